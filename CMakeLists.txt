@@ -1,0 +1,29 @@
+cmake_minimum_required(VERSION 3.25)
+project(gpugauge VERSION 0.1.0 LANGUAGES CXX
+        DESCRIPTION "Times GPU code on CUDA, OpenCL and the CPU, and proves it right")
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "" FORCE)
+endif()
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(Dependencies)
+include(CompilerFlags)
+include(Modules)
+
+add_subdirectory(harness)
+add_subdirectory(reference)
+add_subdirectory(backends)
+gpugauge_write_module_list()
+
+option(GPUGAUGE_TESTS "Build the tests" ON)
+if(GPUGAUGE_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

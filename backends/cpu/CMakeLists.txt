@@ -1,0 +1,1 @@
+gpugauge_add_subdirectories()

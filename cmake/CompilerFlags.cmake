@@ -1,0 +1,14 @@
+option(GPUGAUGE_WERROR "Treat warnings as errors" OFF)
+set(CMAKE_COMPILE_WARNING_AS_ERROR ${GPUGAUGE_WERROR})
+
+set(gpugauge_host_flags -Wall -Wextra -Wshadow)
+list(JOIN gpugauge_host_flags "," gpugauge_nvcc_host_flags)
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${gpugauge_host_flags};-Wpedantic>"
+                    "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${gpugauge_nvcc_host_flags}>")
+
+set(GPUGAUGE_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
+if(GPUGAUGE_SANITIZE)
+  add_compile_options(
+    "$<$<COMPILE_LANGUAGE:CXX>:-fsanitize=${GPUGAUGE_SANITIZE};-fno-sanitize-recover=all>")
+  add_link_options(-fsanitize=${GPUGAUGE_SANITIZE})
+endif()

@@ -1,0 +1,47 @@
+# Built-in modules go to lib/gpugauge/, with a list that also names those that were not built.
+
+set(GPUGAUGE_MODULE_DIR ${PROJECT_BINARY_DIR}/lib/gpugauge)
+include(GpugaugeEmbed)
+
+# gpugauge_builtin_module(WHAT SOURCES ... [LIBRARIES ...] [NEEDS SWITCH...] [CURE "..."])
+#
+# WHAT is the name in messages, such as opencl/clfft; the target is then module-opencl-clfft.
+# There is no target unless every GPUGAUGE_HAVE_<SWITCH> is set. CURE tells users what to install.
+function(gpugauge_builtin_module what)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "CURE" "SOURCES;LIBRARIES;NEEDS")
+  foreach(switch IN LISTS arg_NEEDS)
+    if(NOT GPUGAUGE_HAVE_${switch})
+      set_property(GLOBAL APPEND PROPERTY gpugauge_module_list
+        "{\"what\": \"${what}\", \"why\": \"built without ${switch}\", \"cure\": \"${arg_CURE}, then build with -DGPUGAUGE_${switch}=ON\"}")
+      return()
+    endif()
+  endforeach()
+
+  string(REPLACE "/" "-" name ${what})
+  add_library(module-${name} MODULE ${arg_SOURCES})
+  target_link_libraries(module-${name} PRIVATE gpugauge::api fmt::fmt ${arg_LIBRARIES})
+  target_link_options(module-${name} PRIVATE LINKER:--no-undefined)
+  set_target_properties(module-${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+                        LIBRARY_OUTPUT_DIRECTORY ${GPUGAUGE_MODULE_DIR})
+  add_dependencies(gpugauge-modules module-${name})
+  set_property(GLOBAL APPEND PROPERTY gpugauge_module_targets module-${name})
+  set_property(GLOBAL APPEND PROPERTY gpugauge_module_list
+    "{\"what\": \"${what}\", \"file\": \"${name}.so\", \"cure\": \"${arg_CURE}\"}")
+endfunction()
+
+add_custom_target(gpugauge-modules)
+
+function(gpugauge_write_module_list)
+  get_property(entries GLOBAL PROPERTY gpugauge_module_list)
+  list(JOIN entries ",\n  " entries)
+  file(GENERATE OUTPUT ${GPUGAUGE_MODULE_DIR}/modules.json CONTENT "[\n  ${entries}\n]\n")
+endfunction()
+
+# Adds each folder below the current one that has a CMakeLists.txt.
+function(gpugauge_add_subdirectories)
+  file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+  foreach(list IN LISTS lists)
+    cmake_path(GET list PARENT_PATH folder)
+    add_subdirectory(${folder})
+  endforeach()
+endfunction()

@@ -1,0 +1,130 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "gpugauge/problem.hpp"
+
+namespace gpugauge {
+
+/// Enqueues the work on the device's one queue, and need not wait for it.
+using Enqueue = std::function<void()>;
+
+/// A range of device memory, aligned to 128 bytes or more. Copies share the memory, and the last
+/// one frees it, so a lambda keeps its scratch space alive by capturing it.
+struct Buffer {
+  /// The address for CUDA and the CPU, a `cl_mem` for OpenCL.
+  std::shared_ptr<void> handle{};
+  std::size_t size_bytes = 0;
+
+  /// CUDA and the CPU only.
+  template <class T>
+  [[nodiscard]] T* as() const {
+    return static_cast<T*>(handle.get());
+  }
+};
+
+/// A problem's buffers, in the order of `Problem::buffers()`. Capture its elements, not the span.
+using Buffers = std::span<const Buffer>;
+
+enum class DeviceType { gpu, cpu };
+
+struct DeviceInfo {
+  /// What `--device` takes: "cuda:0".
+  std::string id{};
+  DeviceType type = DeviceType::gpu;
+  std::string name{};
+  std::string driver{};
+  std::uint64_t memory_bytes = 0;
+  std::uint64_t max_buffer_bytes = 0;
+  /// An upper bound of the last-level cache, where the driver's own figure cannot be trusted.
+  std::uint64_t cache_bytes = 0;
+};
+
+/// One timed call.
+struct Sample {
+  /// The work alone, on the device's clock.
+  double device_s = 0;
+  /// The host's clock from the first enqueue until the device is idle, the busy kernel included.
+  double host_s = 0;
+  /// How much of `host_s` went into enqueueing. The busy kernel must outlast it.
+  double enqueue_s = 0;
+  /// How long the busy kernel took, or 0 if there was none. Its cycles depend on `lead_s` alone,
+  /// so it takes longer when the device's clock rate falls.
+  double busy_s = 0;
+};
+
+/// Work that finds one of a device's ceilings, and the bytes or operations in one call of it.
+struct Probe {
+  Enqueue enqueue{};
+  double amount = 0;
+};
+
+/// The one thing that a backend implements. All calls go to one in-order queue. A device is cheap
+/// to make, and opens its context in the first `activate`.
+class Device {
+ public:
+  virtual ~Device() = default;
+
+  [[nodiscard]] virtual DeviceInfo describe() const = 0;
+
+  /// Makes this the thread's device. The harness calls it before any of the calls below.
+  virtual void activate() = 0;
+
+  /// Throws OutOfMemory when the device has no room.
+  [[nodiscard]] virtual Buffer allocate(std::size_t size_bytes) = 0;
+  /// Part of an allocation. The offset is a multiple of 4096.
+  [[nodiscard]] virtual Buffer slice(const Buffer& whole, std::size_t offset_bytes,
+                                     std::size_t size_bytes) = 0;
+  /// Page-locked host memory, for transfers at full speed.
+  [[nodiscard]] virtual std::shared_ptr<std::byte> allocate_host(std::size_t size_bytes) = 0;
+
+  /// Transfers return when they are complete.
+  virtual void upload(ConstBytes from, const Buffer& to, std::size_t offset_bytes) = 0;
+  virtual void download(const Buffer& from, std::size_t offset_bytes, Bytes to) = 0;
+
+  /// Enqueued. The buffer is a whole number of words.
+  virtual void fill(const Buffer& buffer, std::uint32_t word) = 0;
+  /// Enqueued. Copies all of `from` to the start of `to`.
+  virtual void copy(const Buffer& from, const Buffer& to) = 0;
+  /// Enqueued. Reads a buffer larger than the cache, which leaves no dirty line behind.
+  virtual void evict_cache() = 0;
+  /// Waits until the device is idle, and throws if anything enqueued has failed.
+  virtual void finish() = 0;
+
+  /// Times one call, behind a kernel that keeps the device busy for about `lead_s`.
+  [[nodiscard]] virtual Sample time(const Enqueue& work, double lead_s) = 0;
+
+  [[nodiscard]] virtual Probe copy_probe() = 0;
+  [[nodiscard]] virtual Probe f32_probe() = 0;
+  [[nodiscard]] virtual Probe empty_probe() = 0;
+};
+
+/// Work that is several launches, one after the other.
+inline Enqueue in_sequence(std::vector<Enqueue> steps) {
+  return [steps = std::move(steps)] {
+    for (const Enqueue& step : steps) step();
+  };
+}
+
+/// How many blocks of `block` elements cover `count`.
+constexpr std::size_t blocks_for(std::size_t count, std::size_t block) {
+  return (count + block - 1) / block;
+}
+
+/// A new buffer that holds `values`: an implementation's table of constants.
+template <class Contiguous>
+Buffer upload_table(Device& device, const Contiguous& values) {
+  const ConstBytes bytes = std::as_bytes(std::span(values));
+  Buffer table = device.allocate(bytes.size());
+  device.upload(bytes, table, 0);
+  return table;
+}
+
+}  // namespace gpugauge

@@ -1,0 +1,1 @@
+#include "present/result_table.hpp"

@@ -1,0 +1,23 @@
+#include "report/report.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace gpugauge {
+
+std::string_view name_of(Status status) {
+  constexpr std::array names{"pass",  "unsupported", "skipped", "wrong",
+                             "error", "crash",       "timeout"};
+  return names.at(static_cast<std::size_t>(status));
+}
+
+bool is_failure(Status status) { return status >= Status::wrong; }
+
+double median(std::vector<double> values) {
+  const auto upper = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
+  std::nth_element(values.begin(), upper, values.end());
+  if (values.size() % 2 == 1) return *upper;
+  return (*std::max_element(values.begin(), upper) + *upper) / 2;
+}
+
+}  // namespace gpugauge

@@ -1,0 +1,116 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "gpugauge/module.hpp"
+
+/// A report as C++ values. docs/report.md describes each field.
+namespace gpugauge {
+
+enum class Status { pass, unsupported, skipped, wrong, error, crash, timeout };
+
+std::string_view name_of(Status status);
+
+/// `wrong`, `error`, `crash` or `timeout`.
+bool is_failure(Status status);
+
+struct Timing {
+  /// Every sample, one list a worker process.
+  std::vector<std::vector<double>> rounds{};
+  std::optional<double> setup_s{};
+  std::optional<double> upload_s{};
+  std::optional<double> download_s{};
+  std::optional<double> end_to_end_s{};
+};
+
+/// A reason to doubt a case's time.
+struct Warning {
+  /// "clock-mismatch", "above-ceiling" or "throttled".
+  std::string kind{};
+  std::string message{};
+};
+
+struct Result {
+  /// The case name: WORKLOAD/PARAMS/BACKEND/IMPL.
+  std::string name{};
+  std::string workload{};
+  Params params{};
+  std::string backend{};
+  std::string impl{};
+  std::string device{};
+  std::string host{};
+  Status status = Status::pass;
+  std::string message{};
+  std::optional<Accuracy> accuracy{};
+  std::optional<Work> work{};
+  std::optional<Timing> time{};
+  std::vector<Warning> warnings{};
+  Artifacts artifacts{};
+};
+
+struct Ceilings {
+  std::optional<double> copy_bytes_per_s{};
+  std::optional<double> f32_flops_per_s{};
+  std::optional<double> empty_kernel_s{};
+};
+
+struct DeviceRecord {
+  std::string id{};
+  std::string backend{};
+  DeviceType type = DeviceType::gpu;
+  std::string name{};
+  std::string host{};
+  std::string driver{};
+  std::uint64_t memory_bytes = 0;
+  std::map<std::string, std::string> libraries{};
+  Ceilings ceilings{};
+};
+
+enum class Cache { cold, warm };
+
+struct Shard {
+  std::uint64_t index = 0;
+  std::uint64_t count = 1;
+  bool operator==(const Shard&) const = default;
+};
+
+struct Settings {
+  std::uint64_t seed = 1;
+  Cache cache = Cache::cold;
+  std::uint64_t rounds = 3;
+  bool timing = true;
+  /// The rounds shared one process, so their spread understates the noise.
+  bool in_process = false;
+  std::optional<Shard> shard{};
+  /// A hash of the problems that were selected, before sharding: equal in all shards of one run.
+  std::string selection{};
+  bool operator==(const Settings&) const = default;
+};
+
+struct Tool {
+  std::string version{};
+  std::string commit{};
+  std::string compiler{};
+  std::vector<std::string> command{};
+};
+
+struct Report {
+  bool complete = false;
+  std::string label{};
+  std::string started{};
+  Tool tool{};
+  Settings settings{};
+  std::vector<Unavailable> unavailable{};
+  std::vector<DeviceRecord> devices{};
+  std::vector<Result> results{};
+};
+
+/// The median of a list that is not empty.
+double median(std::vector<double> values);
+
+}  // namespace gpugauge

@@ -1,0 +1,92 @@
+#include "support/files.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <random>
+#include <system_error>
+
+#include "gpugauge/errors.hpp"
+
+namespace gpugauge {
+namespace {
+
+namespace fs = std::filesystem;
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+[[noreturn]] void fail(std::string_view verb, const fs::path& file, int error_number) {
+  throw BadInput(fmt::format("cannot {} {}: {}", verb, file.string(),
+                             std::generic_category().message(error_number)));
+}
+
+/// Where the bytes go: a symbolic link is written through, not replaced.
+fs::path destination_of(const fs::path& file) {
+  std::error_code error;
+  const fs::file_status status = fs::status(file, error);
+  if (!fs::exists(status)) return file;
+  if (!fs::is_regular_file(status)) {
+    throw BadInput(fmt::format("cannot write {}: it is not a regular file", file.string()));
+  }
+  if (access(file.c_str(), W_OK) != 0) fail("write", file, errno);
+  return fs::canonical(file);
+}
+
+/// Writes `contents` to a new file beside `file`, and returns its path.
+fs::path write_sibling(const fs::path& file, std::string_view contents) {
+  // Process ids repeat across the nodes that share a folder.
+  fs::path sibling = fmt::format("{}.{:08x}.tmp", file.string(), std::random_device()());
+  const File stream(std::fopen(sibling.c_str(), "wxe"), std::fclose);
+  if (!stream) fail("write", file, errno);
+  if (std::fwrite(contents.data(), 1, contents.size(), stream.get()) != contents.size() ||
+      std::fflush(stream.get()) != 0 || fsync(fileno(stream.get())) != 0) {
+    const int error_number = errno;
+    unlink(sibling.c_str());
+    fail("write", file, error_number);
+  }
+  return sibling;
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& file, std::uint64_t limit_bytes) {
+  const auto require_within_limit = [&](std::uint64_t size_bytes) {
+    if (size_bytes > limit_bytes) {
+      throw BadInput(fmt::format("{}: the file is over the limit of {} MiB", file.string(),
+                                 limit_bytes >> 20U));
+    }
+  };
+  const File stream(std::fopen(file.c_str(), "re"), std::fclose);
+  if (!stream) fail("read", file, errno);
+  std::string contents;
+  if (fs::is_regular_file(file)) {
+    require_within_limit(fs::file_size(file));
+    contents.reserve(fs::file_size(file));
+  }
+  std::array<char, 65536> chunk{};
+  while (const std::size_t count = std::fread(chunk.data(), 1, chunk.size(), stream.get())) {
+    require_within_limit(contents.size() + count);
+    contents.append(chunk.data(), count);
+  }
+  if (std::ferror(stream.get()) != 0) fail("read", file, errno);
+  return contents;
+}
+
+void require_writable(const fs::path& file) {
+  fs::remove(write_sibling(destination_of(file), "\n"));
+}
+
+void replace_file(const fs::path& file, std::string_view contents) {
+  const fs::path destination = destination_of(file);
+  const fs::path sibling = write_sibling(destination, contents);
+  if (std::rename(sibling.c_str(), destination.c_str()) != 0) {
+    const int error_number = errno;
+    unlink(sibling.c_str());
+    fail("write", file, error_number);
+  }
+}
+
+}  // namespace gpugauge

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <string>
+#include <string_view>
+
+namespace gpugauge {
+
+/// The whole file. Throws BadInput if it cannot be read, or is larger than `limit_bytes`.
+std::string read_file(const std::filesystem::path& file, std::uint64_t limit_bytes);
+
+/// Throws BadInput unless `replace_file` could write here. Leaves an existing file alone.
+void require_writable(const std::filesystem::path& file);
+
+/// Writes beside `file` and renames, so that readers, a crash and a full disk all find a whole
+/// file there: the older one or the new one. Throws BadInput.
+void replace_file(const std::filesystem::path& file, std::string_view contents);
+
+}  // namespace gpugauge

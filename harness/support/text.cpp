@@ -1,0 +1,46 @@
+#include "support/text.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstdint>
+
+namespace gpugauge {
+
+std::string printable(std::string_view text) {
+  const auto byte_at = [text](std::size_t i) -> unsigned {
+    return i < text.size() ? static_cast<unsigned char>(text[i]) : 0;
+  };
+  std::string safe;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    // Terminals also obey U+0080 to U+009F, which UTF-8 writes as C2 80 to C2 9F.
+    if (byte_at(i) == 0xC2 && byte_at(i + 1) >= 0x80 && byte_at(i + 1) < 0xA0) {
+      safe += fmt::format("\\u{:04x}", byte_at(++i));
+    } else if (byte_at(i) < 0x20 || byte_at(i) == 0x7F) {
+      safe += text[i] == '\n' ? "\\n" : fmt::format("\\x{:02x}", byte_at(i));
+    } else {
+      safe += text[i];
+    }
+  }
+  return safe;
+}
+
+std::vector<std::string> split(std::string_view text, char separator) {
+  std::vector<std::string> pieces;
+  for (std::size_t begin = 0; begin <= text.size();) {
+    const std::size_t end = std::min(text.find(separator, begin), text.size());
+    std::string_view piece = text.substr(begin, end - begin);
+    piece.remove_prefix(std::min(piece.find_first_not_of(" \t"), piece.size()));
+    pieces.emplace_back(piece.substr(0, piece.find_last_not_of(" \t") + 1));
+    begin = end + 1;
+  }
+  return pieces;
+}
+
+std::string short_hash(std::string_view text) {
+  std::uint32_t hash = 0x811C9DC5;  // FNV-1a
+  for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x01000193;
+  return fmt::format("{:08x}", hash);
+}
+
+}  // namespace gpugauge

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace gpugauge {
+
+/// Text that is safe on one line of a terminal: control characters become escapes such as `\x1b`.
+std::string printable(std::string_view text);
+
+/// The pieces between separators, without the blanks around each. Empty pieces are kept.
+std::vector<std::string> split(std::string_view text, char separator);
+
+/// Eight hex digits that tell texts apart, the same on every machine. Not for security.
+std::string short_hash(std::string_view text);
+
+}  // namespace gpugauge

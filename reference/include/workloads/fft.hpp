@@ -1,0 +1,68 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <vector>
+
+#include "gpugauge/problem.hpp"
+
+/// What an implementation of `fft` needs to know. Transforms are out of place and dense, in FFTW's
+/// layout, sign and scaling.
+namespace gpugauge::fft {
+
+/// The input of `c2r` may be overwritten; every other input must be kept.
+inline constexpr std::size_t input_buffer = 0;
+inline constexpr std::size_t output_buffer = 1;
+
+/// `power` is 10·log10 |X|² of the `r2c` bins, with |X|² held at or above the smallest normal
+/// number.
+enum class Kind { r2c, c2r, c2c, c2c_inverse, power };
+
+struct Transform {
+  /// Slowest axis first.
+  std::vector<std::size_t> shape{};
+  std::size_t batch = 1;
+  Kind kind = Kind::r2c;
+  bool is_f64 = false;
+
+  [[nodiscard]] bool is_complex() const { return kind == Kind::c2c || kind == Kind::c2c_inverse; }
+  [[nodiscard]] bool is_inverse() const { return kind == Kind::c2r || kind == Kind::c2c_inverse; }
+  [[nodiscard]] std::size_t real_bytes() const { return is_f64 ? sizeof(double) : sizeof(float); }
+
+  /// The points of one transform.
+  [[nodiscard]] std::size_t points() const {
+    std::size_t product = 1;
+    for (const std::size_t extent : shape) product = checked_size(product, extent);
+    return product;
+  }
+
+  /// The complex values in one spectrum. A real signal's last axis keeps n / 2 + 1 of them.
+  [[nodiscard]] std::size_t bins() const {
+    return is_complex() ? points() : points() / shape.back() * (shape.back() / 2 + 1);
+  }
+
+  /// The real numbers in one row of the input, and of the output.
+  [[nodiscard]] std::size_t input_reals() const {
+    return kind == Kind::r2c || kind == Kind::power ? points() : 2 * bins();
+  }
+  [[nodiscard]] std::size_t output_reals() const {
+    if (kind == Kind::c2r) return points();
+    return kind == Kind::power ? bins() : 2 * bins();
+  }
+};
+
+inline Kind kind_named(const std::string& name) {
+  if (name == "r2c") return Kind::r2c;
+  if (name == "c2r") return Kind::c2r;
+  if (name == "c2c") return Kind::c2c;
+  return name == "power" ? Kind::power : Kind::c2c_inverse;
+}
+
+inline Transform transform_of(const Params& params) {
+  return {.shape = params.shape("n"),
+          .batch = params.count("batch"),
+          .kind = kind_named(params.text("kind")),
+          .is_f64 = params.text("type") == "f64"};
+}
+
+}  // namespace gpugauge::fft

@@ -1,0 +1,47 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# gpugauge_unit_tests(LIBRARY...) builds the current folder's *.cpp into one GoogleTest program.
+function(gpugauge_unit_tests)
+  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
+  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+  add_executable(test-${name} ${sources})
+  target_link_libraries(test-${name} PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
+  # Optimising test bodies costs more time than it saves.
+  target_compile_options(test-${name} PRIVATE -O0)
+  gtest_discover_tests(test-${name} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST
+                       DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit)
+endfunction()
+
+gpugauge_add_subdirectories()
+
+function(has_test_packages result candidate)
+  execute_process(COMMAND ${candidate} -c "import numpy, pytest" RESULT_VARIABLE missing ERROR_QUIET)
+  if(missing)
+    set(${result} FALSE PARENT_SCOPE)
+  endif()
+endfunction()
+find_program(GPUGAUGE_PYTHON python3 HINTS /usr/bin VALIDATOR has_test_packages REQUIRED)
+
+function(gpugauge_pytest name label markers path)
+  add_test(NAME ${name} COMMAND ${GPUGAUGE_PYTHON} -B -m pytest -m ${markers} ${path}
+           WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 1500
+                       ENVIRONMENT GPUGAUGE_BUILD_DIR=${PROJECT_BINARY_DIR})
+endfunction()
+
+# The tests in cli/ drive the built program. Those that need a GPU are a test of their own, so that
+# CTest reports them as skipped where there is none.
+file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
+foreach(path IN LISTS cli_tests)
+  cmake_path(GET path STEM name)
+  gpugauge_pytest(cli.${name} cli "not gpu" ${path})
+endforeach()
+gpugauge_pytest(gpu gpu "gpu" ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+
+# Slow or heavy checks, for scripts/test --all.
+file(GLOB heavy_tests CONFIGURE_DEPENDS heavy/test_*.py)
+foreach(path IN LISTS heavy_tests)
+  cmake_path(GET path STEM name)
+  gpugauge_pytest(heavy.${name} heavy "not gpu" ${path})
+endforeach()

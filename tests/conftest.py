@@ -1,0 +1,100 @@
+"""Fixtures for the tests that drive the built program."""
+
+import functools
+import json
+import os
+import subprocess
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parent.parent
+BUILD = Path(os.environ.get("GPUGAUGE_BUILD_DIR", ROOT / "build"))
+PROGRAM = BUILD / "bin" / "gpugauge"
+CTEST_SKIPPED = 77
+
+
+class Gpugauge:
+    """Runs gpugauge in a test's own folder."""
+
+    root = ROOT
+    build = BUILD
+    program = PROGRAM
+
+    def __init__(self, folder):
+        self.folder = folder
+
+    def __call__(self, *args, expect=0, env=None):
+        done = subprocess.run(
+            [self.program, *map(str, args)],
+            cwd=self.folder,
+            env={**os.environ, **(env or {})},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            check=False,
+        )
+        assert done.returncode == expect, done.stdout[-4000:] + done.stderr[-4000:]
+        return done
+
+    def run(self, *args, expect=0, out="report.json", env=None):
+        """The report of `gpugauge run`."""
+        self("run", *args, "--out", out, expect=expect, env=env)
+        return json.loads((self.folder / out).read_text())
+
+    def refused(self, *args):
+        """The message of a command that must exit 2."""
+        return self(*args, expect=2).stderr
+
+
+@pytest.fixture
+def gpugauge(tmp_path):
+    return Gpugauge(tmp_path)
+
+
+@functools.cache
+def survey():
+    return json.loads(subprocess.check_output([PROGRAM, "devices", "--json"]))["devices"]
+
+
+def find_device(backend, kind):
+    for found in survey():
+        if (found["backend"], found["type"]) == (backend, kind):
+            return found["id"]
+    return pytest.skip(f"no {backend} device of type {kind}")
+
+
+GPUS = [
+    pytest.param(("cuda", "gpu"), id="cuda", marks=pytest.mark.gpu),
+    pytest.param(("opencl", "gpu"), id="opencl-gpu", marks=pytest.mark.gpu),
+]
+POCL = pytest.param(("opencl", "cpu"), id="opencl-cpu")
+
+
+@pytest.fixture(params=[pytest.param(("cpu", "cpu"), id="cpu"), POCL, *GPUS])
+def device(request):
+    """The id of each kind of device."""
+    return find_device(*request.param)
+
+
+@pytest.fixture(params=[POCL, *GPUS])
+def kernel_device(request):
+    """The id of each kind of device that runs kernels."""
+    return find_device(*request.param)
+
+
+@pytest.fixture
+def opencl_cpu():
+    return find_device("opencl", "cpu")
+
+
+@pytest.fixture(params=GPUS[:1])
+def cuda_gpu(request):
+    return find_device(*request.param)
+
+
+def pytest_sessionfinish(session, exitstatus):
+    """Tells CTest when every test was skipped, which it would otherwise count as a pass."""
+    reporter = session.config.pluginmanager.get_plugin("terminalreporter")
+    if exitstatus == pytest.ExitCode.OK and not reporter.stats.get("passed"):
+        session.exitstatus = CTEST_SKIPPED
