@@ -1,7 +1,7 @@
-#include "cli/command.hpp"
+#include "cli/report_commands.hpp"
 
 namespace gpugauge {
 
-std::vector<Command> report_commands() { return {}; }
+std::vector<Command> report_commands() { return {show_command()}; }
 
 }  // namespace gpugauge

@@ -1,1 +1,180 @@
 #include "present/result_table.hpp"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cstdlib>
+#include <map>
+
+#include "present/document.hpp"
+#include "present/numbers.hpp"
+#include "report/figures.hpp"
+
+namespace gpugauge {
+namespace {
+
+std::optional<double> scaled(const std::optional<double>& value, double unit) {
+  return value ? std::optional(*value / unit) : std::nullopt;
+}
+
+std::string title_of(const Report& report) {
+  const Settings& settings = report.settings;
+  std::string title = report.label.empty() ? "" : report.label + ": ";
+  title += settings.timing ? fmt::format("{} cache, {}", name_of(settings.cache),
+                                         counted(settings.rounds, "round"))
+                           : "verified only, not timed";
+  if (settings.in_process) title += " in one process";
+  title += fmt::format(", seed {}", settings.seed);
+  if (settings.shard) {
+    title += fmt::format(", shard {}/{}", settings.shard->index, settings.shard->count);
+  }
+  return title;
+}
+
+Table device_table(const Report& report) {
+  const bool with_hosts = spans_hosts(report);
+  Section section;
+  for (const DeviceRecord& device : report.devices) {
+    section.rows.push_back({{{with_hosts ? device.host : ""},
+                             {device.id},
+                             {device.name},
+                             {three_digits(scaled(device.ceilings.copy_bytes_per_s, 1e9))},
+                             {three_digits(scaled(device.ceilings.f32_flops_per_s, 1e12))},
+                             {duration_text(device.ceilings.empty_kernel_s)}}});
+  }
+  return {{{"host"},
+           {"device"},
+           {"name"},
+           {"copy GB/s", true},
+           {"f32 TFLOP/s", true},
+           {"launch", true}},
+          {section}};
+}
+
+/// Half the range of the rounds' medians. One round has none.
+std::string spread_text(const Timing& timing) {
+  const auto summary = summarise(timing);
+  if (!summary || timing.rounds.size() < 2 || summary->median_s <= 0) return "";
+  return "±" + percent_text((summary->high_s - summary->low_s) / 2 / summary->median_s);
+}
+
+/// A compiler's log can run to pages; the report keeps all of it.
+std::string shortened(const std::string& message) {
+  const std::string start = fmt::format("{:.400}", message);
+  return start.size() < message.size() ? start + "…" : start;
+}
+
+Text verdict_of(const Result& result) {
+  if (is_failure(result.status)) return {std::string(name_of(result.status)), Tone::bad};
+  return result.warnings.empty() ? Text{"pass", Tone::good} : Text{"pass, flagged", Tone::doubt};
+}
+
+Row row_of(const Report& report, const Result& result, std::optional<double> fastest_s,
+           bool with_hosts) {
+  const auto time_s = time_of(result);
+  const Timing timing = result.time.value_or(Timing{});
+  const Tone rank = time_s && time_s == fastest_s ? Tone::strong : Tone::plain;
+  Row row{{{with_hosts ? result.host : ""},
+           {result.device},
+           {result.impl, rank},
+           {duration_text(time_s), rank},
+           {spread_text(timing), Tone::faint},
+           {ratio_text(scaled(time_s, fastest_s.value_or(1)))},
+           {three_digits(scaled(bytes_per_s(result), 1e9))},
+           {percent_text(ceiling_share(report, result))},
+           {duration_text(timing.end_to_end_s)},
+           {result.accuracy ? error_text(result.accuracy->error) : ""},
+           verdict_of(result)}};
+  if (is_failure(result.status)) row.notes.push_back({shortened(result.message), Tone::bad});
+  for (const Warning& warning : result.warnings) {
+    row.notes.push_back({warning.kind + ": " + warning.message, Tone::doubt});
+  }
+  return row;
+}
+
+Table problem_table(const Report& report) {
+  Table table{{{"host"},
+               {"device"},
+               {"impl"},
+               {"time", true},
+               {"spread", true},
+               {"ratio", true},
+               {"GB/s", true},
+               {"ceiling", true},
+               {"end to end", true},
+               {"error", true},
+               {"verdict"}}};
+  const bool with_hosts = spans_hosts(report);
+  for (const ProblemResults& problem : by_problem(report)) {
+    Section& section = table.sections.emplace_back(Section{.title = problem.problem});
+    const auto fastest_s = time_of(*problem.results.front());
+    for (const Result* result : problem.results) {
+      if (result->status == Status::pass || is_failure(result->status)) {
+        section.rows.push_back(row_of(report, *result, fastest_s, with_hosts));
+      } else {
+        section.notes.push_back({fmt::format("{} {} {}: {}", result->device, result->impl,
+                                             name_of(result->status), shortened(result->message)),
+                                 result->status == Status::skipped ? Tone::doubt : Tone::faint});
+      }
+    }
+  }
+  return table;
+}
+
+Text closing_count(const Report& report) {
+  std::map<Status, std::size_t> counts{{Status::pass, 0}};
+  std::size_t flagged = 0;
+  for (const Result& result : report.results) {
+    ++counts[result.status];
+    flagged += result.warnings.empty() ? 0 : 1;
+  }
+  std::vector<std::string> parts;
+  parts.reserve(counts.size());
+  for (const auto& [status, count] : counts) {
+    parts.push_back(fmt::format("{} {}", count, name_of(status)));
+  }
+  std::string text =
+      fmt::format("{}: {}.", counted(report.results.size(), "case"), fmt::join(parts, ", "));
+  if (flagged != 0) text += fmt::format(" {} flagged.", counted(flagged, "time"));
+  if (!report.complete) text += " The report is incomplete.";
+  if (is_failure(counts.rbegin()->first) || counts[Status::pass] == 0) return {text, Tone::bad};
+  return {text, flagged == 0 && report.complete ? Tone::good : Tone::doubt};
+}
+
+}  // namespace
+
+void write_results(Document& document, const Report& report) {
+  document.heading(title_of(report));
+  if (!report.devices.empty()) document.table(device_table(report));
+  document.table(problem_table(report));
+
+  std::vector<Text> unavailable;
+  for (const Unavailable& entry : report.unavailable) {
+    unavailable.push_back({entry.what + ": " + entry.why});
+  }
+  document.list("Not available", unavailable);
+
+  // A failure must not scroll out of sight.
+  std::vector<Text> failed;
+  for (const Result& result : report.results) {
+    if (!is_failure(result.status)) continue;
+    failed.push_back(
+        {fmt::format("{}: {} on {}", name_of(result.status), result.name, result.device),
+         Tone::bad});
+  }
+  document.list("Failed", failed);
+  document.paragraph(closing_count(report));
+}
+
+std::string result_table(const Report& report, bool colour) {
+  const auto document = terminal_document(colour);
+  write_results(*document, report);
+  return document->str();
+}
+
+bool wants_colour(int file_descriptor) {
+  const char* no_colour = std::getenv("NO_COLOR");
+  return isatty(file_descriptor) == 1 && (no_colour == nullptr || *no_colour == '\0');
+}
+
+}  // namespace gpugauge

@@ -6,6 +6,11 @@
 
 namespace gpugauge {
 
+class Document;
+
+/// The settings and devices, then the results by problem, then what went wrong, and a count.
+void write_results(Document& document, const Report& report);
+
 /// The report for a terminal: grouped by problem, fastest first.
 std::string result_table(const Report& report, bool colour);
 

@@ -11,6 +11,10 @@ std::string_view name_of(Status status) {
   return names.at(static_cast<std::size_t>(status));
 }
 
+std::string_view name_of(Cache cache) { return cache == Cache::cold ? "cold" : "warm"; }
+
+std::string_view name_of(DeviceType type) { return type == DeviceType::gpu ? "gpu" : "cpu"; }
+
 bool is_failure(Status status) { return status >= Status::wrong; }
 
 double median(std::vector<double> values) {

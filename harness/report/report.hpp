@@ -73,6 +73,9 @@ struct DeviceRecord {
 
 enum class Cache { cold, warm };
 
+std::string_view name_of(Cache cache);
+std::string_view name_of(DeviceType type);
+
 struct Shard {
   std::uint64_t index = 0;
   std::uint64_t count = 1;

@@ -9,6 +9,11 @@
 
 namespace gpugauge {
 
+class JsonNode;
+
+inline constexpr std::string_view report_format = "gpugauge-report";
+inline constexpr std::uint64_t report_version = 1;
+
 /// One result as one line of JSON, without a line end.
 std::string result_json(const Result& result);
 
@@ -17,9 +22,15 @@ std::string result_json(const Result& result);
 std::string report_json(const Report& report, std::span<const std::string> result_lines);
 std::string report_json(const Report& report);
 
+/// {"devices": [...], "unavailable": [...]}, as they are in a report.
+std::string devices_json(const Report& report);
+
 /// Each throws BadInput with the place and the cause.
 Result parse_result(std::string_view json);
 Report parse_report(std::string_view json);
 Report read_report(const std::filesystem::path& file);
+Report report_from(const JsonNode& root);
+/// The inverse of `devices_json`: a report with `devices` and `unavailable` alone.
+Report parse_devices(std::string_view json);
 
 }  // namespace gpugauge

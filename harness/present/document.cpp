@@ -1,0 +1,19 @@
+#include "present/document.hpp"
+
+#include <algorithm>
+
+namespace gpugauge {
+
+std::vector<std::size_t> Table::used_columns() const {
+  std::vector<std::size_t> used;
+  for (std::size_t i = 0; i < columns.size(); ++i) {
+    const auto uses_column = [i](const Section& section) {
+      return std::any_of(section.rows.begin(), section.rows.end(),
+                         [i](const Row& row) { return !row.cells[i].text.empty(); });
+    };
+    if (std::any_of(sections.begin(), sections.end(), uses_column)) used.push_back(i);
+  }
+  return used;
+}
+
+}  // namespace gpugauge

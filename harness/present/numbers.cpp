@@ -1,0 +1,54 @@
+#include "present/numbers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+namespace gpugauge {
+namespace {
+
+/// The least value that three digits round up to the next power of ten.
+constexpr double rounds_up = 0.9995;
+
+}  // namespace
+
+std::string three_digits(std::optional<double> value) {
+  if (!value) return "";
+  const double size = std::abs(*value);
+  if (!(size >= 1e-4 && size < 1e9)) return fmt::format("{:.3g}", *value);
+  const int decimals = 2 - static_cast<int>(std::floor(std::log10(size / rounds_up)));
+  return fmt::format("{:.{}f}", *value, std::max(decimals, 0));
+}
+
+std::string duration_text(std::optional<double> seconds) {
+  if (!seconds) return "";
+  double value = *seconds;
+  for (const char* unit : {"s", "ms", "µs"}) {
+    if (std::abs(value) >= rounds_up) return three_digits(value) + " " + unit;
+    value *= 1000;
+  }
+  return three_digits(value) + " ns";
+}
+
+std::string ratio_text(std::optional<double> ratio) {
+  return ratio ? three_digits(ratio) + "×" : "";
+}
+
+std::string percent_text(std::optional<double> share) {
+  if (!share) return "";
+  return fmt::format("{:.{}f}%", *share * 100, std::abs(*share) < 0.0995 ? 1 : 0);
+}
+
+std::string error_text(std::optional<double> error) {
+  if (!error) return "";
+  if (std::isnan(*error)) return "not finite";
+  const bool is_count = *error == std::floor(*error) && *error < 1e10;
+  return is_count ? fmt::format("{:.0f}", *error) : fmt::format("{:.1e}", *error);
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+}  // namespace gpugauge

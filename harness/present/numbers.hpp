@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+/// Numbers for people to read. One that does not exist gives empty text.
+namespace gpugauge {
+
+/// Three significant digits, and no exponent: "0.0123", "7.75", "3022".
+std::string three_digits(std::optional<double> value);
+
+/// "7.75 µs"
+std::string duration_text(std::optional<double> seconds);
+
+/// "1.03×"
+std::string ratio_text(std::optional<double> ratio);
+
+/// 0.05 is "5.0%", and 0.95 is "95%".
+std::string percent_text(std::optional<double> share);
+
+/// "1.7e-07". A count of mismatches is a whole number.
+std::string error_text(std::optional<double> error);
+
+/// "1 case", "2 cases"
+std::string counted(std::size_t count, std::string_view noun);
+
+}  // namespace gpugauge

@@ -1,0 +1,99 @@
+#include "report/figures.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <iterator>
+#include <limits>
+#include <map>
+
+namespace gpugauge {
+namespace {
+
+bool is_f32_work(const Result& result) {
+  return !result.params.has("type") || result.params.at("type") == Value("f32");
+}
+
+}  // namespace
+
+std::vector<double> round_medians(const Timing& timing) {
+  std::vector<double> medians;
+  for (const std::vector<double>& round : timing.rounds) {
+    std::vector<double> samples;
+    samples.reserve(round.size());
+    std::copy_if(round.begin(), round.end(), std::back_inserter(samples),
+                 [](double sample) { return std::isfinite(sample); });
+    if (!samples.empty()) medians.push_back(median(std::move(samples)));
+  }
+  return medians;
+}
+
+std::optional<TimeSummary> summarise(const Timing& timing) {
+  const std::vector<double> medians = round_medians(timing);
+  if (medians.empty()) return std::nullopt;
+  const auto [low, high] = std::minmax_element(medians.begin(), medians.end());
+  return TimeSummary{.median_s = median(medians), .low_s = *low, .high_s = *high};
+}
+
+std::optional<double> time_of(const Result& result) {
+  if (result.status != Status::pass || !result.time) return std::nullopt;
+  const auto summary = summarise(*result.time);
+  if (!summary || summary->low_s <= 0) return std::nullopt;
+  return summary->median_s;
+}
+
+std::string problem_of(const Result& result) {
+  const std::string ending = "/" + result.backend + "/" + result.impl;
+  if (!result.name.ends_with(ending)) return result.name;
+  return result.name.substr(0, result.name.size() - ending.size());
+}
+
+const DeviceRecord* device_of(const Report& report, const Result& result) {
+  for (const DeviceRecord& device : report.devices) {
+    const bool same_host = device.host == result.host || device.host.empty() || result.host.empty();
+    if (same_host && device.id == result.device) return &device;
+  }
+  return nullptr;
+}
+
+std::optional<double> bytes_per_s(const Result& result) {
+  const auto time_s = time_of(result);
+  if (!time_s || !result.work || result.work->bytes == 0) return std::nullopt;
+  return static_cast<double>(result.work->bytes) / *time_s;
+}
+
+std::optional<double> ceiling_share(const Report& report, const Result& result) {
+  const DeviceRecord* device = device_of(report, result);
+  const auto time_s = time_of(result);
+  if (device == nullptr || !time_s || !result.work) return std::nullopt;
+  const auto least_s = [](std::uint64_t amount, const std::optional<double>& per_s) {
+    return per_s && *per_s > 0 ? static_cast<double>(amount) / *per_s : 0;
+  };
+  const double bound_s = std::max(
+      least_s(result.work->bytes, device->ceilings.copy_bytes_per_s),
+      least_s(is_f32_work(result) ? result.work->flops : 0, device->ceilings.f32_flops_per_s));
+  return bound_s > 0 ? std::optional(bound_s / *time_s) : std::nullopt;
+}
+
+std::vector<ProblemResults> by_problem(const Report& report) {
+  std::vector<ProblemResults> problems;
+  std::map<std::string, std::size_t> positions;
+  std::multimap<double, std::pair<std::size_t, const Result*>> by_time;
+  for (const Result& result : report.results) {
+    const auto [entry, is_new] = positions.emplace(problem_of(result), problems.size());
+    if (is_new) problems.push_back({entry->first, {}});
+    by_time.emplace(time_of(result).value_or(std::numeric_limits<double>::infinity()),
+                    std::pair(entry->second, &result));
+  }
+  for (const auto& [time_s, placed] : by_time) {
+    problems[placed.first].results.push_back(placed.second);
+  }
+  return problems;
+}
+
+bool spans_hosts(const Report& report) {
+  return std::any_of(report.devices.begin(), report.devices.end(), [&](const DeviceRecord& device) {
+    return device.host != report.devices.front().host;
+  });
+}
+
+}  // namespace gpugauge

@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/report.hpp"
+
+/// What follows from a report's fields.
+namespace gpugauge {
+
+/// One median for each round that has samples.
+std::vector<double> round_medians(const Timing& timing);
+
+/// The median of the rounds' medians, with the least and the greatest of them.
+struct TimeSummary {
+  double median_s = 0;
+  double low_s = 0;
+  double high_s = 0;
+};
+
+std::optional<TimeSummary> summarise(const Timing& timing);
+
+/// The time of a case that passed, if it is one that can be divided by.
+std::optional<double> time_of(const Result& result);
+
+/// WORKLOAD/PARAMS: the case name without its backend and implementation.
+std::string problem_of(const Result& result);
+
+/// The device that a result ran on, or null if the report does not describe it.
+const DeviceRecord* device_of(const Report& report, const Result& result);
+
+std::optional<double> bytes_per_s(const Result& result);
+
+/// How near the case is to what bounds it: the larger of its bytes against the device's copy rate
+/// and, for float32 work, its operations against the device's float32 rate. 1 is the ceiling.
+std::optional<double> ceiling_share(const Report& report, const Result& result);
+
+struct ProblemResults {
+  std::string problem;
+  /// The timed ones fastest first, then the others in the report's order.
+  std::vector<const Result*> results;
+};
+
+/// Problems in the order in which the report first has them.
+std::vector<ProblemResults> by_problem(const Report& report);
+
+/// Whether the devices are on more than one host, so that an id alone does not name one.
+bool spans_hosts(const Report& report);
+
+}  // namespace gpugauge

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <nlohmann/json.hpp>
+#include <optional>
+#include <string>
+
+namespace gpugauge {
+
+using Json = nlohmann::ordered_json;
+
+/// Strict JSON: a number that is not finite becomes null, and a byte that is not UTF-8 becomes
+/// U+FFFD. It is one line unless `indent` is given.
+inline std::string json_text(const Json& value, int indent = -1) {
+  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+}
+
+inline Json number_or_null(const std::optional<double>& value) {
+  return value ? Json(*value) : Json();
+}
+
+}  // namespace gpugauge

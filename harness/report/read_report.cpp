@@ -1,0 +1,174 @@
+#include <limits>
+
+#include "report/json_input.hpp"
+#include "report/report_json.hpp"
+#include "support/text.hpp"
+
+namespace gpugauge {
+namespace {
+
+constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+
+/// The enumerator that `name_of` calls by the node's text.
+template <class Enum>
+Enum enumerator(const JsonNode& node, Enum last) {
+  std::vector<std::string> names;
+  for (int i = 0; i <= static_cast<int>(last); ++i) {
+    names.emplace_back(name_of(static_cast<Enum>(i)));
+  }
+  return static_cast<Enum>(node.choice(names));
+}
+
+std::map<std::string, std::string> texts_of(const JsonNode& node, std::string_view key) {
+  std::map<std::string, std::string> texts;
+  if (const auto object = node.find(key)) {
+    for (const auto& [name, value] : object->members()) texts[name] = value.text();
+  }
+  return texts;
+}
+
+Value value_from(const JsonNode& node) {
+  if (node.is_integer()) return node.integer();
+  if (node.is_number()) return node.number();
+  if (node.is_null()) return not_a_number;
+  if (!node.is_text()) node.fail_expecting("a number or text");
+  return node.text();
+}
+
+Params params_from(const JsonNode& node) {
+  constexpr std::size_t most = 256;
+  const auto members = node.members();
+  if (members.size() > most) node.fail("more than " + std::to_string(most) + " parameters");
+  Params params;
+  for (const auto& [name, value] : members) params.set(name, value_from(value));
+  return params;
+}
+
+Accuracy accuracy_from(const JsonNode& node) {
+  return {.metric = node.text_or("metric"),
+          .error = node.find_number("error").value_or(not_a_number),
+          .limit = node.find_number("limit").value_or(not_a_number),
+          .max_error = node.find_number("max_error"),
+          .max_limit = node.find_number("max_limit")};
+}
+
+Timing timing_from(const JsonNode& node) {
+  // These follow from the rounds, and are read for their type alone.
+  for (const char* derived : {"median_s", "low_s", "high_s"}) (void)node.find_number(derived);
+  Timing timing{.setup_s = node.find_number("setup_s"),
+                .upload_s = node.find_number("upload_s"),
+                .download_s = node.find_number("download_s"),
+                .end_to_end_s = node.find_number("end_to_end_s")};
+  for (const JsonNode& round : node.at("rounds").items()) {
+    const std::vector<JsonNode> items = round.items();
+    std::vector<double>& samples = timing.rounds.emplace_back();
+    samples.reserve(items.size());
+    for (const JsonNode& sample : items) {
+      if (!sample.is_null()) samples.push_back(sample.number());
+    }
+  }
+  return timing;
+}
+
+Result result_from(const JsonNode& node) {
+  const std::string& name = node.at("case").text();
+  std::vector<std::string> parts = split(name, '/');
+  if (parts.size() != 4) parts.assign(4, "");
+  Result result{.name = name,
+                .workload = node.text_or("workload", parts[0]),
+                .backend = node.text_or("backend", parts[2]),
+                .impl = node.text_or("impl", parts[3]),
+                .device = node.text_or("device"),
+                .host = node.text_or("host"),
+                .status = enumerator(node.at("status"), Status::timeout),
+                .message = node.text_or("message"),
+                .artifacts = texts_of(node, "artifacts")};
+  if (const auto params = node.find("params")) result.params = params_from(*params);
+  if (const auto accuracy = node.find("accuracy")) result.accuracy = accuracy_from(*accuracy);
+  if (const auto work = node.find("work")) {
+    result.work = Work{.bytes = work->count_or("bytes", 0), .flops = work->count_or("flops", 0)};
+  }
+  if (const auto time = node.find("time")) result.time = timing_from(*time);
+  for (const JsonNode& warning : node.items_of("warnings")) {
+    result.warnings.push_back({warning.at("kind").text(), warning.text_or("message")});
+  }
+  return result;
+}
+
+DeviceRecord device_from(const JsonNode& node) {
+  return {.id = node.at("id").text(),
+          .backend = node.text_or("backend"),
+          .type = enumerator(node.at("type"), DeviceType::cpu),
+          .name = node.text_or("name"),
+          .host = node.text_or("host"),
+          .driver = node.text_or("driver"),
+          .memory_bytes = node.count_or("memory_bytes", 0),
+          .libraries = texts_of(node, "libraries"),
+          .ceilings = {.copy_bytes_per_s = node.find_number("copy_bytes_per_s"),
+                       .f32_flops_per_s = node.find_number("f32_flops_per_s"),
+                       .empty_kernel_s = node.find_number("empty_kernel_s")}};
+}
+
+Settings settings_from(const JsonNode& node) {
+  Settings settings;
+  settings.seed = node.count_or("seed", settings.seed);
+  if (const auto cache = node.find("cache")) settings.cache = enumerator(*cache, Cache::warm);
+  settings.rounds = node.count_or("rounds", settings.rounds);
+  settings.timing = node.boolean_or("timing", settings.timing);
+  settings.in_process = node.boolean_or("in_process", settings.in_process);
+  settings.selection = node.text_or("selection");
+  if (const auto shard = node.find("shard")) {
+    const Shard part{.index = shard->at("index").count(), .count = shard->at("count").count()};
+    if (part.index >= part.count) shard->fail("the index must be below the count");
+    settings.shard = part;
+  }
+  return settings;
+}
+
+Tool tool_from(const JsonNode& node) {
+  Tool tool{.version = node.text_or("version"),
+            .commit = node.text_or("commit"),
+            .compiler = node.text_or("compiler")};
+  for (const JsonNode& word : node.items_of("command")) tool.command.push_back(word.text());
+  return tool;
+}
+
+Report machine_from(const JsonNode& root) {
+  Report report;
+  for (const JsonNode& entry : root.items_of("unavailable")) {
+    report.unavailable.push_back(
+        {entry.at("what").text(), entry.text_or("why"), entry.text_or("cure")});
+  }
+  for (const JsonNode& device : root.items_of("devices")) {
+    report.devices.push_back(device_from(device));
+  }
+  return report;
+}
+
+}  // namespace
+
+Report report_from(const JsonNode& root) {
+  root.require_format(report_format, report_version);
+  Report report = machine_from(root);
+  report.complete = root.boolean_or("complete", false);
+  report.label = root.text_or("label");
+  report.started = root.text_or("started");
+  if (const auto tool = root.find("tool")) report.tool = tool_from(*tool);
+  if (const auto settings = root.find("settings")) report.settings = settings_from(*settings);
+  for (const JsonNode& result : root.at("results").items()) {
+    report.results.push_back(result_from(result));
+  }
+  return report;
+}
+
+Result parse_result(std::string_view json) { return result_from(JsonDocument(json, "").root()); }
+
+Report parse_report(std::string_view json) { return report_from(JsonDocument(json, "").root()); }
+
+Report parse_devices(std::string_view json) { return machine_from(JsonDocument(json, "").root()); }
+
+Report read_report(const std::filesystem::path& file) {
+  return report_from(JsonDocument(file).root());
+}
+
+}  // namespace gpugauge

@@ -1,0 +1,137 @@
+#include "report/figures.hpp"
+#include "report/json_output.hpp"
+#include "report/report_json.hpp"
+
+namespace gpugauge {
+namespace {
+
+Json json_of(const Accuracy& accuracy) {
+  Json json = {{"metric", accuracy.metric}, {"error", accuracy.error}, {"limit", accuracy.limit}};
+  if (accuracy.max_error) json["max_error"] = *accuracy.max_error;
+  if (accuracy.max_limit) json["max_limit"] = *accuracy.max_limit;
+  return json;
+}
+
+Json json_of(const Timing& timing) {
+  Json json;
+  if (const auto summary = summarise(timing)) {
+    json["median_s"] = summary->median_s;
+    json["low_s"] = summary->low_s;
+    json["high_s"] = summary->high_s;
+  }
+  json["setup_s"] = number_or_null(timing.setup_s);
+  json["upload_s"] = number_or_null(timing.upload_s);
+  json["download_s"] = number_or_null(timing.download_s);
+  json["end_to_end_s"] = number_or_null(timing.end_to_end_s);
+  json["rounds"] = timing.rounds;
+  return json;
+}
+
+Json json_of(const Params& params) {
+  Json json = Json::object();
+  for (const Params::Entry& entry : params) {
+    json[entry.first] = std::visit([](const auto& value) { return Json(value); }, entry.second);
+  }
+  return json;
+}
+
+Json json_of(const DeviceRecord& device) {
+  return {{"id", device.id},
+          {"backend", device.backend},
+          {"type", name_of(device.type)},
+          {"name", device.name},
+          {"host", device.host},
+          {"driver", device.driver},
+          {"memory_bytes", device.memory_bytes},
+          {"libraries", device.libraries},
+          {"copy_bytes_per_s", number_or_null(device.ceilings.copy_bytes_per_s)},
+          {"f32_flops_per_s", number_or_null(device.ceilings.f32_flops_per_s)},
+          {"empty_kernel_s", number_or_null(device.ceilings.empty_kernel_s)}};
+}
+
+Json json_of(const Unavailable& entry) {
+  return {{"what", entry.what}, {"why", entry.why}, {"cure", entry.cure}};
+}
+
+Json json_of(const Warning& warning) {
+  return {{"kind", warning.kind}, {"message", warning.message}};
+}
+
+Json json_of(const Settings& settings) {
+  Json json = {{"seed", settings.seed},
+               {"cache", name_of(settings.cache)},
+               {"rounds", settings.rounds},
+               {"timing", settings.timing},
+               {"in_process", settings.in_process},
+               {"selection", settings.selection}};
+  if (settings.shard) {
+    json["shard"] = {{"index", settings.shard->index}, {"count", settings.shard->count}};
+  }
+  return json;
+}
+
+template <class T>
+Json json_of(const std::vector<T>& items) {
+  Json list = Json::array();
+  for (const T& item : items) list.push_back(json_of(item));
+  return list;
+}
+
+}  // namespace
+
+std::string result_json(const Result& result) {
+  Json json = {{"case", result.name},
+               {"workload", result.workload},
+               {"params", json_of(result.params)},
+               {"backend", result.backend},
+               {"impl", result.impl},
+               {"device", result.device},
+               {"host", result.host},
+               {"status", name_of(result.status)},
+               {"message", result.message}};
+  if (result.accuracy) json["accuracy"] = json_of(*result.accuracy);
+  if (result.work) json["work"] = {{"bytes", result.work->bytes}, {"flops", result.work->flops}};
+  if (!result.warnings.empty()) json["warnings"] = json_of(result.warnings);
+  if (!result.artifacts.empty()) json["artifacts"] = result.artifacts;
+  if (result.time) json["time"] = json_of(*result.time);
+  return json_text(json);
+}
+
+std::string report_json(const Report& report, std::span<const std::string> result_lines) {
+  const Json head = {{"format", report_format},
+                     {"version", report_version},
+                     {"complete", report.complete},
+                     {"label", report.label},
+                     {"started", report.started},
+                     {"tool",
+                      {{"version", report.tool.version},
+                       {"commit", report.tool.commit},
+                       {"compiler", report.tool.compiler},
+                       {"command", report.tool.command}}},
+                     {"settings", json_of(report.settings)},
+                     {"unavailable", json_of(report.unavailable)},
+                     {"devices", json_of(report.devices)}};
+  std::string text = json_text(head, 2);
+  text.erase(text.rfind('\n'));
+  text += ",\n  \"results\": [";
+  for (const std::string& line : result_lines) {
+    text += &line == result_lines.data() ? "\n    " : ",\n    ";
+    text += line;
+  }
+  return text += "\n  ]\n}\n";
+}
+
+std::string report_json(const Report& report) {
+  std::vector<std::string> lines;
+  lines.reserve(report.results.size());
+  for (const Result& result : report.results) lines.push_back(result_json(result));
+  return report_json(report, lines);
+}
+
+std::string devices_json(const Report& report) {
+  const Json json = {{"devices", json_of(report.devices)},
+                     {"unavailable", json_of(report.unavailable)}};
+  return json_text(json, 2) + "\n";
+}
+
+}  // namespace gpugauge
