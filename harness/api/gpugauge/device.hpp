@@ -45,6 +45,8 @@ struct DeviceInfo {
   std::uint64_t max_buffer_bytes = 0;
   /// An upper bound of the last-level cache, where the driver's own figure cannot be trusted.
   std::uint64_t cache_bytes = 0;
+  /// False for the host itself, where a user's data needs no trip.
+  bool needs_transfers = true;
 };
 
 /// One timed call.
@@ -104,6 +106,11 @@ class Device {
   [[nodiscard]] virtual Probe copy_probe() = 0;
   [[nodiscard]] virtual Probe f32_probe() = 0;
   [[nodiscard]] virtual Probe empty_probe() = 0;
+
+  /// Names a stretch of work for profilers, until the result is destroyed.
+  [[nodiscard]] virtual std::shared_ptr<void> profiler_range(const std::string& /*name*/) {
+    return nullptr;
+  }
 };
 
 /// Work that is several launches, one after the other.
