@@ -18,6 +18,13 @@ inline constexpr std::size_t output_buffer = 1;
 /// number.
 enum class Kind { r2c, c2r, c2c, c2c_inverse, power };
 
+/// Strides count elements of their own array, real or complex. Signed, as FFTW takes them.
+struct Axis {
+  std::ptrdiff_t extent = 1;
+  std::ptrdiff_t input_stride = 1;
+  std::ptrdiff_t output_stride = 1;
+};
+
 struct Transform {
   /// Slowest axis first.
   std::vector<std::size_t> shape{};
@@ -48,6 +55,35 @@ struct Transform {
   [[nodiscard]] std::size_t output_reals() const {
     if (kind == Kind::c2r) return points();
     return kind == Kind::power ? bins() : 2 * bins();
+  }
+
+  [[nodiscard]] std::vector<std::size_t> spectrum_shape() const {
+    std::vector<std::size_t> extents = shape;
+    if (!is_complex()) extents.back() = shape.back() / 2 + 1;
+    return extents;
+  }
+
+  /// The axes of one transform, slowest first.
+  [[nodiscard]] std::vector<Axis> axes() const {
+    const std::vector<std::size_t> spectrum = spectrum_shape();
+    std::vector<Axis> all(shape.size());
+    std::size_t signal_stride = 1;
+    std::size_t spectrum_stride = 1;
+    for (std::size_t i = shape.size(); i-- > 0;) {
+      all[i] = axis(shape[i], signal_stride, spectrum_stride);
+      signal_stride *= shape[i];
+      spectrum_stride *= spectrum[i];
+    }
+    return all;
+  }
+  [[nodiscard]] Axis batch_axis() const { return axis(batch, points(), bins()); }
+
+ private:
+  [[nodiscard]] Axis axis(std::size_t extent, std::size_t signal_stride,
+                          std::size_t spectrum_stride) const {
+    return {static_cast<std::ptrdiff_t>(extent),
+            static_cast<std::ptrdiff_t>(is_inverse() ? spectrum_stride : signal_stride),
+            static_cast<std::ptrdiff_t>(is_inverse() ? signal_stride : spectrum_stride)};
   }
 };
 

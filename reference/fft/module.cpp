@@ -1,0 +1,5 @@
+#include "gpugauge/module.hpp"
+
+#include "fft/workload.hpp"
+
+GPUGAUGE_MODULE(registry) { registry.add(gpugauge::fft::workload()); }

@@ -1,0 +1,60 @@
+#include "fft/npy_file.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+namespace gpugauge::fft {
+namespace {
+
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+}  // namespace
+
+NpyFile::NpyFile(const std::filesystem::path& path) {
+  std::error_code error;
+  const bool regular = std::filesystem::is_regular_file(path, error);
+  if (error) throw BadInput(error.message());
+  // Every round reads the file again, which a pipe does not allow.
+  if (!regular) throw BadInput("it is not a regular file");
+  const File file(std::fopen(path.c_str(), "re"), std::fclose);
+  if (!file) throw BadInput(last_error());
+
+  const std::size_t size_bytes = std::filesystem::file_size(path);
+  if (size_bytes != 0) {
+    void* pages = mmap(nullptr, size_bytes, PROT_READ, MAP_PRIVATE, fileno(file.get()), 0);
+    if (pages == MAP_FAILED) throw BadInput(last_error());
+    mapping_.reset(pages, [size_bytes](void* start) { munmap(start, size_bytes); });
+  }
+  const std::string_view bytes(static_cast<const char*>(mapping_.get()), size_bytes);
+  header_ = parse_npy_header(bytes);
+  data_ = bytes.data() + (size_bytes - header_.data_bytes());
+}
+
+std::size_t NpyFile::fortran_index(std::size_t index) const {
+  const std::size_t parts = header_.is_complex ? 2 : 1;
+  std::size_t rest = index / parts;
+  std::size_t element = 0;
+  for (std::size_t axis = header_.shape.size(); axis-- > 0;) {
+    element = element * header_.shape[axis] + rest % header_.shape[axis];
+    rest /= header_.shape[axis];
+  }
+  return element * parts + index % parts;
+}
+
+void write_npy(const std::string& path, const NpyHeader& header, ConstBytes data) {
+  const std::string prefix = format_npy_header(header);
+  const File file(std::fopen(path.c_str(), "we"), std::fclose);
+  if (!file || std::fwrite(prefix.data(), prefix.size(), 1, file.get()) != 1 ||
+      std::fwrite(data.data(), 1, data.size(), file.get()) != data.size() ||
+      std::fflush(file.get()) != 0) {
+    throw BadInput(fmt::format("cannot write {}: {}", path, last_error()));
+  }
+}
+
+}  // namespace gpugauge::fft
