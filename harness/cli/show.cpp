@@ -1,22 +1,47 @@
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include "cli/report_commands.hpp"
+#include "present/csv.hpp"
 #include "present/result_table.hpp"
-#include "report/report_json.hpp"
+#include "report/load.hpp"
+#include "report/other_tools.hpp"
 
 namespace gpugauge {
+namespace {
+
+struct Show {
+  std::string file;
+  std::string format = "table";
+
+  void declare(Flags& flags) {
+    flags.option("report", "REPORT", file, "A report; REPORT@DEVICE keeps one device");
+    flags.require("report");
+    flags.choice("--format", {"table", "markdown", "csv", "gbench"}, format,
+                 "gbench is Google Benchmark's JSON");
+  }
+
+  [[nodiscard]] std::string render(const Report& report) const {
+    if (format == "csv") return report_csv(report);
+    if (format == "gbench") return gbench_json(report);
+    const auto document = document_for(format);
+    write_results(*document, report);
+    return document->str();
+  }
+
+  [[nodiscard]] int run() const {
+    fmt::print("{}", render(load_report(file)));
+    return exit_ok;
+  }
+};
+
+}  // namespace
 
 Command show_command() {
-  return {"show", "Print a report", {"gpugauge show report.json"}, [](Flags& flags) -> Action {
-            const auto file = std::make_shared<std::string>();
-            flags.option("report", "REPORT", *file, "A report");
-            flags.require("report");
-            return [file] {
-              fmt::print("{}", result_table(read_report(*file), wants_colour(STDOUT_FILENO)));
-              return exit_ok;
-            };
-          }};
+  return {"show",
+          "Print a report",
+          {"gpugauge show report.json", "gpugauge show report.json@cuda:0 --format markdown",
+           "gpugauge show report.json --format csv > report.csv"},
+          declare_options<Show>};
 }
 
 }  // namespace gpugauge

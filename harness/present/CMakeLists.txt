@@ -1,1 +1,1 @@
-gpugauge_harness_library(harness-report)
+gpugauge_harness_library(harness-compare)

@@ -4,6 +4,13 @@
 
 namespace gpugauge {
 
+std::vector<Text> in_tone(const std::vector<std::string>& lines, Tone tone) {
+  std::vector<Text> texts;
+  texts.reserve(lines.size());
+  for (const std::string& line : lines) texts.push_back({line, tone});
+  return texts;
+}
+
 std::vector<std::size_t> Table::used_columns() const {
   std::vector<std::size_t> used;
   for (std::size_t i = 0; i < columns.size(); ++i) {

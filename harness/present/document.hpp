@@ -14,6 +14,8 @@ struct Text {
   Tone tone = Tone::plain;
 };
 
+std::vector<Text> in_tone(const std::vector<std::string>& lines, Tone tone);
+
 struct Column {
   std::string title{};
   bool is_number = false;

@@ -7,7 +7,7 @@
 #include <map>
 
 #include "present/document.hpp"
-#include "present/numbers.hpp"
+#include "present/readable.hpp"
 #include "report/figures.hpp"
 
 namespace gpugauge {
@@ -58,12 +58,6 @@ std::string spread_text(const Timing& timing) {
   return "±" + percent_text((summary->high_s - summary->low_s) / 2 / summary->median_s);
 }
 
-/// A compiler's log can run to pages; the report keeps all of it.
-std::string shortened(const std::string& message) {
-  const std::string start = fmt::format("{:.400}", message);
-  return start.size() < message.size() ? start + "…" : start;
-}
-
 Text verdict_of(const Result& result) {
   if (is_failure(result.status)) return {std::string(name_of(result.status)), Tone::bad};
   return result.warnings.empty() ? Text{"pass", Tone::good} : Text{"pass, flagged", Tone::doubt};
@@ -83,7 +77,7 @@ Row row_of(const Report& report, const Result& result, std::optional<double> fas
            {three_digits(scaled(bytes_per_s(result), 1e9))},
            {percent_text(ceiling_share(report, result))},
            {duration_text(timing.end_to_end_s)},
-           {result.accuracy ? error_text(result.accuracy->error) : ""},
+           {error_text(error_of(result))},
            verdict_of(result)}};
   if (is_failure(result.status)) row.notes.push_back({shortened(result.message), Tone::bad});
   for (const Warning& warning : result.warnings) {

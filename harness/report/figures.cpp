@@ -55,6 +55,15 @@ const DeviceRecord* device_of(const Report& report, const Result& result) {
   return nullptr;
 }
 
+DeviceType device_type_of(const Report& report, const Result& result) {
+  if (const DeviceRecord* device = device_of(report, result)) return device->type;
+  return result.backend == "cpu" ? DeviceType::cpu : DeviceType::gpu;
+}
+
+std::optional<double> error_of(const Result& result) {
+  return result.accuracy ? std::optional(result.accuracy->error) : std::nullopt;
+}
+
 std::optional<double> bytes_per_s(const Result& result) {
   const auto time_s = time_of(result);
   if (!time_s || !result.work || result.work->bytes == 0) return std::nullopt;

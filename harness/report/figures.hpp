@@ -30,6 +30,11 @@ std::string problem_of(const Result& result);
 /// The device that a result ran on, or null if the report does not describe it.
 const DeviceRecord* device_of(const Report& report, const Result& result);
 
+/// A device that the report does not describe is taken for a GPU, unless its backend is `cpu`.
+DeviceType device_type_of(const Report& report, const Result& result);
+
+std::optional<double> error_of(const Result& result);
+
 std::optional<double> bytes_per_s(const Result& result);
 
 /// How near the case is to what bounds it: the larger of its bytes against the device's copy rate

@@ -18,4 +18,11 @@ inline Json number_or_null(const std::optional<double>& value) {
   return value ? Json(*value) : Json();
 }
 
+template <class Items, class Convert>
+Json json_list(const Items& items, Convert convert) {
+  Json list = Json::array();
+  for (const auto& item : items) list.push_back(convert(item));
+  return list;
+}
+
 }  // namespace gpugauge

@@ -15,6 +15,11 @@ std::string_view name_of(Cache cache) { return cache == Cache::cold ? "cold" : "
 
 std::string_view name_of(DeviceType type) { return type == DeviceType::gpu ? "gpu" : "cpu"; }
 
+std::string_view name_of(Origin origin) {
+  constexpr std::array names{"gpugauge", "Google Benchmark", "NVBench"};
+  return names.at(static_cast<std::size_t>(origin));
+}
+
 bool is_failure(Status status) { return status >= Status::wrong; }
 
 double median(std::vector<double> values) {

@@ -26,6 +26,9 @@ struct Timing {
   std::optional<double> upload_s{};
   std::optional<double> download_s{};
   std::optional<double> end_to_end_s{};
+  /// Set where another tool's file has a summary in place of its samples. Not saved.
+  std::optional<double> relative_stdev{};
+  bool operator==(const Timing&) const = default;
 };
 
 /// A reason to doubt a case's time.
@@ -33,6 +36,7 @@ struct Warning {
   /// "clock-mismatch", "above-ceiling" or "throttled".
   std::string kind{};
   std::string message{};
+  bool operator==(const Warning&) const = default;
 };
 
 struct Result {
@@ -57,6 +61,7 @@ struct Ceilings {
   std::optional<double> copy_bytes_per_s{};
   std::optional<double> f32_flops_per_s{};
   std::optional<double> empty_kernel_s{};
+  bool operator==(const Ceilings&) const = default;
 };
 
 struct DeviceRecord {
@@ -69,6 +74,7 @@ struct DeviceRecord {
   std::uint64_t memory_bytes = 0;
   std::map<std::string, std::string> libraries{};
   Ceilings ceilings{};
+  bool operator==(const DeviceRecord&) const = default;
 };
 
 enum class Cache { cold, warm };
@@ -100,7 +106,13 @@ struct Tool {
   std::string commit{};
   std::string compiler{};
   std::vector<std::string> command{};
+  bool operator==(const Tool&) const = default;
 };
+
+/// The tool that wrote a file. Only gpugauge verifies what it times.
+enum class Origin { gpugauge, google_benchmark, nvbench };
+
+std::string_view name_of(Origin origin);
 
 struct Report {
   bool complete = false;
@@ -111,6 +123,9 @@ struct Report {
   std::vector<Unavailable> unavailable{};
   std::vector<DeviceRecord> devices{};
   std::vector<Result> results{};
+  /// Neither is saved. `source` is the argument that named the file.
+  Origin origin = Origin::gpugauge;
+  std::string source{};
 };
 
 /// The median of a list that is not empty.

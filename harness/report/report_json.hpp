@@ -25,6 +25,9 @@ std::string report_json(const Report& report);
 /// {"devices": [...], "unavailable": [...]}, as they are in a report.
 std::string devices_json(const Report& report);
 
+/// The text as a report would keep it: a byte that is not UTF-8 becomes U+FFFD.
+std::string as_utf8(const std::string& text);
+
 /// Each throws BadInput with the place and the cause.
 Result parse_result(std::string_view json);
 Report parse_report(std::string_view json);

@@ -72,9 +72,7 @@ Json json_of(const Settings& settings) {
 
 template <class T>
 Json json_of(const std::vector<T>& items) {
-  Json list = Json::array();
-  for (const T& item : items) list.push_back(json_of(item));
-  return list;
+  return json_list(items, [](const T& item) { return json_of(item); });
 }
 
 }  // namespace
@@ -127,6 +125,8 @@ std::string report_json(const Report& report) {
   for (const Result& result : report.results) lines.push_back(result_json(result));
   return report_json(report, lines);
 }
+
+std::string as_utf8(const std::string& text) { return Json::parse(json_text(text)); }
 
 std::string devices_json(const Report& report) {
   const Json json = {{"devices", json_of(report.devices)},

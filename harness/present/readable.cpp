@@ -1,4 +1,4 @@
-#include "present/numbers.hpp"
+#include "present/readable.hpp"
 
 #include <fmt/core.h>
 
@@ -49,6 +49,11 @@ std::string error_text(std::optional<double> error) {
 
 std::string counted(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string shortened(const std::string& message) {
+  const std::string start = fmt::format("{:.400}", message);
+  return start.size() < message.size() ? start + "…" : start;
 }
 
 }  // namespace gpugauge

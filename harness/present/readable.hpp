@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-/// Numbers for people to read. One that does not exist gives empty text.
+/// Values for people to read. A number that does not exist gives empty text.
 namespace gpugauge {
 
 /// Three significant digits, and no exponent: "0.0123", "7.75", "3022".
@@ -24,5 +24,8 @@ std::string error_text(std::optional<double> error);
 
 /// "1 case", "2 cases"
 std::string counted(std::size_t count, std::string_view noun);
+
+/// The start of a message. A compiler's log can run to pages; the report keeps all of it.
+std::string shortened(const std::string& message);
 
 }  // namespace gpugauge

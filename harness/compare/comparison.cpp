@@ -1,0 +1,135 @@
+#include "compare/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "report/figures.hpp"
+
+namespace gpugauge {
+namespace {
+
+/// The threshold is a factor either way, so swapping the reports swaps `slower` and `faster`.
+Change judge(const Interval& interval, double threshold) {
+  const double upper = 1 + threshold;
+  const double lower = 1 / upper;
+  if (interval.ratio > upper && interval.low > 1) return Change::slower;
+  if (interval.ratio < lower && interval.high < 1) return Change::faster;
+  return interval.low >= lower && interval.high <= upper ? Change::same : Change::unclear;
+}
+
+std::string fate_of(const Result& result) {
+  return fmt::format("{}{}{}", name_of(result.status), result.message.empty() ? "" : ": ",
+                     result.message);
+}
+
+/// Empty if they can be.
+std::string why_times_cannot_compare(const ComparedCase& row, const Report& base,
+                                     const Report& next) {
+  if (!row.base_s && !row.next_s) return "untimed in both reports";
+  if (!row.base_s) return "untimed in the base report";
+  if (!row.next_s) return "untimed in the new report";
+  if (base.origin == next.origin && base.settings.cache != next.settings.cache) {
+    return fmt::format("timed under other cache settings: {} and {}", name_of(base.settings.cache),
+                       name_of(next.settings.cache));
+  }
+  return "";
+}
+
+void compare_times(ComparedCase& row, const Report& base, const Report& next, double threshold) {
+  row.reason = why_times_cannot_compare(row, base, next);
+  if (!row.reason.empty()) return;
+  row.interval = ratio_interval(estimate_time(*row.base->time, base.settings.in_process),
+                                estimate_time(*row.next->time, next.settings.in_process));
+  row.verdict = judge(*row.interval, threshold);
+  if (row.verdict == Change::unclear) row.reason = "too noisy to tell; more rounds would help";
+}
+
+ComparedCase compare_case(Pair pair, const Report& base, const Report& next, double threshold) {
+  ComparedCase row{std::move(pair)};
+  if (row.base != nullptr) row.base_s = time_of(*row.base);
+  if (row.next != nullptr) row.next_s = time_of(*row.next);
+  if (row.base == nullptr || row.next == nullptr) {
+    row.verdict = row.base == nullptr ? Change::added : Change::missing;
+    if (row.either().status != Status::pass) row.reason = fate_of(row.either());
+  } else if (row.base->status == Status::pass && row.next->status == Status::pass) {
+    compare_times(row, base, next, threshold);
+  } else if (row.base->status == Status::pass) {
+    row.verdict = Change::broken;
+    row.reason = "now " + fate_of(*row.next);
+  } else if (row.next->status == Status::pass) {
+    row.verdict = Change::fixed;
+    row.reason = "was " + fate_of(*row.base);
+  } else {
+    const bool failed = is_failure(row.base->status) && is_failure(row.next->status);
+    row.reason = fmt::format("{}: was {}, now {}", failed ? "failed in both" : "passed in neither",
+                             name_of(row.base->status), name_of(row.next->status));
+  }
+  return row;
+}
+
+void add_means(Comparison& comparison) {
+  struct LogSum {
+    std::size_t cases = 0;
+    double total = 0;
+
+    [[nodiscard]] GeometricMean mean(const std::string& workload) const {
+      return {workload, cases, std::exp(total / static_cast<double>(cases))};
+    }
+  };
+  LogSum overall;
+  std::map<std::string, LogSum> workloads;
+  for (const ComparedCase& row : comparison.rows) {
+    if (!row.interval) continue;
+    const bool on_gpus = device_type_of(*comparison.base, *row.base) == DeviceType::gpu &&
+                         device_type_of(*comparison.next, *row.next) == DeviceType::gpu;
+    if (comparison.gpus_only && !on_gpus) continue;
+    for (LogSum* sum : {&overall, &workloads[row.next->workload]}) {
+      ++sum->cases;
+      sum->total += std::log(row.interval->ratio);
+    }
+  }
+  if (overall.cases != 0) comparison.overall = overall.mean("");
+  for (const auto& [workload, sum] : workloads) comparison.workloads.push_back(sum.mean(workload));
+}
+
+}  // namespace
+
+std::string_view name_of(Change change) {
+  constexpr std::array names{"broken", "missing", "slower", "unclear",     "faster",
+                             "fixed",  "new",     "same",   "not-compared"};
+  return names.at(static_cast<std::size_t>(change));
+}
+
+std::size_t Comparison::count(Change verdict) const {
+  return std::count_if(rows.begin(), rows.end(),
+                       [verdict](const ComparedCase& row) { return row.verdict == verdict; });
+}
+
+std::size_t Comparison::matched() const {
+  return rows.size() - count(Change::missing) - count(Change::added);
+}
+
+std::size_t Comparison::timed() const {
+  return std::count_if(rows.begin(), rows.end(),
+                       [](const ComparedCase& row) { return row.interval.has_value(); });
+}
+
+Comparison compare_reports(const Report& base, const Report& next, const CompareOptions& options) {
+  Comparison comparison{.base = &base,
+                        .next = &next,
+                        .options = options,
+                        .differences = run_differences(base, next),
+                        .gpus_only = has_gpu(base) && has_gpu(next)};
+  for (Pair& pair :
+       options.best ? pair_best(base, next, comparison.gpus_only) : pair_cases(base, next)) {
+    comparison.rows.push_back(compare_case(std::move(pair), base, next, options.threshold));
+  }
+  add_means(comparison);
+  return comparison;
+}
+
+}  // namespace gpugauge

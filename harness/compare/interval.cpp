@@ -1,0 +1,80 @@
+#include "compare/interval.hpp"
+
+#include <algorithm>
+#include <boost/math/distributions/normal.hpp>
+#include <boost/math/distributions/students_t.hpp>
+#include <cmath>
+#include <numeric>
+
+#include "report/figures.hpp"
+
+namespace gpugauge {
+namespace {
+
+constexpr double upper_tail = (1 + confidence) / 2;
+
+double deviation_of_samples(const Timing& timing) {
+  if (timing.relative_stdev) return *timing.relative_stdev;
+  std::vector<double> logs;
+  for (const std::vector<double>& round : timing.rounds) {
+    for (const double sample : round) {
+      if (sample > 0) logs.push_back(std::log(sample));
+    }
+  }
+  return robust_deviation(std::move(logs));
+}
+
+/// Student's t on the pooled spread. Welch's form would leave three rounds a side as few as two
+/// degrees of freedom, and with equal rounds the pooled form bears unequal noise well.
+double measured_reach(const TimeEstimate& base, const TimeEstimate& next) {
+  const auto squares = [](const TimeEstimate& side) {
+    return side.deviation * side.deviation * static_cast<double>(side.processes - 1);
+  };
+  const auto freedom = static_cast<double>(base.processes + next.processes - 2);
+  return quantile(boost::math::students_t(freedom), upper_tail) *
+         std::sqrt((squares(base) + squares(next)) / freedom);
+}
+
+/// More samples from one process say nothing of the next process, so their spread counts in full.
+double assumed_reach(const TimeEstimate& base, const TimeEstimate& next) {
+  return quantile(boost::math::normal(), upper_tail) *
+         std::max({assumed_noise, base.deviation, next.deviation});
+}
+
+}  // namespace
+
+double robust_deviation(std::vector<double> values) {
+  const double centre = median(values);
+  for (double& value : values) value = std::abs(value - centre);
+  return 1.4826 * median(std::move(values));
+}
+
+TimeEstimate estimate_time(const Timing& timing, bool in_process) {
+  std::vector<double> logs = round_medians(timing);
+  const double median_s = median(logs);
+  if (in_process || logs.size() == 1) {
+    return {median_s, std::log(median_s), deviation_of_samples(timing), 1};
+  }
+  for (double& value : logs) value = std::log(value);
+  const auto count = static_cast<double>(logs.size());
+  const double mean = std::accumulate(logs.begin(), logs.end(), 0.0) / count;
+  double squares = 0;
+  for (const double value : logs) squares += (value - mean) * (value - mean);
+  return {median_s, mean, std::sqrt(squares / (count - 1)), logs.size()};
+}
+
+Interval ratio_interval(const TimeEstimate& base, const TimeEstimate& next) {
+  const bool weak = base.processes == 1 || next.processes == 1;
+  const double half_width =
+      (weak ? assumed_reach(base, next) : measured_reach(base, next)) *
+      std::sqrt(1 / static_cast<double>(base.processes) + 1 / static_cast<double>(next.processes));
+  const double centre = next.mean_log - base.mean_log;
+  const double ratio = next.median_s / base.median_s;
+  // The interval is the means'. With many skewed rounds it is widened to hold the medians' ratio.
+  return {.ratio = ratio,
+          .low = std::min(ratio, std::exp(centre - half_width)),
+          .high = std::max(ratio, std::exp(centre + half_width)),
+          .weak = weak};
+}
+
+}  // namespace gpugauge

@@ -1,0 +1,104 @@
+#include "report/load.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "report/other_tools.hpp"
+#include "report/report_json.hpp"
+#include "support/files.hpp"
+#include "support/suggest.hpp"
+
+namespace gpugauge {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// A file's own name may hold an @.
+std::string file_of(const std::string& argument) {
+  std::error_code ignored;
+  const std::string before_device = argument.substr(0, argument.rfind('@'));
+  const bool names_device = !fs::exists(argument, ignored) && fs::exists(before_device, ignored) &&
+                            !fs::is_directory(before_device, ignored);
+  return names_device ? before_device : argument;
+}
+
+/// Google Benchmark writes a counter that is not finite as a bare word, which JSON does not allow.
+/// Gives the text with null in their place, or nothing if it has none.
+std::optional<std::string> without_bare_words(std::string_view text) {
+  std::string mended;
+  std::size_t copied = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"') in_string = !in_string;
+    if (in_string && text[i] == '\\') ++i;
+    if (in_string || (text[i] != 'N' && text[i] != 'I')) continue;
+    const std::string_view word = text[i] == 'N' ? "NaN" : "Infinity";
+    if (!text.substr(i).starts_with(word)) continue;
+    const std::size_t begin = i > copied && text[i - 1] == '-' ? i - 1 : i;
+    mended.append(text.substr(copied, begin - copied)).append("null");
+    copied = i + word.size();
+    i = copied - 1;
+  }
+  if (copied == 0) return std::nullopt;
+  return mended.append(text.substr(copied));
+}
+
+Report read_any_report(const std::string& file) {
+  const std::string text = read_file(file, json_limit_bytes);
+  const auto mended = without_bare_words(text);
+  const JsonDocument document(mended ? *mended : text, file);
+  const JsonNode root = document.root();
+  if (root.is_object() && root.find("format")) {
+    // Our own reports are strict JSON, so a bare word in one gets its error after all.
+    return mended ? report_from(JsonDocument(text, file).root()) : report_from(root);
+  }
+  if (!root.is_object() || !root.find("benchmarks")) {
+    root.fail("this is not a gpugauge report, nor Google Benchmark's or NVBench's JSON");
+  }
+  return root.find("meta") ? report_from_nvbench(root) : report_from_gbench(root);
+}
+
+void narrow(Report& report, const std::string& file, const std::string& wanted) {
+  std::vector<std::string> known;
+  for (const DeviceRecord& device : report.devices) known.push_back(device.id);
+  std::erase_if(report.devices, [&](const DeviceRecord& device) {
+    return device.id != wanted && device.backend != wanted;
+  });
+  if (report.devices.empty() || wanted.empty()) {
+    throw BadInput(fmt::format("{}: {}", file, unknown_name("device", wanted, known)));
+  }
+  std::erase_if(report.results, [&](const Result& result) {
+    return result.device != wanted && result.backend != wanted;
+  });
+  report.label += "@" + wanted;
+}
+
+Report as_named(Report report, const std::string& file, const std::string& argument) {
+  report.source = argument;
+  if (report.label.empty()) report.label = fs::path(file).filename().string();
+  if (file != argument) narrow(report, file, argument.substr(file.size() + 1));
+  return report;
+}
+
+}  // namespace
+
+Report load_report(const std::string& argument) {
+  const std::string file = file_of(argument);
+  return as_named(read_report(file), file, argument);
+}
+
+Report load_any_report(const std::string& argument) {
+  const std::string file = file_of(argument);
+  return as_named(read_any_report(file), file, argument);
+}
+
+void require_other_file(const std::string& output, const std::string& argument) {
+  std::error_code ignored;
+  if (fs::equivalent(output, file_of(argument), ignored)) {
+    throw BadInput(fmt::format("cannot write {}: it is one of the reports being read", output));
+  }
+}
+
+}  // namespace gpugauge

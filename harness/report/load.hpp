@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "report/report.hpp"
+
+/// Reports as the command line names them: FILE, or FILE@DEVICE to keep one device or backend.
+/// One without a label gets its file's name. Each function throws BadInput.
+namespace gpugauge {
+
+Report load_report(const std::string& argument);
+
+/// Also takes Google Benchmark's and NVBench's JSON.
+Report load_any_report(const std::string& argument);
+
+/// Refuses to write `output` if it is the file that `argument` names.
+void require_other_file(const std::string& output, const std::string& argument);
+
+}  // namespace gpugauge

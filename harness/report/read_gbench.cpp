@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include <array>
+#include <map>
+#include <set>
+#include <tuple>
+
+#include "report/other_tools.hpp"
+
+namespace gpugauge {
+namespace {
+
+/// What a row of `benchmarks` is about: a repetition of a case, or one of its aggregates.
+struct RowName {
+  std::string run;
+  std::string aggregate;
+};
+
+RowName split_ending(const std::string& name) {
+  for (const std::string aggregate : {"mean", "median", "stddev", "cv", "BigO", "RMS"}) {
+    if (name.ends_with("_" + aggregate)) {
+      return {name.substr(0, name.size() - aggregate.size() - 1), aggregate};
+    }
+  }
+  return {name, ""};
+}
+
+RowName name_of_row(const JsonNode& row, const std::set<std::string>& names) {
+  const std::string& name = row.at("name").text();
+  RowName guess = split_ending(name);
+  if (const auto type = row.find("run_type")) {
+    if (type->text() != "aggregate") return {name, ""};
+    return {row.text_or("run_name", guess.run),
+            row.text_or("aggregate_name", guess.aggregate.empty() ? "other" : guess.aggregate)};
+  }
+  // Before 2019 only the ending marks an aggregate. They come in sets, so a lone BM_mean is a case.
+  const auto has = [&](const char* ending) { return names.contains(guess.run + ending); };
+  if ((has("_mean") && has("_stddev")) || (has("_BigO") && has("_RMS"))) return guess;
+  return {name, ""};
+}
+
+std::optional<double> seconds_of(const JsonNode& row) {
+  const auto time = row.at("real_time").is_null() ? std::nullopt : row.find_number("real_time");
+  if (!time) return std::nullopt;
+  constexpr std::array per_second{1e9, 1e6, 1e3, 1.0};
+  const auto unit = row.find("time_unit");
+  return *time / per_second.at(unit ? unit->choice({"ns", "us", "ms", "s"}) : 0);
+}
+
+struct Case {
+  Result result;
+  std::vector<double> repetitions;
+  std::map<std::string, std::optional<double>> aggregates;
+
+  void add(const JsonNode& row, const std::string& aggregate) {
+    if (row.boolean_or("error_occurred", false)) {
+      result.status = Status::error;
+      result.message = row.text_or("error_message");
+    } else if (row.boolean_or("skipped", false)) {
+      result.status = std::max(result.status, Status::skipped);
+      result.message = row.text_or("skip_message", result.message);
+    } else if (!aggregate.empty()) {
+      aggregates[aggregate] = seconds_of(row);
+    } else if (const auto time_s = seconds_of(row)) {
+      repetitions.push_back(*time_s);
+    }
+  }
+
+  std::optional<Timing> timing() {
+    if (result.status != Status::pass) return std::nullopt;
+    if (!repetitions.empty()) return Timing{.rounds = {repetitions}};
+    const auto centre_s = aggregates["median"] ? aggregates["median"] : aggregates["mean"];
+    if (!centre_s) return std::nullopt;
+    return Timing{.rounds = {{*centre_s}},
+                  .relative_stdev = aggregates["stddev"].value_or(0) / *centre_s};
+  }
+};
+
+DeviceRecord host_from(const JsonNode& context) {
+  DeviceRecord host{.id = "host", .type = DeviceType::cpu, .host = context.text_or("host_name")};
+  if (const auto cpus = context.find_number("num_cpus")) host.name = fmt::format("{} CPUs", *cpus);
+  for (const char* key : {"library_version", "library_build_type"}) {
+    if (const auto value = context.find(key)) host.libraries[key] = value->text();
+  }
+  return host;
+}
+
+}  // namespace
+
+Report report_from_gbench(const JsonNode& root) {
+  Report report{.complete = true, .settings = {.rounds = 1}, .origin = Origin::google_benchmark};
+  if (const auto context = root.find("context")) {
+    if (context->count_or("json_schema_version", 1) > 1) {
+      context->at("json_schema_version").fail_expecting("version 1 of Google Benchmark's JSON");
+    }
+    report.started = context->text_or("date");
+    report.devices.push_back(host_from(*context));
+  }
+
+  const std::vector<JsonNode> rows = root.at("benchmarks").items();
+  std::set<std::string> names;
+  for (const JsonNode& row : rows) names.insert(row.at("name").text());
+
+  // The indices tell apart a name that was registered twice, and undo random interleaving.
+  std::map<std::tuple<std::uint64_t, std::uint64_t, std::size_t>, Case> cases;
+  std::map<std::string, std::size_t> first_seen;
+  const std::set<std::string> wanted{"", "mean", "median", "stddev"};
+  for (const JsonNode& row : rows) {
+    const RowName name = name_of_row(row, names);
+    if (!wanted.contains(name.aggregate)) continue;
+    Case& found =
+        cases[{row.count_or("family_index", 0), row.count_or("per_family_instance_index", 0),
+               first_seen.emplace(name.run, first_seen.size()).first->second}];
+    found.result.name = name.run;
+    found.add(row, name.aggregate);
+  }
+
+  std::map<std::string, int> uses;
+  for (auto& [key, found] : cases) {
+    Result& result = found.result;
+    result.workload = result.name.substr(0, result.name.find('/'));
+    result.device = "host";
+    result.time = found.timing();
+    if (const int use = ++uses[result.name]; use > 1) result.name += fmt::format(" #{}", use);
+    report.results.push_back(std::move(result));
+  }
+  if (report.devices.empty()) report.devices.push_back({.id = "host", .type = DeviceType::cpu});
+  return report;
+}
+
+}  // namespace gpugauge
