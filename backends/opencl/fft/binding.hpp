@@ -1,0 +1,25 @@
+#pragma once
+
+#include "fft_shared/binding.hpp"
+#include "gpugauge/opencl.hpp"
+
+namespace gpugauge::opencl {
+
+/// An `fft` implementation whose `power` is its `r2c`, followed by a decibel kernel.
+Implementation fft_implementation(std::string name, std::string summary, fft::Planner<Device> plan);
+
+/// Compiles `source` with `real` and `real2` in the transform's precision.
+cl::Program build_in_precision(Device& device, const fft::Transform& transform,
+                               std::string_view source, const std::string& options = "");
+
+/// Binds a kernel with one work-item for each of `count` things. The count is its first argument.
+template <class... Arguments>
+Enqueue bind_for_each(const Device& device, const cl::Program& program, const char* name,
+                      std::size_t count, const Arguments&... arguments) {
+  const std::size_t group =
+      std::min<std::size_t>(256, device.device().getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());
+  return bind_kernel(device, program, name, blocks_for(count, group) * group, group,
+                     cl_ulong{count}, arguments...);
+}
+
+}  // namespace gpugauge::opencl
