@@ -34,8 +34,8 @@ std::string examples_footer(const std::vector<std::string>& examples) {
   return fmt::format("Examples:\n  {}", fmt::join(examples, "\n  "));
 }
 
-int parse_and_run(const std::vector<Command>& commands, const std::string& version, int argc,
-                  char** argv) {
+int parse_and_run(const std::vector<Command>& commands, const std::function<std::string()>& version,
+                  int argc, char** argv) {
   CLI::App app("Times GPU code, and proves it right in the same run.", "gpugauge");
   app.set_version_flag("--version", version);
   app.allow_extras();
@@ -105,8 +105,8 @@ void Flags::choice(const std::string& name, const std::vector<std::string>& choi
 
 void Flags::require(const std::string& name) { app_->get_option(name)->required(); }
 
-int run_command_line(const std::vector<Command>& commands, const std::string& version, int argc,
-                     char** argv) {
+int run_command_line(const std::vector<Command>& commands,
+                     const std::function<std::string()>& version, int argc, char** argv) {
   try {
     const int status = parse_and_run(commands, version, argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) {

@@ -57,7 +57,7 @@ struct Command {
 std::vector<Command> report_commands();
 
 /// Parses the command line, runs the command, and turns exceptions into a message and a status.
-int run_command_line(const std::vector<Command>& commands, const std::string& version, int argc,
-                     char** argv);
+int run_command_line(const std::vector<Command>& commands,
+                     const std::function<std::string()>& version, int argc, char** argv);
 
 }  // namespace gpugauge

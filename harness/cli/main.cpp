@@ -1,5 +1,27 @@
-#include "cli/command.hpp"
+#include <fmt/format.h>
+
+#include "build_info.hpp"
+#include "catalog/modules.hpp"
+#include "cli/machine_commands.hpp"
+#include "supervise/protocol.hpp"
+#include "supervise/worker.hpp"
 
 int main(int argc, char** argv) {
-  return gpugauge::run_command_line(gpugauge::report_commands(), "gpugauge", argc, argv);
+  using namespace gpugauge;
+  if (argc > 1 && argv[1] == worker_command) serve_as_worker({argv + 2, argv + argc});
+
+  Tool tool{.version = build_info::version,
+            .commit = build_info::commit,
+            .compiler = build_info::compiler,
+            .command = {argv, argv + argc}};
+  tool.command.at(0) = "gpugauge";
+  std::vector<Command> commands{devices_command(), list_command(), run_command(tool)};
+  for (Command& command : report_commands()) commands.push_back(std::move(command));
+
+  const auto version = [&tool] {
+    return fmt::format("gpugauge {} (commit {}, {})\nbackends: {}", tool.version, tool.commit,
+                       tool.compiler,
+                       fmt::join(names_of(load_catalog({}).registry.backends), ", "));
+  };
+  return run_command_line(commands, version, argc, argv);
 }

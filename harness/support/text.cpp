@@ -37,6 +37,10 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return pieces;
 }
 
+bool contains(const std::vector<std::string>& texts, std::string_view text) {
+  return std::find(texts.begin(), texts.end(), text) != texts.end();
+}
+
 std::string short_hash(std::string_view text) {
   std::uint32_t hash = 0x811C9DC5;  // FNV-1a
   for (const char letter : text) hash = (hash ^ static_cast<unsigned char>(letter)) * 0x01000193;

@@ -12,6 +12,8 @@ std::string printable(std::string_view text);
 /// The pieces between separators, without the blanks around each. Empty pieces are kept.
 std::vector<std::string> split(std::string_view text, char separator);
 
+bool contains(const std::vector<std::string>& texts, std::string_view text);
+
 /// Eight hex digits that tell texts apart, the same on every machine. Not for security.
 std::string short_hash(std::string_view text);
 

@@ -1,0 +1,172 @@
+#include <fmt/core.h>
+#include <omp.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <fstream>
+
+#include "gpugauge/host.hpp"
+#include "gpugauge/module.hpp"
+#include "gpugauge/probe_sizes.hpp"
+
+namespace gpugauge::cpu {
+namespace {
+
+constexpr std::size_t copy_chunk_bytes = std::size_t{4} << 20U;
+constexpr std::size_t cache_line_bytes = 64;
+constexpr std::size_t f32_probe_steps = 1 << 18;
+/// Enough independent sums to fill two AVX-512 pipelines, and few enough for AVX2's registers.
+constexpr std::size_t f32_probe_lanes = 96;
+
+std::string model_name() {
+  std::ifstream cpuinfo("/proc/cpuinfo");
+  for (std::string line; std::getline(cpuinfo, line);) {
+    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
+  }
+  return "CPU";
+}
+
+std::uint64_t system_figure(int name) {
+  return static_cast<std::uint64_t>(std::max(sysconf(name), 0L));
+}
+
+void copy_on_all_cores(const std::byte* from, std::byte* to, std::size_t size_bytes) {
+#pragma omp parallel for if (size_bytes > copy_chunk_bytes)
+  for (std::size_t begin = 0; begin < size_bytes; begin += copy_chunk_bytes) {
+    std::memcpy(to + begin, from + begin, std::min(copy_chunk_bytes, size_bytes - begin));
+  }
+}
+
+#ifdef __x86_64__
+__attribute__((target_clones("avx512f", "fma", "default")))
+#endif
+float multiply_and_add(float factor) {
+  std::array<float, f32_probe_lanes> sums{};
+  for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] = static_cast<float>(lane);
+  for (std::size_t step = 0; step < f32_probe_steps; ++step) {
+#pragma omp simd
+    for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] = sums[lane] * factor + 1;
+  }
+  return *std::max_element(sums.begin(), sums.end());
+}
+
+/// The host. Work runs inside the call that enqueues it, so the host's clock is the device's.
+class HostDevice : public Device {
+ public:
+  HostDevice() {
+    const std::uint64_t memory_bytes = system_figure(_SC_PHYS_PAGES) * system_figure(_SC_PAGESIZE);
+    const int threads = omp_get_max_threads();
+    const std::uint64_t cache_bytes =
+        system_figure(_SC_LEVEL3_CACHE_SIZE) +
+        static_cast<std::uint64_t>(threads) * system_figure(_SC_LEVEL2_CACHE_SIZE);
+    info_ = {.id = "cpu",
+             .type = DeviceType::cpu,
+             .name = model_name(),
+             .driver = fmt::format("OpenMP, {} threads", threads),
+             .memory_bytes = memory_bytes,
+             .max_buffer_bytes = memory_bytes,
+             .cache_bytes = std::max<std::uint64_t>(cache_bytes, 16U << 20U),
+             .needs_transfers = false};
+  }
+
+  [[nodiscard]] DeviceInfo describe() const override { return info_; }
+  void activate() override {}
+  void finish() override {}
+
+  Buffer allocate(std::size_t size_bytes) override {
+    return {allocate_pages(size_bytes), size_bytes};
+  }
+
+  Buffer slice(const Buffer& whole, std::size_t offset_bytes, std::size_t size_bytes) override {
+    return {{whole.handle, whole.as<std::byte>() + offset_bytes}, size_bytes};
+  }
+
+  std::shared_ptr<std::byte> allocate_host(std::size_t size_bytes) override {
+    return allocate_pages(size_bytes);
+  }
+
+  void upload(ConstBytes from, const Buffer& to, std::size_t offset_bytes) override {
+    copy_on_all_cores(from.data(), to.as<std::byte>() + offset_bytes, from.size());
+  }
+
+  void download(const Buffer& from, std::size_t offset_bytes, Bytes to) override {
+    copy_on_all_cores(from.as<std::byte>() + offset_bytes, to.data(), to.size());
+  }
+
+  void copy(const Buffer& from, const Buffer& to) override {
+    copy_on_all_cores(from.as<std::byte>(), to.as<std::byte>(), from.size_bytes);
+  }
+
+  void fill(const Buffer& buffer, std::uint32_t word) override {
+    auto* words = buffer.as<std::uint32_t>();
+#pragma omp parallel for if (buffer.size_bytes > copy_chunk_bytes)
+    for (std::size_t i = 0; i < buffer.size_bytes / sizeof(word); ++i) words[i] = word;
+  }
+
+  void evict_cache() override {
+    if (!eviction_.handle) eviction_ = written_buffer(eviction_bytes(info_));
+    const volatile auto* bytes = eviction_.as<unsigned char>();
+#pragma omp parallel for
+    for (std::size_t i = 0; i < eviction_.size_bytes; i += cache_line_bytes)
+      static_cast<void>(+bytes[i]);
+  }
+
+  Sample time(const Enqueue& work, double /*lead_s*/) override {
+    const Stopwatch stopwatch;
+    work();
+    const double elapsed_s = stopwatch.elapsed_s();
+    return {.device_s = elapsed_s, .host_s = elapsed_s};
+  }
+
+  Probe copy_probe() override {
+    const std::size_t size_bytes = copy_probe_bytes(info_);
+    return {[this, from = written_buffer(size_bytes), to = written_buffer(size_bytes)] {
+              copy(from, to);
+            },
+            2 * static_cast<double>(size_bytes)};
+  }
+
+  Probe f32_probe() override {
+    const auto work = [] {
+#pragma omp parallel
+      {
+        volatile float opaque = 0.5F;
+        opaque = multiply_and_add(opaque);
+      }
+    };
+    return {work, 2.0 * f32_probe_steps * f32_probe_lanes * omp_get_max_threads()};
+  }
+
+  /// The host's nearest thing to a launch: waking every thread.
+  Probe empty_probe() override {
+    return {[] {
+#pragma omp parallel
+      __asm__ volatile("");
+    }};
+  }
+
+ private:
+  /// Untouched pages are all one page of zeros, which would stay in the cache.
+  Buffer written_buffer(std::size_t size_bytes) {
+    Buffer buffer = allocate(size_bytes);
+    fill(buffer, 1);
+    return buffer;
+  }
+
+  DeviceInfo info_;
+  Buffer eviction_;
+};
+
+}  // namespace
+}  // namespace gpugauge::cpu
+
+GPUGAUGE_MODULE(registry) {
+  registry.add(gpugauge::Backend{.name = "cpu", .discover = [] {
+                                   gpugauge::Discovery discovery;
+                                   discovery.devices.push_back(
+                                       std::make_unique<gpugauge::cpu::HostDevice>());
+                                   return discovery;
+                                 }});
+}

@@ -1,0 +1,199 @@
+#include <nvtx3/nvToolsExt.h>
+
+#include "device.hpp"
+#include "device_tools.cuh"
+#include "gpugauge/host.hpp"
+#include "gpugauge/probe_sizes.hpp"
+
+namespace gpugauge::cuda {
+namespace {
+
+using tools::block_threads;
+
+/// Deleters cannot report, and after a fault every call fails: the next checked call says so.
+template <class Handle>
+std::shared_ptr<Handle> owned(Handle* handle, cudaError_t (*destroy)(Handle*)) {
+  return {handle, [destroy](Handle* held) { static_cast<void>(destroy(held)); }};
+}
+
+std::shared_ptr<CUevent_st> make_event() {
+  cudaEvent_t event = nullptr;
+  GPUGAUGE_CUDA(cudaEventCreate(&event));
+  return owned(event, cudaEventDestroy);
+}
+
+class Gpu : public Device {
+ public:
+  Gpu(int ordinal, std::string driver) : ordinal_(ordinal), driver_(std::move(driver)) {
+    GPUGAUGE_CUDA(cudaGetDeviceProperties(&properties_, ordinal));
+  }
+
+  cudaStream_t stream() const override { return stream_.get(); }
+  const cudaDeviceProp& properties() const override { return properties_; }
+
+  DeviceInfo describe() const override {
+    return {.id = "cuda:" + std::to_string(ordinal_),
+            .type = DeviceType::gpu,
+            .name = properties_.name,
+            .driver = driver_,
+            .memory_bytes = properties_.totalGlobalMem,
+            .max_buffer_bytes = properties_.totalGlobalMem,
+            .cache_bytes = static_cast<std::uint64_t>(properties_.l2CacheSize)};
+  }
+
+  void activate() override {
+    GPUGAUGE_CUDA(cudaSetDevice(ordinal_));
+    if (stream_) return;
+    GPUGAUGE_CUDA(cudaDeviceGetAttribute(&clock_khz_, cudaDevAttrClockRate, ordinal_));
+    start_ = make_event();
+    stop_ = make_event();
+    busy_ns_ = allocate(sizeof(std::uint64_t));
+    // A blocking stream: work that strays onto the default stream is still inside the timer.
+    cudaStream_t created = nullptr;
+    GPUGAUGE_CUDA(cudaStreamCreate(&created));
+    stream_ = owned(created, cudaStreamDestroy);
+  }
+
+  Buffer allocate(std::size_t size_bytes) override {
+    void* address = nullptr;
+    const cudaError_t status = cudaMalloc(&address, size_bytes);
+    if (status == cudaErrorMemoryAllocation) {
+      static_cast<void>(cudaGetLastError());  // clears it
+      std::size_t free_bytes = 0;
+      std::size_t total_bytes = 0;
+      GPUGAUGE_CUDA(cudaMemGetInfo(&free_bytes, &total_bytes));
+      throw OutOfMemory("free memory on " + describe().id, size_bytes, free_bytes);
+    }
+    check(status, "cudaMalloc", __FILE_NAME__, __LINE__);
+    return {owned(address, cudaFree), size_bytes};
+  }
+
+  Buffer slice(const Buffer& whole, std::size_t offset_bytes, std::size_t size_bytes) override {
+    return {{whole.handle, whole.as<std::byte>() + offset_bytes}, size_bytes};
+  }
+
+  std::shared_ptr<std::byte> allocate_host(std::size_t size_bytes) override {
+    void* address = nullptr;
+    GPUGAUGE_CUDA(cudaMallocHost(&address, size_bytes));
+    return std::static_pointer_cast<std::byte>(owned(address, cudaFreeHost));
+  }
+
+  void upload(ConstBytes from, const Buffer& to, std::size_t offset_bytes) override {
+    transfer(to.as<std::byte>() + offset_bytes, from.data(), from.size(), cudaMemcpyHostToDevice);
+  }
+
+  void download(const Buffer& from, std::size_t offset_bytes, Bytes to) override {
+    transfer(to.data(), from.as<std::byte>() + offset_bytes, to.size(), cudaMemcpyDeviceToHost);
+  }
+
+  void fill(const Buffer& buffer, std::uint32_t word) override {
+    launch(tools::fill, resident_blocks(), block_threads, buffer.as<std::uint32_t>(),
+           buffer.size_bytes / sizeof(word), word);
+  }
+
+  void copy(const Buffer& from, const Buffer& to) override {
+    GPUGAUGE_CUDA(cudaMemcpyAsync(to.as<void>(), from.as<void>(), from.size_bytes,
+                                  cudaMemcpyDeviceToDevice, stream()));
+  }
+
+  void evict_cache() override {
+    if (!eviction_.handle) {
+      eviction_ = allocate(eviction_bytes(describe()));
+      fill(eviction_, 0);
+    }
+    launch(tools::read_all, blocks_over(eviction_), block_threads, eviction_.as<uint4>());
+  }
+
+  void finish() override { GPUGAUGE_CUDA(cudaDeviceSynchronize()); }
+
+  Sample time(const Enqueue& work, double lead_s) override {
+    Sample sample;
+    const Stopwatch host;
+    launch(tools::busy, 1, 1, static_cast<long long>(lead_s * clock_khz_ * 1e3),
+           busy_ns_.as<std::uint64_t>());
+    GPUGAUGE_CUDA(cudaEventRecord(start_.get(), stream()));
+    work();
+    GPUGAUGE_CUDA(cudaEventRecord(stop_.get(), stream()));
+    sample.enqueue_s = host.elapsed_s();
+    finish();
+    sample.host_s = host.elapsed_s();
+
+    float elapsed_ms = 0;
+    GPUGAUGE_CUDA(cudaEventElapsedTime(&elapsed_ms, start_.get(), stop_.get()));
+    sample.device_s = static_cast<double>(elapsed_ms) * 1e-3;
+    std::uint64_t busy_ns = 0;
+    download(busy_ns_, 0, std::as_writable_bytes(std::span(&busy_ns, 1)));
+    sample.busy_s = static_cast<double>(busy_ns) * 1e-9;
+    return sample;
+  }
+
+  Probe copy_probe() override {
+    const Buffer from = allocate(copy_probe_bytes(describe()));
+    const Buffer to = allocate(from.size_bytes);
+    fill(from, 0x9E3779B9);
+    return {[this, from, to] {
+              launch(tools::copy, blocks_over(from), block_threads, from.as<const uint4>(),
+                     to.as<uint4>());
+            },
+            2.0 * static_cast<double>(from.size_bytes)};
+  }
+
+  Probe f32_probe() override {
+    const std::size_t blocks = 4 * resident_blocks();
+    return {[this, blocks, sink = allocate(sizeof(float))] {
+              launch(tools::multiply_and_add, blocks, block_threads, 0.5F, sink.as<float>());
+            },
+            2.0 * tools::f32_probe_chains * tools::f32_probe_steps * block_threads *
+                static_cast<double>(blocks)};
+  }
+
+  Probe empty_probe() override {
+    return {[this] { launch(tools::empty, 1, 1); }};
+  }
+
+  std::shared_ptr<void> profiler_range(const std::string& name) override {
+    nvtxRangePushA(name.c_str());
+    return {nullptr, [](void* /*nothing*/) { nvtxRangePop(); }};
+  }
+
+ private:
+  template <class... Parameters>
+  void launch(void (*kernel)(Parameters...), std::size_t blocks, unsigned threads,
+              std::type_identity_t<Parameters>... arguments) const {
+    kernel<<<static_cast<unsigned>(blocks), threads, 0, stream()>>>(arguments...);
+    GPUGAUGE_CUDA(cudaGetLastError());
+  }
+
+  void transfer(void* to, const void* from, std::size_t size_bytes,
+                cudaMemcpyKind direction) const {
+    GPUGAUGE_CUDA(cudaMemcpyAsync(to, from, size_bytes, direction, stream()));
+    GPUGAUGE_CUDA(cudaStreamSynchronize(stream()));
+  }
+
+  std::size_t resident_blocks() const {
+    return std::size_t{1} * properties_.multiProcessorCount *
+           properties_.maxThreadsPerMultiProcessor / block_threads;
+  }
+
+  static std::size_t blocks_over(const Buffer& buffer) {
+    return buffer.size_bytes / sizeof(uint4) / block_threads;
+  }
+
+  int ordinal_;
+  std::string driver_;
+  cudaDeviceProp properties_{};
+  int clock_khz_ = 0;
+  std::shared_ptr<CUstream_st> stream_;
+  std::shared_ptr<CUevent_st> start_;
+  std::shared_ptr<CUevent_st> stop_;
+  Buffer busy_ns_;
+  Buffer eviction_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_device(int ordinal, const std::string& driver) {
+  return std::make_unique<Gpu>(ordinal, driver);
+}
+
+}  // namespace gpugauge::cuda

@@ -1,0 +1,261 @@
+#include "device.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "embedded/device_tools_cl.hpp"
+#include "gpugauge/host.hpp"
+#include "gpugauge/probe_sizes.hpp"
+
+namespace gpugauge::opencl {
+namespace {
+
+/// NVIDIA's driver reports 4 MB of cache on a card that has 50.
+constexpr std::uint64_t least_gpu_cache_bytes = std::uint64_t{128} << 20U;
+constexpr std::size_t probe_chains = 4;
+constexpr std::size_t probe_steps = 4096;
+constexpr cl_uint calibration_steps = 1U << 18U;
+
+cl::Buffer retained(const Buffer& buffer) {
+  return cl::Buffer(memory(buffer), /*retainObject=*/true);
+}
+
+double seconds_between(cl_ulong start_ns, cl_ulong end_ns) {
+  return static_cast<double>(static_cast<std::int64_t>(end_ns - start_ns)) * 1e-9;
+}
+
+cl_ulong start_ns(const cl::Event& event) {
+  return event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
+}
+cl_ulong end_ns(const cl::Event& event) {
+  return event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
+}
+
+DeviceInfo info_of(const cl::Device& device, const std::string& id) {
+  const std::uint64_t cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>();
+  return {
+      .id = id,
+      .type = is_gpu(device) ? DeviceType::gpu : DeviceType::cpu,
+      .name = device.getInfo<CL_DEVICE_NAME>(),
+      .driver = device.getInfo<CL_DRIVER_VERSION>(),
+      .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+      .max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+      .cache_bytes = is_gpu(device) ? std::max(cache_bytes, least_gpu_cache_bytes) : cache_bytes};
+}
+
+class QueueDevice : public Device {
+ public:
+  QueueDevice(const cl::Device& device, const std::string& id)
+      : device_(device), info_(info_of(device, id)) {}
+
+  [[nodiscard]] const cl::Device& device() const override { return device_; }
+  [[nodiscard]] const cl::Context& context() const override { return context_; }
+  [[nodiscard]] const cl::CommandQueue& queue() const override { return queue_; }
+  [[nodiscard]] DeviceInfo describe() const override { return info_; }
+
+  void activate() override {
+    if (queue_() != nullptr) return;
+    with_status([this] {
+      context_ = cl::Context(device_);
+      queue_ = cl::CommandQueue(context_, device_, CL_QUEUE_PROFILING_ENABLE);
+    });
+  }
+
+  cl::Program build(std::string_view source, const std::string& options) override {
+    cl::Program program(context_, std::string(source));
+    try {
+      program.build(device_, ("-cl-std=CL1.2 " + options).c_str());
+    } catch (const cl::BuildError& error) {
+      throw std::runtime_error(fmt::format("clBuildProgram failed with OpenCL status {}: {}",
+                                           error.err(),
+                                           program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
+    }
+    return program;
+  }
+
+  Buffer allocate(std::size_t size_bytes) override {
+    if (size_bytes > info_.max_buffer_bytes) {
+      throw OutOfMemory("a single buffer on " + info_.id, size_bytes, info_.max_buffer_bytes);
+    }
+    // Drivers allocate on first use, too late to call the case skipped, so the bytes are counted
+    // here.
+    if (*used_bytes_ + size_bytes > info_.memory_bytes) {
+      throw OutOfMemory("free memory on " + info_.id, size_bytes,
+                        info_.memory_bytes - *used_bytes_);
+    }
+    const cl::Buffer buffer =
+        with_status([&] { return cl::Buffer(context_, CL_MEM_READ_WRITE, size_bytes); });
+    *used_bytes_ += size_bytes;
+    return {{buffer(),
+             [buffer, size_bytes, used = used_bytes_](void* /*handle*/) { *used -= size_bytes; }},
+            size_bytes};
+  }
+
+  Buffer slice(const Buffer& whole, std::size_t offset_bytes, std::size_t size_bytes) override {
+    const cl_buffer_region region{offset_bytes, size_bytes};
+    const cl::Buffer part = with_status([&] {
+      return retained(whole).createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
+                                             &region);
+    });
+    return {{part(), [part, whole](void* /*handle*/) {}}, size_bytes};
+  }
+
+  std::shared_ptr<std::byte> allocate_host(std::size_t size_bytes) override {
+    if (info_.type == DeviceType::cpu) return allocate_pages(size_bytes);
+    return with_status([&] {
+      const cl::Buffer buffer(context_, CL_MEM_ALLOC_HOST_PTR, size_bytes);
+      void* mapped =
+          queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, size_bytes);
+      // A deleter cannot report; a broken queue fails the next checked call.
+      return std::shared_ptr<std::byte>(
+          static_cast<std::byte*>(mapped), [queue = queue_, buffer](std::byte* start) {
+            clEnqueueUnmapMemObject(queue(), buffer(), start, 0, nullptr, nullptr);
+            clFinish(queue());
+          });
+    });
+  }
+
+  void upload(ConstBytes from, const Buffer& to, std::size_t offset_bytes) override {
+    with_status([&] {
+      queue_.enqueueWriteBuffer(retained(to), CL_FALSE, offset_bytes, from.size(), from.data());
+      queue_.finish();  // a blocking write may return before the device has the data
+    });
+  }
+
+  void download(const Buffer& from, std::size_t offset_bytes, Bytes to) override {
+    with_status([&] {
+      queue_.enqueueReadBuffer(retained(from), CL_TRUE, offset_bytes, to.size(), to.data());
+    });
+  }
+
+  void fill(const Buffer& buffer, std::uint32_t word) override {
+    with_status([&] { queue_.enqueueFillBuffer(retained(buffer), word, 0, buffer.size_bytes); });
+  }
+
+  void copy(const Buffer& from, const Buffer& to) override {
+    with_status(
+        [&] { queue_.enqueueCopyBuffer(retained(from), retained(to), 0, 0, from.size_bytes); });
+  }
+
+  void evict_cache() override {
+    with_status([this] {
+      if (!evict_) {
+        const Buffer zeros = allocate(eviction_bytes(info_));
+        fill(zeros, 0);
+        evict_ = bind_kernel(*this, tools(), "read_all", zeros.size_bytes / sizeof(cl_uint4),
+                             group(), zeros);
+      }
+      evict_();
+    });
+  }
+
+  void finish() override {
+    with_status([this] { queue_.finish(); });
+  }
+
+  /// From the end of one empty kernel to the start of another, which is what CUDA's events measure.
+  /// The work's own events would leave out its launch gaps, and markers add some 10 µs.
+  Sample time(const Enqueue& work, double lead_s) override {
+    return with_status([&] {
+      if (steps_per_s_ == 0) calibrate_busy_kernel();
+      Sample sample;
+      const Stopwatch host;
+      const cl::Event busy = launch_busy(static_cast<cl_uint>(lead_s * steps_per_s_));
+      const cl::Event before = launch_one(empty_);
+      work();
+      const cl::Event after = launch_one(empty_);
+      queue_.flush();
+      sample.enqueue_s = host.elapsed_s();
+      queue_.finish();
+      sample.host_s = host.elapsed_s();
+      sample.device_s = seconds_between(end_ns(before), start_ns(after));
+      sample.busy_s = std::max(0.0, seconds_between(start_ns(busy), end_ns(busy)));
+      return sample;
+    });
+  }
+
+  Probe copy_probe() override {
+    const Buffer from = allocate(copy_probe_bytes(info_));
+    fill(from, 0x9E3779B9);
+    return {bind_tool("copy", from.size_bytes / sizeof(cl_uint4), group(), from,
+                      allocate(from.size_bytes)),
+            2.0 * static_cast<double>(from.size_bytes)};
+  }
+
+  Probe f32_probe() override {
+    const std::size_t items_per_unit = info_.type == DeviceType::gpu ? 8192 : 256;
+    const std::size_t items = items_per_unit * device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+    return {bind_tool("multiply_and_add", items, group(), 0.5F, allocate(sizeof(cl_float16))),
+            2.0 * static_cast<double>(items * probe_lanes() * probe_chains * probe_steps)};
+  }
+
+  Probe empty_probe() override { return {bind_tool("empty", 1, 1)}; }
+
+ private:
+  [[nodiscard]] std::size_t probe_lanes() const { return info_.type == DeviceType::gpu ? 2 : 16; }
+
+  [[nodiscard]] std::size_t group() const {
+    return std::min<std::size_t>(256, device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());
+  }
+
+  const cl::Program& tools() {
+    if (tools_() == nullptr) {
+      tools_ = build(embedded::device_tools_cl,
+                     fmt::format("-DPROBE_VECTOR=float{} -DPROBE_CHAINS={} -DPROBE_STEPS={}",
+                                 probe_lanes(), probe_chains, probe_steps));
+    }
+    return tools_;
+  }
+
+  template <class... Arguments>
+  Enqueue bind_tool(const char* name, std::size_t items, std::size_t group_items,
+                    const Arguments&... arguments) {
+    return with_status(
+        [&] { return bind_kernel(*this, tools(), name, items, group_items, arguments...); });
+  }
+
+  cl::Event launch_one(const cl::Kernel& kernel) {
+    cl::Event event;
+    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1, nullptr, &event);
+    return event;
+  }
+
+  cl::Event launch_busy(cl_uint steps) {
+    busy_.setArg(0, steps);
+    return launch_one(busy_);
+  }
+
+  void calibrate_busy_kernel() {
+    empty_ = cl::Kernel(tools(), "empty");
+    busy_ = cl::Kernel(tools(), "busy");
+    busy_sink_ = cl::Buffer(context_, CL_MEM_READ_WRITE, sizeof(cl_uint));
+    busy_.setArg(1, busy_sink_);
+    // On the host's clock, since the device's may be broken. The first launch also compiles.
+    for (int attempt = 0; attempt < 4; ++attempt) {
+      const Stopwatch host;
+      launch_busy(calibration_steps).wait();
+      steps_per_s_ = std::max(steps_per_s_, calibration_steps / host.elapsed_s());
+    }
+  }
+
+  cl::Device device_;
+  DeviceInfo info_;
+  cl::Context context_;
+  cl::CommandQueue queue_;
+  std::shared_ptr<std::uint64_t> used_bytes_ = std::make_shared<std::uint64_t>(0);
+  cl::Program tools_;
+  cl::Kernel empty_;
+  cl::Kernel busy_;
+  cl::Buffer busy_sink_;
+  double steps_per_s_ = 0;
+  Enqueue evict_;
+};
+
+}  // namespace
+
+std::unique_ptr<Device> make_device(const cl::Device& device, const std::string& id) {
+  return std::make_unique<QueueDevice>(device, id);
+}
+
+}  // namespace gpugauge::opencl

@@ -1,0 +1,185 @@
+#include "catalog/cases.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <regex>
+
+#include "catalog/modules.hpp"
+#include "support/context.hpp"
+#include "support/suggest.hpp"
+#include "support/text.hpp"
+
+namespace gpugauge {
+namespace {
+
+std::vector<std::string> comma_separated(const std::vector<std::string>& flags) {
+  return flags.empty() ? flags : split(fmt::format("{}", fmt::join(flags, ",")), ',');
+}
+
+bool allows(const std::vector<std::string>& wanted, const std::string& name) {
+  return wanted.empty() || contains(wanted, name);
+}
+
+/// The module or backend that would have had `name`, if one did not load.
+const Unavailable* find_unavailable(const Survey& survey, const std::string& name) {
+  for (const Unavailable& missing : survey.unavailable) {
+    if (missing.what == name || missing.what.ends_with("/" + name)) return &missing;
+  }
+  return nullptr;
+}
+
+std::string explain(const Unavailable& missing) {
+  return fmt::format("{} is unavailable: {}{}", missing.what, missing.why,
+                     missing.cure.empty() ? "" : ". Cure: " + missing.cure);
+}
+
+/// Every GPU, and the other devices of each backend that has no GPU.
+bool is_default(const Survey& survey, const DeviceRecord& device) {
+  return device.type == DeviceType::gpu ||
+         std::none_of(survey.devices.begin(), survey.devices.end(), [&](const DeviceRecord& other) {
+           return other.backend == device.backend && other.type == DeviceType::gpu;
+         });
+}
+
+std::vector<DeviceRecord> select_devices(const Survey& survey,
+                                         const std::vector<std::string>& wanted) {
+  std::vector<DeviceRecord> devices;
+  std::vector<std::string> known;
+  for (const DeviceRecord& device : survey.devices) {
+    known.insert(known.end(), {device.id, device.backend});
+    if (wanted.empty() ? is_default(survey, device)
+                       : contains(wanted, device.id) || contains(wanted, device.backend)) {
+      devices.push_back(device);
+    }
+  }
+  for (const std::string& name : wanted) {
+    if (contains(known, name)) continue;
+    const Unavailable* missing = find_unavailable(survey, name.substr(0, name.find(':')));
+    throw BadInput(missing != nullptr ? explain(*missing) : unknown_name("device", name, known));
+  }
+  return devices;
+}
+
+/// A misspelt name must not drop cases in silence. A name that only this machine lacks may.
+void require_known_names(const Registry& registry, const Survey& survey,
+                         const std::vector<std::string>& backends,
+                         const std::vector<std::string>& impls) {
+  for (const std::string& name : backends) {
+    if (!contains(names_of(registry.backends), name) && find_unavailable(survey, name) == nullptr) {
+      throw BadInput(unknown_name("backend", name, names_of(registry.backends)));
+    }
+  }
+  // Nobody can tell the names that a backend would have had, if its modules are not here.
+  for (const Unavailable& missing : survey.unavailable) {
+    const bool is_backend = missing.what.find('/') == std::string::npos;
+    if (is_backend && !contains(names_of(registry.backends), missing.what)) return;
+  }
+  const std::vector<std::string> known = names_of(registry.implementations);
+  for (const std::string& name : impls) {
+    if (!contains(known, name) && find_unavailable(survey, name) == nullptr) {
+      throw BadInput(unknown_name("implementation", name, known));
+    }
+  }
+}
+
+std::regex compile_filter(const std::string& pattern) {
+  try {
+    return std::regex(pattern);
+  } catch (const std::regex_error& error) {
+    throw BadInput(fmt::format("--filter {}: not a regular expression: {}", pattern, error.what()));
+  }
+}
+
+/// Whether the case is timed; nothing if no entry asks for it.
+std::optional<bool> timing_asked_for(const SelectedProblems& selected,
+                                     const SelectedProblem& problem,
+                                     const Implementation& implementation) {
+  std::optional<bool> timed;
+  for (const std::size_t index : problem.entries) {
+    const SuiteEntry& entry = selected.entries[index];
+    if (allows(entry.backends, implementation.backend) &&
+        allows(entry.impls, implementation.name)) {
+      timed = timed.value_or(false) || entry.timed;
+    }
+  }
+  return timed;
+}
+
+[[noreturn]] void fail_as_empty(const Survey& survey, const Selection& selection,
+                                const std::vector<DeviceRecord>& devices, std::size_t problem_count,
+                                const std::optional<Shard>& shard) {
+  std::vector<std::string> causes;
+  if (selection.filter) causes.push_back("--filter " + *selection.filter);
+  if (!selection.impls.empty())
+    causes.push_back(fmt::format("--impl {}", fmt::join(selection.impls, ",")));
+  if (shard) causes.push_back(fmt::format("--shard {}/{}", shard->index, shard->count));
+  std::vector<std::string> ids;
+  ids.reserve(devices.size());
+  for (const DeviceRecord& device : devices) ids.push_back(device.id);
+  causes.push_back(fmt::format("the devices {}", fmt::join(ids, ", ")));
+  std::string message =
+      fmt::format("nothing to run: no case of the {} selected problem(s) matches {}", problem_count,
+                  fmt::join(causes, " and "));
+  for (const Unavailable& missing : survey.unavailable) {
+    if (missing.what.find('/') == std::string::npos ||
+        contains(comma_separated(selection.impls),
+                 missing.what.substr(missing.what.find('/') + 1))) {
+      message += "; " + explain(missing);
+    }
+  }
+  throw BadInput(message);
+}
+
+}  // namespace
+
+std::vector<Case> select_cases(const Registry& registry, const Survey& survey,
+                               const SelectedProblems& selected, const Selection& selection,
+                               const std::optional<Shard>& shard) {
+  const std::vector<DeviceRecord> devices =
+      select_devices(survey, comma_separated(selection.devices));
+  const std::vector<std::string> impls = comma_separated(selection.impls);
+  require_known_names(registry, survey, {}, impls);
+  for (const SuiteEntry& entry : selected.entries) {
+    with_context(entry.origin,
+                 [&] { require_known_names(registry, survey, entry.backends, entry.impls); });
+  }
+  const std::regex filter = compile_filter(selection.filter.value_or(""));
+
+  std::vector<Case> cases;
+  const Shard part = shard.value_or(Shard{});
+  for (std::size_t i = part.index; i < selected.problems.size(); i += part.count) {
+    const SelectedProblem& problem = selected.problems[i];
+    for (const DeviceRecord& device : devices) {
+      for (const Implementation& each : registry.implementations) {
+        if (each.workload != problem.workload || each.backend != device.backend ||
+            !allows(impls, each.name)) {
+          continue;
+        }
+        const std::optional<bool> timed = timing_asked_for(selected, problem, each);
+        const std::string name = fmt::format("{}/{}/{}", problem.name, each.backend, each.name);
+        if (!timed || !std::regex_search(name, filter)) continue;
+        cases.push_back({{.name = name,
+                          .workload = problem.workload,
+                          .params = problem.params,
+                          .backend = each.backend,
+                          .impl = each.name,
+                          .device = device.id,
+                          .host = device.host},
+                         *timed});
+        require_within_case_limit(cases.size());
+      }
+    }
+  }
+  if (cases.empty()) fail_as_empty(survey, selection, devices, selected.problems.size(), shard);
+  return cases;
+}
+
+std::string selection_hash(const SelectedProblems& selected, const Selection& selection) {
+  std::string text = fmt::format("{};{}", fmt::join(comma_separated(selection.impls), ","),
+                                 selection.filter.value_or(""));
+  for (const SelectedProblem& problem : selected.problems) text += ";" + problem.name;
+  return short_hash(text);
+}
+
+}  // namespace gpugauge

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/problems.hpp"
+#include "report/report.hpp"
+
+namespace gpugauge {
+
+/// One implementation of one problem on one device.
+struct Case {
+  /// Its name, parameters and device, with no outcome yet.
+  Result blank;
+  bool timed = true;
+};
+
+/// What a machine has, and what it lacks.
+struct Survey {
+  std::vector<DeviceRecord> devices;
+  std::vector<Unavailable> unavailable;
+};
+
+/// The cases problem by problem, and within a problem device by device. Throws BadInput where a
+/// name is unknown or nothing matches.
+std::vector<Case> select_cases(const Registry& registry, const Survey& survey,
+                               const SelectedProblems& selected, const Selection& selection,
+                               const std::optional<Shard>& shard);
+
+/// What `Settings::selection` holds. It is the same on every machine.
+std::string selection_hash(const SelectedProblems& selected, const Selection& selection);
+
+}  // namespace gpugauge

@@ -1,0 +1,106 @@
+#include "catalog/entries.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "catalog/modules.hpp"
+#include "support/context.hpp"
+#include "support/suggest.hpp"
+#include "support/text.hpp"
+
+namespace gpugauge {
+namespace {
+
+/// `--set [WORKLOAD.]KEY=V1,V2`
+struct SetFlag {
+  std::string workload;
+  std::string key;
+  std::vector<std::string> values;
+
+  [[nodiscard]] bool reaches(const std::string& name) const {
+    return workload.empty() || workload == name;
+  }
+};
+
+SetFlag parse_set(const std::string& text) {
+  const std::vector<std::string> sides = split(text, '=');
+  if (sides.size() != 2 || sides[0].empty() || sides[1].empty()) {
+    throw BadInput(fmt::format("--set {}: write KEY=V1,V2, with one --set for each key", text));
+  }
+  const std::size_t dot = sides[0].rfind('.');
+  if (dot == std::string::npos) return {"", sides[0], split(sides[1], ',')};
+  return {sides[0].substr(0, dot), sides[0].substr(dot + 1), split(sides[1], ',')};
+}
+
+void require_set_is_used(const Registry& registry, const std::vector<SuiteEntry>& entries,
+                         const std::string& text) {
+  const SetFlag flag = parse_set(text);
+  if (!flag.workload.empty()) find_workload(registry, flag.workload);
+  std::vector<std::string> keys;
+  for (const SuiteEntry& entry : entries) {
+    if (!flag.reaches(entry.workload)) continue;
+    for (const Parameter& parameter : find_workload(registry, entry.workload).parameters) {
+      if (parameter.name == flag.key) return;
+      keys.push_back(parameter.name);
+    }
+  }
+  if (keys.empty() && !flag.workload.empty()) {
+    throw BadInput(
+        fmt::format("--set {}: {} is not among the selected workloads", text, flag.workload));
+  }
+  throw BadInput(fmt::format("--set {}: {}", text, unknown_name("parameter", flag.key, keys)));
+}
+
+std::vector<SuiteEntry> entries_before_set(const Registry& registry, const Selection& selection) {
+  const std::vector<std::string>& named = selection.workloads;
+  std::vector<SuiteEntry> entries;
+  for (const std::string& name : named) {
+    entries.push_back({.workload = find_workload(registry, name).name});
+  }
+  if (!selection.suite && !named.empty()) return entries;
+
+  const std::string suite = selection.suite.value_or(std::string(default_suite));
+  entries = load_suite(suite);
+  if (named.empty()) return entries;
+  std::erase_if(entries,
+                [&named](const SuiteEntry& entry) { return !contains(named, entry.workload); });
+  for (const std::string& name : named) {
+    if (std::none_of(entries.begin(), entries.end(),
+                     [&name](const SuiteEntry& entry) { return entry.workload == name; })) {
+      throw BadInput(fmt::format("nothing to run: the suite {} has no {} problem", suite, name));
+    }
+  }
+  return entries;
+}
+
+}  // namespace
+
+Assignments overrides_for(const Workload& workload, const std::vector<std::string>& sets) {
+  Assignments general;
+  Assignments specific;
+  for (const std::string& text : sets) {
+    const SetFlag flag = parse_set(text);
+    if (!flag.reaches(workload.name) || !contains(names_of(workload.parameters), flag.key))
+      continue;
+    std::vector<std::string>& values = (flag.workload.empty() ? general : specific)[flag.key];
+    values.insert(values.end(), flag.values.begin(), flag.values.end());
+  }
+  specific.merge(general);
+  return specific;
+}
+
+std::vector<SuiteEntry> select_entries(const Registry& registry, const Selection& selection) {
+  std::vector<SuiteEntry> entries = entries_before_set(registry, selection);
+  for (SuiteEntry& entry : entries) {
+    const Workload& workload = with_context(
+        entry.origin, [&] { return std::cref(find_workload(registry, entry.workload)); });
+    Assignments set = overrides_for(workload, selection.sets);
+    set.merge(entry.set);
+    entry.set = std::move(set);
+  }
+  for (const std::string& text : selection.sets) require_set_is_used(registry, entries, text);
+  return entries;
+}
+
+}  // namespace gpugauge

@@ -1,0 +1,112 @@
+#include "catalog/modules.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "support/files.hpp"
+#include "support/suggest.hpp"
+
+namespace gpugauge {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Modules stay loaded for good: the registry's functions live in them.
+void load_module(const fs::path& file, Registry& registry) {
+  // An absolute path keeps dlopen from searching.
+  void* module = dlopen(fs::absolute(file).c_str(), RTLD_NOW | RTLD_LOCAL);
+  if (module == nullptr) throw BadInput(dlerror());
+  const auto interface_of =
+      reinterpret_cast<std::uint32_t (*)()>(dlsym(module, "gpugauge_binary_interface"));
+  const auto register_into =
+      reinterpret_cast<void (*)(Registry&)>(dlsym(module, "gpugauge_register"));
+  if (interface_of == nullptr || register_into == nullptr) {
+    throw BadInput(fmt::format("{} is not a gpugauge module: it has no GPUGAUGE_MODULE entry point",
+                               file.string()));
+  }
+  if (interface_of() != binary_interface) {
+    throw BadInput(fmt::format(
+        "{} was built for binary interface {}, and this gpugauge has {}: rebuild it against this "
+        "installation",
+        file.string(), interface_of(), binary_interface));
+  }
+  register_into(registry);
+}
+
+void load_built_in(Catalog& catalog) {
+  const fs::path folder = fs::canonical("/proc/self/exe").parent_path() / "../lib/gpugauge";
+  for (const auto& entry : nlohmann::json::parse(read_file(folder / "modules.json", 1U << 20U))) {
+    Unavailable missing{
+        .what = entry.at("what"), .why = entry.value("why", ""), .cure = entry.at("cure")};
+    try {
+      if (entry.contains("file")) {
+        load_module(folder.lexically_normal() / entry.at("file").get<std::string>(),
+                    catalog.registry);
+      }
+    } catch (const BadInput& error) {
+      missing.why = error.what();
+    }
+    if (!missing.why.empty()) catalog.unavailable.push_back(missing);
+  }
+}
+
+/// These names become parts of case names, and values of comma-separated flags.
+void require_plain_name(const std::string& name) {
+  if (name.empty() || name.find_first_of("/,=@ \t\n") != std::string::npos) {
+    throw BadInput(
+        fmt::format("a module registers the name '{}': a name is not empty, and has no blank, '/', "
+                    "',', '=' or '@'",
+                    name));
+  }
+}
+
+void validate(const Registry& registry) {
+  std::set<std::string> seen;
+  const auto require_new = [&seen](const std::string& name, const std::string& described) {
+    require_plain_name(name);
+    if (!seen.insert(described).second) {
+      throw BadInput(fmt::format("the {} is registered twice: give one another name", described));
+    }
+  };
+  for (const Workload& workload : registry.workloads) {
+    require_new(workload.name, "workload " + workload.name);
+    for (const Parameter& parameter : workload.parameters) {
+      require_new(parameter.name, fmt::format("parameter {}.{}", workload.name, parameter.name));
+    }
+  }
+  for (const Backend& backend : registry.backends) {
+    require_new(backend.name, "backend " + backend.name);
+  }
+  for (const Implementation& each : registry.implementations) {
+    require_new(each.name,
+                fmt::format("implementation {}/{}/{}", each.workload, each.backend, each.name));
+  }
+}
+
+}  // namespace
+
+Catalog load_catalog(const std::vector<std::string>& plugins) {
+  Catalog catalog;
+  load_built_in(catalog);
+  const std::size_t built_in_count = catalog.registry.implementations.size();
+  for (const std::string& plugin : plugins) load_module(plugin, catalog.registry);
+  // A misspelt workload would otherwise leave a user's kernel out in silence.
+  for (std::size_t i = built_in_count; i < catalog.registry.implementations.size(); ++i) {
+    find_workload(catalog.registry, catalog.registry.implementations[i].workload);
+  }
+  validate(catalog.registry);
+  return catalog;
+}
+
+const Workload& find_workload(const Registry& registry, const std::string& name) {
+  for (const Workload& workload : registry.workloads) {
+    if (workload.name == name) return workload;
+  }
+  throw BadInput(unknown_name("workload", name, names_of(registry.workloads)));
+}
+
+}  // namespace gpugauge

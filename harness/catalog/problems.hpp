@@ -1,0 +1,51 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "catalog/suite.hpp"
+#include "gpugauge/module.hpp"
+
+namespace gpugauge {
+
+/// A larger selection is refused before it is expanded.
+inline constexpr std::size_t max_cases = 100'000;
+
+/// The selection flags, as they were typed.
+struct Selection {
+  std::vector<std::string> workloads;
+  std::optional<std::string> suite;
+  std::vector<std::string> sets;
+  std::optional<std::string> input;
+  std::vector<std::string> devices;
+  std::vector<std::string> impls;
+  std::optional<std::string> filter;
+
+  bool operator==(const Selection&) const = default;
+};
+
+struct SelectedProblem {
+  std::string workload;
+  Params params;
+  /// WORKLOAD/PARAMS: the start of its cases' names.
+  std::string name;
+  /// The entries that ask for it, as indices into `SelectedProblems::entries`.
+  std::vector<std::size_t> entries;
+};
+
+struct SelectedProblems {
+  std::vector<SuiteEntry> entries;
+  std::vector<SelectedProblem> problems;
+};
+
+/// Expands workloads, suite, `--set` and `--input` into distinct, valid problems. It needs no
+/// device. Throws BadInput.
+SelectedProblems select_problems(const Registry& registry, const Selection& selection);
+
+std::string problem_name(const Workload& workload, const Params& params);
+
+/// Throws BadInput when `count` is past `max_cases`.
+void require_within_case_limit(std::size_t count);
+
+}  // namespace gpugauge

@@ -1,0 +1,59 @@
+#include <fmt/format.h>
+
+#include "cli/machine_commands.hpp"
+#include "report/report_json.hpp"
+#include "supervise/survey.hpp"
+#include "support/text.hpp"
+
+namespace gpugauge {
+namespace {
+
+void print_survey(const Survey& survey) {
+  for (const DeviceRecord& device : survey.devices) {
+    std::vector<std::string> facts{
+        device.type == DeviceType::gpu ? "GPU" : "CPU",
+        fmt::format("{:.1f} GiB", static_cast<double>(device.memory_bytes) * 0x1p-30),
+        "driver " + device.driver};
+    for (const auto& [name, version] : device.libraries)
+      facts.push_back(fmt::format("{} {}", name, version));
+    fmt::print("{:<10}{}\n{:<10}{}\n", device.id, printable(device.name), "",
+               printable(fmt::format("{}", fmt::join(facts, ", "))));
+  }
+  if (!survey.unavailable.empty()) fmt::print("\nUnavailable\n");
+  for (const Unavailable& missing : survey.unavailable) {
+    fmt::print("  {}: {}\n", missing.what, printable(missing.why));
+    if (!missing.cure.empty()) fmt::print("    Cure: {}\n", printable(missing.cure));
+  }
+}
+
+}  // namespace
+
+Command devices_command() {
+  return {"devices",
+          "What can run here; what cannot, why, and the cure",
+          {"gpugauge devices", "gpugauge devices --json"},
+          [](Flags& flags) -> Action {
+            struct Arguments {
+              bool json = false;
+              MeasureOptions options;
+            };
+            const auto arguments = std::make_shared<Arguments>();
+            flags.flag("--json", arguments->json, "Print JSON");
+            declare_plugins(flags, arguments->options.plugins);
+            return [arguments] {
+              const Survey survey = survey_machine(load_catalog(arguments->options.plugins),
+                                                   arguments->options, /*in_process=*/false);
+              if (arguments->json) {
+                Report report;
+                report.devices = survey.devices;
+                report.unavailable = survey.unavailable;
+                fmt::print("{}", devices_json(report));
+              } else {
+                print_survey(survey);
+              }
+              return exit_ok;
+            };
+          }};
+}
+
+}  // namespace gpugauge

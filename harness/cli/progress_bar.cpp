@@ -1,0 +1,53 @@
+#include "cli/progress_bar.hpp"
+
+#include <fmt/core.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include <cstdio>
+
+#include "support/text.hpp"
+
+namespace gpugauge {
+namespace {
+
+constexpr std::size_t bar_cells = 20;
+
+std::size_t terminal_columns() {
+  winsize size{};
+  return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
+}
+
+}  // namespace
+
+ProgressBar::ProgressBar() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+ProgressBar::~ProgressBar() {
+  if (is_terminal_) std::fputs("\r\x1b[K", stderr);
+}
+
+// A closed terminal must not end a run, so these writes are unchecked.
+void ProgressBar::draw(const std::string& line) const {
+  if (!is_terminal_) return;
+  std::fputs(fmt::format("\r{:.{}}\x1b[K", line, terminal_columns() - 1).c_str(), stderr);
+}
+
+void ProgressBar::note(const std::string& text) {
+  draw("");
+  std::fputs((printable(text) + "\n").c_str(), stderr);
+}
+
+void ProgressBar::round_started(std::size_t round, std::size_t rounds, std::size_t case_count) {
+  round_text_ = fmt::format("round {}/{}", round + 1, rounds);
+  case_count_ = case_count;
+  if (!is_terminal_) note(fmt::format("{}: {} case(s)", round_text_, case_count));
+  draw(round_text_);
+}
+
+void ProgressBar::case_started(std::size_t cases_done, const Result& blank) {
+  const std::size_t filled = cases_done * bar_cells / case_count_;
+  draw(fmt::format("{} {:█<{}}{:░<{}} {}/{} {}", round_text_, "", filled, "", bar_cells - filled,
+                   cases_done + 1, case_count_, printable(blank.name)));
+}
+
+}  // namespace gpugauge

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+
+#include "supervise/supervisor.hpp"
+
+namespace gpugauge {
+
+/// Progress on standard error: a bar on a terminal, and a line a round elsewhere.
+class ProgressBar : public Progress {
+ public:
+  ProgressBar();
+  ~ProgressBar() override;
+
+  void round_started(std::size_t round, std::size_t rounds, std::size_t case_count) override;
+  void case_started(std::size_t cases_done, const Result& blank) override;
+  void note(const std::string& text) override;
+
+ private:
+  void draw(const std::string& line) const;
+
+  bool is_terminal_;
+  std::string round_text_;
+  std::size_t case_count_ = 1;
+};
+
+}  // namespace gpugauge

@@ -1,0 +1,114 @@
+#include <fmt/chrono.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "cli/progress_bar.hpp"
+#include "cli/run_flags.hpp"
+#include "present/result_table.hpp"
+#include "report/report_json.hpp"
+#include "supervise/interrupt.hpp"
+#include "supervise/resume.hpp"
+#include "supervise/survey.hpp"
+#include "support/context.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace gpugauge {
+namespace {
+
+void make_artifact_folder(const std::filesystem::path& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) throw BadInput(fmt::format("--artifacts {}: {}", folder.string(), error.message()));
+  require_writable(folder / "artifact");
+}
+
+Report header_for(const Tool& tool, Settings settings, const Survey& survey,
+                  const std::vector<Case>& cases) {
+  if (std::none_of(cases.begin(), cases.end(), [](const Case& each) { return each.timed; })) {
+    settings.timing = false;
+    settings.rounds = 1;
+  }
+  Report header{.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
+                .tool = tool,
+                .settings = settings,
+                .unavailable = survey.unavailable,
+                .devices = survey.devices};
+  std::erase_if(header.devices, [&cases](const DeviceRecord& device) {
+    return std::none_of(cases.begin(), cases.end(),
+                        [&device](const Case& each) { return each.blank.device == device.id; });
+  });
+  header.label = header.devices.front().name;
+  return header;
+}
+
+int exit_status(const Report& report) {
+  if (!report.complete) return exit_interrupted;
+  bool any_passed = false;
+  for (const Result& result : report.results) {
+    if (is_failure(result.status)) return exit_finding;
+    any_passed = any_passed || result.status == Status::pass;
+  }
+  if (any_passed) return exit_ok;
+  fmt::print(stderr, "gpugauge: no case was verified: all were unsupported or skipped\n");
+  return exit_unable;
+}
+
+int run(const RunFlags& flags, const Tool& tool) {
+  Settings settings = flags.settings();
+  const RunOptions options = flags.options();
+  const std::filesystem::path file = flags.report_file();
+  const Catalog catalog = load_catalog(flags.plugins);
+  const SelectedProblems problems = select_problems(catalog.registry, flags.selection);
+  const Survey survey = survey_machine(catalog, options.measure, settings.in_process);
+  const std::vector<Case> cases =
+      select_cases(catalog.registry, survey, problems, flags.selection, settings.shard);
+  settings.selection = selection_hash(problems, flags.selection);
+
+  Journal journal(file, header_for(tool, settings, survey, cases), cases.size());
+  if (flags.resume) {
+    Report earlier = read_report(file);
+    with_context(file.string(), [&] { resume_from(std::move(earlier), cases, journal); });
+  }
+  if (flags.label) journal.header().label = *flags.label;
+  if (!options.artifact_folder.empty()) make_artifact_folder(options.artifact_folder);
+
+  catch_interrupts(/*second_one_kills=*/settings.in_process);
+  journal.open(/*keep_older_file=*/!flags.resume);
+  bool complete = true;
+  try {
+    ProgressBar progress;
+    run_cases(catalog, cases, options, journal, progress);
+  } catch (const Interrupted&) {
+    complete = false;
+  }
+  const Report report = journal.close(complete);
+
+  fmt::print("{}", result_table(report, wants_colour(STDOUT_FILENO)));
+  std::fflush(stdout);
+  fmt::print(stderr, "Report: {}\n", printable(file.string()));
+  if (!complete) {
+    fmt::print(stderr, "Interrupted. To finish it, repeat the command with --resume --out {}\n",
+               printable(file.string()));
+  }
+  return exit_status(report);
+}
+
+}  // namespace
+
+Command run_command(Tool tool) {
+  return {"run",
+          "Verify, time, print a table and write a report",
+          {"gpugauge run", "gpugauge run fft --set n=2^8..2^14 --set batch=64MiB --out sweep.json",
+           "gpugauge run fft --input signal.npy --artifacts out",
+           "gpugauge run --suite accuracy --device opencl"},
+          [tool = std::move(tool)](Flags& flags) -> Action {
+            const auto run_flags = std::make_shared<RunFlags>();
+            run_flags->declare(flags);
+            return [run_flags, tool] { return run(*run_flags, tool); };
+          }};
+}
+
+}  // namespace gpugauge

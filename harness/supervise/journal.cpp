@@ -1,0 +1,114 @@
+#include "supervise/journal.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+
+#include "measure/procedure.hpp"
+#include "report/report_json.hpp"
+#include "support/files.hpp"
+
+namespace gpugauge {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double min_save_interval_s = 1;
+/// Saves grow further apart as they grow longer, so they take a bounded share of any run.
+constexpr double run_time_per_save_time = 20;
+
+void keep_least(std::optional<double>& least, const std::optional<double>& other) {
+  if (other && (!least || *other < *least)) least = other;
+}
+
+void fold(Result& total, const Result& round) {
+  keep_worst(total.accuracy, round.accuracy);
+  if (round.status != Status::pass) {
+    total.status = round.status;
+    total.message =
+        fmt::format("in round {}: {}", total.time.value().rounds.size() + 1, round.message);
+    total.time.reset();
+    total.warnings.clear();
+    return;
+  }
+  // Set-up keeps the first round's time, since later rounds find the kernels compiled.
+  Timing& time = total.time.value();
+  time.rounds.push_back(round.time.value().rounds.front());
+  keep_least(time.upload_s, round.time->upload_s);
+  keep_least(time.download_s, round.time->download_s);
+  keep_least(time.end_to_end_s, round.time->end_to_end_s);
+  for (const Warning& warning : round.warnings) {
+    if (std::none_of(total.warnings.begin(), total.warnings.end(),
+                     [&](const Warning& seen) { return seen.kind == warning.kind; })) {
+      total.warnings.push_back(warning);
+    }
+  }
+}
+
+}  // namespace
+
+Journal::Journal(fs::path file, Report header, std::size_t case_count)
+    : file_(std::move(file)),
+      header_(std::move(header)),
+      results_(case_count),
+      lines_(case_count) {}
+
+void Journal::add_round(std::size_t index, Result outcome) {
+  std::optional<Result>& total = results_[index];
+  if (total) {
+    fold(*total, outcome);
+  } else {
+    total = std::move(outcome);
+  }
+  lines_[index] = result_json(*total);
+  has_unsaved_results_ = true;
+}
+
+void Journal::open(bool keep_older_file) {
+  if (keep_older_file && fs::exists(file_)) {
+    file_ = fs::canonical(file_);
+    older_file_ = file_.string() + ".older";
+    replace_file(older_file_, read_file(file_, std::numeric_limits<std::uint64_t>::max()));
+  }
+  save();
+}
+
+void Journal::save() {
+  const Stopwatch stopwatch;
+  std::vector<std::string> lines;
+  std::copy_if(lines_.begin(), lines_.end(), std::back_inserter(lines),
+               [](const std::string& line) { return !line.empty(); });
+  try {
+    replace_file(file_, report_json(header_, lines));
+  } catch (const BadInput& error) {
+    if (older_file_.empty()) throw;
+    const bool has_saved = last_save_s_ > 0;
+    const std::string partial_file = file_.string() + ".partial";
+    if (has_saved) fs::rename(file_, partial_file);
+    fs::rename(older_file_, file_);
+    throw BadInput(fmt::format("{}. The older file is still there{}", error.what(),
+                               has_saved ? "; this run so far is in " + partial_file : ""));
+  }
+  has_unsaved_results_ = false;
+  last_save_s_ = stopwatch.elapsed_s();
+  since_save_ = {};
+}
+
+void Journal::save_if_due() {
+  const double interval_s = std::max(min_save_interval_s, run_time_per_save_time * last_save_s_);
+  if (has_unsaved_results_ && since_save_.elapsed_s() >= interval_s) save();
+}
+
+Report Journal::close(bool complete) {
+  header_.complete = complete;
+  save();
+  if (!older_file_.empty()) fs::remove(older_file_);
+  Report report = header_;
+  for (std::optional<Result>& result : results_) {
+    if (result) report.results.push_back(std::move(*result));
+  }
+  return report;
+}
+
+}  // namespace gpugauge

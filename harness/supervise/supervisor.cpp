@@ -1,0 +1,153 @@
+#include "supervise/supervisor.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "report/report_json.hpp"
+#include "supervise/protocol.hpp"
+#include "supervise/worker.hpp"
+#include "support/text.hpp"
+
+namespace gpugauge {
+namespace {
+
+/// A short --timeout is meant for implementations, not for opening a driver or making a reference.
+constexpr double min_harness_timeout_s = 60;
+constexpr std::size_t max_stem_length = 180;
+
+std::string artifact_stem(const std::string& folder, const Result& blank) {
+  std::string name = blank.name + "@" + blank.device;
+  const std::string hash = short_hash(name);
+  std::replace_if(
+      name.begin(), name.end(),
+      [](unsigned char letter) {
+        return std::isalnum(letter) == 0 && letter != '-' && letter != '.';
+      },
+      '_');
+  if (name.size() > max_stem_length) name = name.substr(0, max_stem_length) + "-" + hash;
+  return (std::filesystem::path(folder) / name).string();
+}
+
+class Supervisor {
+ public:
+  Supervisor(const Catalog& catalog, const std::vector<Case>& cases, const RunOptions& options,
+             Journal& journal, Progress& progress)
+      : catalog_(catalog),
+        cases_(cases),
+        options_(options),
+        settings_(journal.header().settings),
+        journal_(journal),
+        progress_(progress) {}
+
+  void run() {
+    for (std::size_t round = 0; round < settings_.rounds; ++round) {
+      std::vector<std::size_t> due;
+      for (std::size_t i = 0; i < cases_.size(); ++i) {
+        if (lacks_round(i, round)) due.push_back(i);
+      }
+      if (due.empty()) continue;
+      progress_.round_started(round, settings_.rounds, due.size());
+      if (!settings_.in_process) worker_.reset();
+      measure_missing_ceilings();
+      for (std::size_t done = 0; done < due.size(); ++done) {
+        progress_.case_started(done, cases_[due[done]].blank);
+        journal_.add_round(due[done], run_case(cases_[due[done]], round));
+        journal_.save_if_due();
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] bool is_timed(const Case& each) const { return settings_.timing && each.timed; }
+
+  /// Only a timed case that has passed so far runs again.
+  [[nodiscard]] bool lacks_round(std::size_t index, std::size_t round) const {
+    const std::optional<Result>& result = journal_.result(index);
+    return !result || (result->time && result->time->rounds.size() <= round);
+  }
+
+  std::string ask(const std::string& request, double timeout_s) {
+    if (!worker_) {
+      worker_ = settings_.in_process
+                    ? start_worker_in_process(catalog_, options_.measure)
+                    : start_worker_process(options_.measure, [this] { journal_.save_if_due(); });
+    }
+    return worker_->ask(request, timeout_s);
+  }
+
+  [[nodiscard]] double harness_timeout_s() const {
+    return std::max(options_.timeout_s, min_harness_timeout_s);
+  }
+
+  void measure_missing_ceilings() {
+    for (DeviceRecord& device : journal_.header().devices) {
+      const bool is_needed = std::any_of(cases_.begin(), cases_.end(), [&](const Case& each) {
+        return is_timed(each) && each.blank.device == device.id;
+      });
+      if (!is_needed || device.ceilings.copy_bytes_per_s) continue;
+      try {
+        device.ceilings = parse_ceilings_reply(ask(ceilings_request(device), harness_timeout_s()));
+      } catch (const WorkerFailure& failure) {
+        progress_.note(fmt::format("no ceilings for {}: {}", device.id, failure.what()));
+        worker_.reset();
+      }
+    }
+  }
+
+  [[nodiscard]] Procedure procedure_for(const Case& each, std::size_t round) const {
+    Procedure procedure{.timed = is_timed(each), .cache = settings_.cache};
+    for (const DeviceRecord& device : journal_.header().devices) {
+      if (device.id == each.blank.device) procedure.ceilings = device.ceilings;
+    }
+    if (round == 0 && !options_.artifact_folder.empty()) {
+      procedure.artifact_stem = artifact_stem(options_.artifact_folder, each.blank);
+    }
+    return procedure;
+  }
+
+  Result outcome_of(const std::string& request, double timeout_s, Result blank) {
+    try {
+      return parse_result(ask(request, timeout_s));
+    } catch (const WorkerFailure& failure) {
+      blank.status = failure.status;
+      blank.message = failure.what();
+      return blank;
+    }
+  }
+
+  Result run_case(const Case& each, std::size_t round) {
+    Result result = outcome_of(load_request(each.blank), harness_timeout_s(), each.blank);
+    if (result.status == Status::pass) {
+      result = outcome_of(run_request(each.blank, procedure_for(each, round)), options_.timeout_s,
+                          each.blank);
+    } else if (is_failure(result.status)) {
+      result.message = "before the implementation ran: " + result.message;
+    }
+    if (is_failure(result.status)) {
+      progress_.note(fmt::format("{}: {} on {}: {}", name_of(result.status), result.name,
+                                 result.device, result.message));
+      // A fault can poison a context or the heap, and the next case must not be blamed for that.
+      worker_.reset();
+    }
+    return result;
+  }
+
+  const Catalog& catalog_;
+  const std::vector<Case>& cases_;
+  const RunOptions& options_;
+  const Settings& settings_;
+  Journal& journal_;
+  Progress& progress_;
+  std::unique_ptr<Worker> worker_;
+};
+
+}  // namespace
+
+void run_cases(const Catalog& catalog, const std::vector<Case>& cases, const RunOptions& options,
+               Journal& journal, Progress& progress) {
+  Supervisor(catalog, cases, options, journal, progress).run();
+}
+
+}  // namespace gpugauge

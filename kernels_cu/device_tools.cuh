@@ -1,0 +1,61 @@
+// The kernels with which the harness times, evicts, poisons and finds a device's ceilings.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace gpugauge::cuda::tools {
+
+inline constexpr unsigned block_threads = 256;
+inline constexpr int f32_probe_chains = 8;
+inline constexpr int f32_probe_steps = 4096;
+
+__device__ inline std::size_t global_thread() {
+  return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+}
+
+__device__ inline std::uint64_t wall_clock_ns() {
+  std::uint64_t now;
+  asm volatile("mov.u64 %0, %%globaltimer;" : "=l"(now));
+  return now;
+}
+
+__global__ void empty() {}
+
+// Ends by itself. A kernel that waited for the host would deadlock when the host loads a module.
+__global__ void busy(long long cycles, std::uint64_t* elapsed_ns) {
+  const std::uint64_t start_ns = wall_clock_ns();
+  for (const long long start = clock64(); clock64() - start < cycles;) {
+  }
+  *elapsed_ns = wall_clock_ns() - start_ns;
+}
+
+__global__ void fill(std::uint32_t* words, std::size_t count, std::uint32_t word) {
+  for (std::size_t i = global_thread(); i < count; i += std::size_t{gridDim.x} * blockDim.x) {
+    words[i] = word;
+  }
+}
+
+// The buffer holds zeros, so nothing is written, but the compiler cannot know that.
+__global__ void read_all(uint4* zeros) {
+  const uint4 value = zeros[global_thread()];
+  if ((value.x | value.y | value.z | value.w) != 0) zeros[0] = value;
+}
+
+__global__ void copy(const uint4* __restrict__ from, uint4* __restrict__ to) {
+  to[global_thread()] = from[global_thread()];
+}
+
+__global__ void multiply_and_add(float factor, float* never_written) {
+  float sums[f32_probe_chains];
+  for (int chain = 0; chain < f32_probe_chains; ++chain) sums[chain] = threadIdx.x + chain;
+#pragma unroll 32
+  for (int step = 0; step < f32_probe_steps; ++step) {
+    for (float& sum : sums) sum = fmaf(sum, factor, 1.0F);
+  }
+  float total = 0;
+  for (const float sum : sums) total += sum;
+  if (total < 0) *never_written = total;
+}
+
+}  // namespace gpugauge::cuda::tools
