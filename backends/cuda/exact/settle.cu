@@ -1,0 +1,23 @@
+#include "bindings.hpp"
+#include "launch.cuh"
+#include "settle.cuh"
+
+namespace gpugauge::cuda {
+
+using settle::Bet;
+
+Enqueue settle_naive(Device& device, const Params& params, Buffers buffers) {
+  const std::size_t n = params.count("n");
+  return bind_kernel(device, settle::settle_naive, blocks_for(n, plan::block_threads),
+                     plan::block_threads, buffers[settle::bets_buffer].as<Bet>(), n,
+                     buffers[settle::settled_buffer].as<Bet>());
+}
+
+Enqueue settle_tuned(Device& device, const Params& params, Buffers buffers) {
+  const std::size_t n = params.count("n");
+  return bind_kernel(device, settle::settle_tuned, blocks_for(n, plan::settle_tile_bets),
+                     plan::settle_threads, buffers[settle::bets_buffer].as<Bet>(), n,
+                     buffers[settle::settled_buffer].as<Bet>());
+}
+
+}  // namespace gpugauge::cuda
