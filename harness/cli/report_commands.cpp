@@ -14,7 +14,8 @@
 namespace gpugauge {
 
 std::vector<Command> report_commands() {
-  return {show_command(), diff_command(), check_command(), merge_command(), outliers_command()};
+  return {show_command(), diff_command(),  check_command(),
+          html_command(), merge_command(), outliers_command()};
 }
 
 std::unique_ptr<Document> document_for(const std::string& format) {

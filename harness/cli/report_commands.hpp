@@ -14,6 +14,7 @@ namespace gpugauge {
 Command show_command();
 Command diff_command();
 Command check_command();
+Command html_command();
 Command merge_command();
 Command outliers_command();
 

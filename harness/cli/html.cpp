@@ -1,0 +1,44 @@
+#include <fmt/core.h>
+
+#include "cli/report_commands.hpp"
+#include "present/page.hpp"
+#include "support/files.hpp"
+#include "support/text.hpp"
+
+namespace gpugauge {
+namespace {
+
+struct Html {
+  std::vector<std::string> files;
+  std::string out;
+
+  void declare(Flags& flags) {
+    flags.option("reports", "REPORT", files, "Any after the first are also compared with it");
+    flags.option("--out", "FILE", out, "The page to write");
+    flags.require("reports");
+    flags.require("--out");
+  }
+
+  [[nodiscard]] int run() const {
+    const std::vector<Report> reports = load_reports_for(out, files);
+    const Pictures pictures = find_pictures(reports);
+    for (const std::string& problem : pictures.problems) {
+      fmt::print(stderr, "gpugauge: {}\n", printable(problem));
+    }
+    replace_file(out, report_page(reports, pictures.found));
+    fmt::print(stderr, "Wrote {}.\n", printable(out));
+    return exit_ok;
+  }
+};
+
+}  // namespace
+
+Command html_command() {
+  return {"html",
+          "Write reports as one web page that works offline",
+          {"gpugauge html report.json --out report.html",
+           "gpugauge html h100.json h200.json --out both.html"},
+          declare_options<Html>};
+}
+
+}  // namespace gpugauge
