@@ -38,8 +38,8 @@ function fastestCell(device, ranked) {
   const cell = el("td", { "data-device": device.title, class: best === ranked[0] ? "winner" : "" });
   if (!best) return cell;
   const lead = second && timeOf(second) / timeOf(best);
-  cell.append(implTag(best.impl), el("span", { class: best.warnings ? "time doubt" : "time" }, duration(timeOf(best))));
-  if (second) cell.append(el("div", { class: "faint small" }, `${second.impl} takes ${digits(lead)}×`));
+  cell.append(implTag(best.impl), " ", el("span", { class: best.warnings ? "time doubt" : "time" }, duration(timeOf(best))));
+  if (second) cell.append(el("div", { class: "faint small" }, `${second.impl} ${digits(lead)}×`));
   return cell;
 }
 
@@ -52,8 +52,8 @@ function fastestSection(showProblem) {
     devices.map((device) => fastestCell(device, ranked))));
   const head = el("tr", {}, el("th", {}, "Problem"),
     devices.map((device) => el("th", {}, device.title, el("div", { style: "font-weight: 400" }, device.name))));
-  return section("fastest", "Fastest", "The best verified implementation on each device, by the device's own clock. The fastest of all is bold.",
-    el("div", { class: "card scroll" }, el("table", {}, el("thead", {}, head), body), more));
+  return section("fastest", "Fastest", "The best verified implementation on each device, over the runner-up and how much longer that takes. The fastest of all is bold.",
+    el("div", { class: "card scroll" }, el("table", { class: devices.length > 4 ? "dense" : "" }, el("thead", {}, head), body), more));
 }
 
 function pictureSection() {

@@ -21,10 +21,12 @@ function pointStyle(impl, device, radius) {
 function legend(impls, shownDevices = [], ...more) {
   const deviceKeys = devices.filter((device) => shownDevices.includes(device))
     .map((device) => el("span", { class: "faint" }, `${shapeOf(device)[1]} ${device.title}`));
-  return el("div", { class: "legend" }, unique(impls).map(implTag), deviceKeys, more);
+  return el("div", { class: "legend" }, [...colours.keys()].filter((impl) => impls.includes(impl)).map(implTag), deviceKeys, more);
 }
 
-// Ticks at powers of ten, and at 2 and 5 times them where the range is short.
+// The ticks within a power of ten, by how many of those the axis spans.
+const tickSteps = [[3, [1]], [0.9, [1, 2, 5]], [0.5, [1, 1.5, 2, 3, 5, 7]], [0, [1, 1.1, 1.25, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9]]];
+
 function logAxis(title, format, range = {}) {
   return {
     type: "logarithmic",
@@ -32,7 +34,7 @@ function logAxis(title, format, range = {}) {
     ticks: { callback: format, maxRotation: 0, autoSkipPadding: 14 },
     afterBuildTicks(axis) {
       const decades = Math.log10(axis.max / axis.min);
-      const steps = decades > 3 ? [1] : decades > 0.9 ? [1, 2, 5] : [1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8];
+      const [, steps] = tickSteps.find(([from]) => decades >= from);
       axis.ticks = [];
       for (let power = Math.floor(Math.log10(axis.min)); power <= Math.log10(axis.max); power++) {
         axis.ticks.push(...steps.map((step) => ({ value: step * 10 ** power })).filter(({ value }) => value >= axis.min && value <= axis.max));

@@ -59,7 +59,8 @@ const devices = data.reports.flatMap((report) =>
     device.title = data.reports.length > 1 ? `${report.name} ${id}` : id;
     for (const result of results) result.on = device;
     return device;
-  }).sort((a, b) => (a.type === "cpu") - (b.type === "cpu") || (a.id === "cpu") - (b.id === "cpu") || a.id.localeCompare(b.id, "en", { numeric: true })));
+  }).sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true })))
+  .sort((a, b) => (a.type === "cpu") - (b.type === "cpu") || (a.id === "cpu") - (b.id === "cpu"));
 
 const cases = data.reports.flatMap((report) => report.results);
 const problems = groupBy(cases, (result) => result.problem);

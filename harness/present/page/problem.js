@@ -32,13 +32,16 @@ function accuracyCard(results) {
   if (!timed.length) return errorCard(checked, limit);
   const datasets = timed.map((result) => ({ label: result.impl, data: [{ x: timeOf(result), y: result.accuracy.error }], clip: false, ...pointStyle(result.impl, result.on, 6) }));
   const describe = ({ datasetIndex, raw }) => `${rowLabel(timed[datasetIndex])}: ${duration(raw.x)}, error ${errorText(raw.y)}`;
-  return chartCard("Speed against error", "Left is faster, and lower is more accurate.", 320, {
+  const errors = timed.map((result) => result.accuracy.error);
+  const y = logAxis(`error (${timed[0].accuracy.metric})`, errorText, paddedRange([limit, ...errors], 1.6));
+  if (errors.includes(0)) Object.assign(y, { type: "linear", min: 0, afterBuildTicks: undefined });
+  return chartCard("Speed against error", "Left is faster, and lower is more accurate.", Math.min(Math.max(280, barsHeight(timed.length) - 50), 440), {
     type: "scatter",
     data: { datasets },
     options: {
       scales: {
         x: logAxis("time", (value) => duration(value, round), paddedRange(timed.map(timeOf), 1.5)),
-        y: { min: 0, suggestedMax: limit * 1.1, title: { display: true, text: `error (${timed[0].accuracy.metric})` }, ticks: { callback: errorText, maxTicksLimit: 7 } },
+        y,
       },
       plugins: tooltip(describe),
     },
