@@ -1,7 +1,7 @@
 #if VKFFT_BACKEND == 1
 #include <cuda.h>
-// Between the launches of a large grid, VkFFT sets their constants with a blocking copy. That is
-// not ordered with our stream, and would put the host's latency inside VkFFT's time.
+// Between the launches of a large grid, VkFFT sets their constants with a blocking copy. That waits
+// for the device, and would put the host's latency inside VkFFT's time.
 #undef cuMemcpyHtoD
 #define cuMemcpyHtoD(to, from, size_bytes) \
   cuMemcpyHtoDAsync(to, from, size_bytes,  \

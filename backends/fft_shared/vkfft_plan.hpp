@@ -62,6 +62,18 @@ class Plan {
     check(append(application_, inverse_, launch), "VkFFTAppend");
   }
 
+  /// The rows that one block takes, if VkFFT spreads the rows over several launches; else 1.
+  [[nodiscard]] std::size_t block_rows_of_split_grid() const {
+    const VkFFTPlan* plan =
+        inverse_ ? application_.localFFTPlan_inverse : application_.localFFTPlan;
+    const VkFFTSpecializationConstantsLayout& kernel = plan->axes[0][0].specializationConstants;
+    const std::size_t rows =
+        kernel.localSize[kernel.axisSwapped != 0 ? 0 : 1] * (kernel.mergeSequencesR2C != 0 ? 2 : 1);
+    const bool split = blocks_for(plan->actualFFTSizePerAxis[0][1], rows) >
+                       application_.configuration.maxComputeWorkGroupCount[1];
+    return plan->numAxisUploads[0] == 1 && split ? rows : 1;
+  }
+
  private:
   struct Side {
     explicit Side(const Buffer& buffer)
