@@ -1,11 +1,10 @@
 #pragma once
 
-#include <sys/mman.h>
-
 #include <cstddef>
 #include <memory>
-#include <new>
 #include <span>
+
+#include "gpugauge/host.hpp"
 
 namespace gpugauge::fft {
 
@@ -15,14 +14,8 @@ template <class T>
 class HostArray {
  public:
   HostArray() = default;
-  explicit HostArray(std::size_t count) : count_(count) {
-    const std::size_t size_bytes = count * sizeof(T);
-    void* pages =
-        mmap(nullptr, size_bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (pages == MAP_FAILED) throw std::bad_alloc();
-    pages_.reset(pages, [size_bytes](void* start) { munmap(start, size_bytes); });
-    madvise(pages, size_bytes, MADV_HUGEPAGE);  // only a hint
-  }
+  explicit HostArray(std::size_t count)
+      : pages_(allocate_pages(count * sizeof(T))), count_(count) {}
 
   [[nodiscard]] std::span<T> span() const { return {static_cast<T*>(pages_.get()), count_}; }
 
