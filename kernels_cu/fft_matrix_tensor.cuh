@@ -11,7 +11,8 @@
 // Split operands lie as [tile of lines][slab][high, low][line][32 terms]: a block's slab is one
 // contiguous copy, and a warp reads eight lines of it without bank conflicts. A lane takes eight
 // neighbouring terms where the instruction's layout names scattered ones. Both operands are
-// permuted alike, so the sum is the same. L2 bandwidth bounds it: 24 KiB a slab for each block.
+// permuted alike, so the sum is the same. Moving the operands bounds it: a block takes 24 KiB a
+// slab from L2, and its warps read 64 KiB of shared memory.
 
 #include <cuda_fp16.h>
 #include <cuda_pipeline_primitives.h>

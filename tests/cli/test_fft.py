@@ -118,7 +118,11 @@ def test_batch_may_be_a_size(gpugauge):
 
 @pytest.mark.parametrize(
     ("setting", "cause"),
-    [("n=2x2x2x2", "three dimensions"), ("n=4000000000x4000000000", "overflows"), ("batch=2^55", "overflows")],
+    [
+        ("n=2x2x2x2", "three dimensions"),
+        ("n=4000000000x4000000000", "overflows"),
+        ("batch=2^55", "overflows"),
+    ],
 )
 def test_impossible_problems_are_refused(gpugauge, setting, cause):
     assert cause in gpugauge.refused("run", "fft", "--set", setting)
