@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <future>
+
 #include "cli/report_commands.hpp"
 #include "present/csv.hpp"
 #include "present/diff_table.hpp"
@@ -47,13 +49,14 @@ struct Diff {
 
   [[nodiscard]] int run() const {
     const CompareOptions options{parse_percentage("--threshold", threshold), best};
-    const Report base = load_any_report(base_file);
+    // Parsing is nearly all of the cost, so the base gets a thread of its own.
+    const auto base = std::async(std::launch::async, load_any_report, base_file).share();
     std::vector<Report> others;
     std::vector<Comparison> comparisons;
     others.reserve(new_files.size());  // The comparisons point into it.
     for (const std::string& file : new_files) {
       const Report& next = others.emplace_back(load_any_report(file));
-      require_pairs(comparisons.emplace_back(compare_reports(base, next, options)));
+      require_pairs(comparisons.emplace_back(compare_reports(base.get(), next, options)));
     }
     fmt::print("{}", render(comparisons));
     return exit_ok;

@@ -15,13 +15,18 @@ bool is_markup(std::string_view text, std::size_t i) {
   const auto is_word = [text](std::size_t at) {
     return at < text.size() && std::isalnum(static_cast<unsigned char>(text[at])) != 0;
   };
+  const auto numbers_a_list = [&] {
+    return !is_word(i + 1) && i == text.find_first_not_of(" 0123456789");
+  };
   switch (text[i]) {
     case '_':
       return !is_word(i - 1) || !is_word(i + 1);
     case ':':
       return is_word(i + 1) ? !is_word(i - 1) : text.substr(i).starts_with("://");
     case '.':
-      return text.substr(0, i).ends_with("www");
+      return text.substr(0, i).ends_with("www") || numbers_a_list();
+    case ')':
+      return numbers_a_list();
     case '-':
     case '+':
       return i == text.find_first_not_of(' ');

@@ -110,6 +110,12 @@ def test_text_stays_text_in_markdown(gpugauge, marked_up):
         assert "<b>" not in text
 
 
+def test_a_line_of_markdown_does_not_start_a_list_of_its_own(gpugauge):
+    lacking = [{"what": start, "why": "2.5"} for start in ("1. a", "2) b", "- c")]
+    text = gpugauge("show", save(gpugauge, "r", [], unavailable=lacking), "--format", "markdown")
+    assert "- 1\\. a: 2.5\n- 2\\) b: 2.5\n- \\- c: 2.5\n" in text.stdout
+
+
 def test_text_stays_text_in_csv(gpugauge, marked_up):
     for text in outputs(gpugauge, marked_up, "csv"):
         header, *rows = csv.reader(io.StringIO(text))

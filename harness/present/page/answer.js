@@ -47,12 +47,12 @@ function fastestSection(showProblem) {
   const rankings = [...problems].map(([problem, results]) => [problem, fastestFirst(results)]).filter(([, ranked]) => ranked.length);
   if (!rankings.length) return null;
   const body = el("tbody");
-  const more = paged(body, rankings, 24, ([problem, ranked]) => el("tr", {},
+  const more = paged(body, rankings, onPhone() ? 8 : 24, ([problem, ranked]) => el("tr", {},
     el("th", { scope: "row" }, el("button", { class: "link", onclick: () => showProblem(problem) }, problemText(problem))),
     devices.map((device) => fastestCell(device, ranked))));
   const head = el("tr", {}, el("th", {}, "Problem"),
     devices.map((device) => el("th", {}, device.title, el("div", { style: "font-weight: 400" }, device.name))));
-  return section("fastest", "Fastest", "The best verified implementation on each device, over the runner-up and how much longer that takes. The fastest of all is bold.",
+  return section("fastest", "Fastest", "The best verified implementation on each device; below it, the runner-up and how many times as long that takes. The fastest of all is bold.",
     el("div", { class: "card scroll" }, el("table", { class: devices.length > 4 ? "dense" : "" }, el("thead", {}, head), body), more));
 }
 
@@ -62,7 +62,7 @@ function pictureSection() {
     el("img", { src: picture.url, alt: `The output of ${problemText(picture.problem)}` }),
     el("h3", {}, problemText(picture.problem)),
     el("div", { class: picture.status === "pass" ? "faint small" : "bad small" }, `${picture.impl} on ${picture.device}: ${picture.status}`)));
-  return section("pictures", "Pictures", "The output that was checked.", el("div", { class: "cards narrow" }, cards));
+  return section("pictures", "Pictures", "The output that was checked.", el("div", { class: "cards" }, cards));
 }
 
 function machineSection() {

@@ -48,6 +48,14 @@ const paddedRange = (values, factor) => ({ min: least(values, (value) => value) 
 const rowAxis = () => ({ grid: { display: false }, ticks: { autoSkip: false, color: theme("ink") } });
 const tooltip = (label, title = () => "") => ({ tooltip: { callbacks: { label, title } } });
 
+// Text that stays legible over grid lines.
+function haloText(ctx, text, x, y) {
+  Object.assign(ctx, { strokeStyle: theme("card"), lineWidth: 4, lineJoin: "round" });
+  ctx.setLineDash([]);
+  ctx.strokeText(text, x, y);
+  ctx.fillText(text, x, y);
+}
+
 // A dashed line across the chart at `value` of the axis "x" or "y".
 function ruleAt(axis, value, label, tone = "faint") {
   return {
@@ -61,7 +69,7 @@ function ruleAt(axis, value, label, tone = "faint") {
       ctx.moveTo(...(axis === "x" ? [at, area.top] : [area.left, at]));
       ctx.lineTo(...(axis === "x" ? [at, area.bottom] : [area.right, at]));
       ctx.stroke();
-      ctx.fillText(label, ...(axis === "x" ? [at, area.top - 3] : [area.right, at - 3]));
+      haloText(ctx, label, ...(axis === "x" ? [at, area.top - 3] : [area.right - 2, at - 3]));
       ctx.restore();
     },
   };
@@ -74,11 +82,8 @@ function barLabels(texts) {
     afterDatasetsDraw(chart) {
       const { ctx } = chart;
       ctx.save();
-      Object.assign(ctx, { fillStyle: theme("ink"), strokeStyle: theme("card"), lineWidth: 4, textAlign: "left", textBaseline: "middle" });
-      chart.getDatasetMeta(chart.data.datasets.length - 1).data.forEach((bar, i) => {
-        ctx.strokeText(texts[i], bar.x + 6, bar.y);
-        ctx.fillText(texts[i], bar.x + 6, bar.y);
-      });
+      Object.assign(ctx, { fillStyle: theme("ink"), textAlign: "left", textBaseline: "middle" });
+      chart.getDatasetMeta(chart.data.datasets.length - 1).data.forEach((bar, i) => haloText(ctx, texts[i], bar.x + 6, bar.y));
       ctx.restore();
     },
   };

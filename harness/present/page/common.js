@@ -14,6 +14,7 @@ function el(tag, attributes = {}, ...children) {
   return node;
 }
 
+const onPhone = () => matchMedia("(max-width: 640px)").matches;
 const unique = (items) => [...new Set(items)];
 const least = (items, score) => items.reduce((a, b) => (score(b) < score(a) ? b : a));
 const largest = (numbers) => numbers.reduce((a, b) => Math.max(a, b), 0);
@@ -51,12 +52,19 @@ for (const report of data.reports) {
   else report.name = filesDiffer ? report.source.replace(/\.json$/, "") : `${report.label} #${twins.indexOf(report) + 1}`;
 }
 
+// For rows and legends: of "NVIDIA H100 80GB HBM3" beside "NVIDIA H200", "H100" is enough.
+for (const report of data.reports) {
+  const others = data.reports.filter((other) => other !== report).map((other) => other.name.split(" "));
+  const telling = report.name.split(" ").find((word) => others.every((words) => !words.includes(word)));
+  report.tag = data.reports.some(({ name }) => name.length > 14) && telling ? telling : report.name;
+}
+
 // A device is an id in a report: the shards of a merged run are one device on several hosts.
 const devices = data.reports.flatMap((report) =>
   [...groupBy(report.results, (result) => result.device)].map(([id, results]) => {
     const records = report.devices.filter((record) => record.id === id);
     const device = { name: id, ...records[0], id, report, hosts: unique(records.map((record) => record.host)) };
-    device.title = data.reports.length > 1 ? `${report.name} ${id}` : id;
+    device.title = data.reports.length > 1 ? `${report.tag} ${id}` : id;
     for (const result of results) result.on = device;
     return device;
   }).sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true })))

@@ -2,12 +2,13 @@
 "use strict";
 
 const rowLabel = (result) => `${result.impl} · ${result.on.title}`;
-const barsHeight = (rows) => 70 + 24 * rows;
+const barsHeight = (rows) => 70 + (onPhone() ? 34 : 24) * rows;
 
 function barChart(results, datasets, x, plugins, describe) {
+  const labels = results.map((result) => (onPhone() ? [result.impl, result.on.title] : rowLabel(result)));
   return {
     type: "bar",
-    data: { labels: results.map(rowLabel), datasets: datasets.map((dataset) => ({ maxBarThickness: 18, ...dataset })) },
+    data: { labels, datasets: datasets.map((dataset) => ({ maxBarThickness: 20, ...dataset })) },
     options: { indexAxis: "y", layout: { padding: { top: 18, right: 56 } }, scales: { x, y: { ...rowAxis(), stacked: true } }, plugins: tooltip(describe) },
     plugins,
   };
@@ -53,7 +54,7 @@ function ceilingCard(results) {
   const rated = devices.flatMap((device) => fastestFirst(results).filter((result) => result.on === device && result.ceiling_share));
   if (!rated.length) return null;
   const shares = rated.map((result) => result.ceiling_share);
-  const x = { min: 0, suggestedMax: 1, ticks: { callback: (share) => `${Math.round(share * 100)}%`, maxTicksLimit: 6 } };
+  const x = { min: 0, max: Math.max(1, ...shares), ticks: { callback: (share) => `${Math.round(share * 100)}%`, maxTicksLimit: 6, includeBounds: false } };
   return chartCard("Share of the device's ceiling", "Of its copy rate or its float32 rate, whichever bounds the problem.", barsHeight(rated.length),
     barChart(rated, [{ data: shares, backgroundColor: implColours(rated) }], x, [ruleAt("x", 1, "ceiling"), barLabels(shares.map(percent))],
       ({ dataIndex }) => `${duration(timeOf(rated[dataIndex]))}, ${gigabytes(rated[dataIndex].bytes_per_s ?? 0)}`));
@@ -65,16 +66,14 @@ function transferCard(results) {
   const part = (label, key, backgroundColor) => ({ label, backgroundColor, data: best.map(({ time }) => time[key] ?? 0) });
   const datasets = [part("upload", "upload_s", theme("upload")), { ...part("kernel", "median_s", implColours(best)), minBarLength: 2 }, part("download", "download_s", theme("download"))];
   const totals = best.map((_, i) => datasets.reduce((sum, dataset) => sum + dataset.data[i], 0));
-  const x = { stacked: true, ticks: { callback: (value) => (value ? duration(value, round) : "0"), maxTicksLimit: 5, maxRotation: 0 } };
+  const x = { stacked: true, max: largest(totals), ticks: { callback: (value) => (value ? duration(value, round) : "0"), maxTicksLimit: 6, maxRotation: 0, includeBounds: false } };
   const describe = ({ dataset, raw, dataIndex }) => {
     const whole = best[dataIndex].time.end_to_end_s;
     return `${dataset.label}: ${duration(raw)}${whole ? `; end to end on the host's clock: ${duration(whole)}` : ""}`;
   };
   const keys = ["upload", "download"].map((name) => el("span", {}, swatch(`var(--${name})`), name));
-  const card = chartCard("Kernel beside transfers", "Is the device worth the trip? Each device's fastest kernel, with its upload and download.", barsHeight(best.length) + 6 * best.length,
+  return chartCard("Kernel beside transfers", "Is the device worth the trip? Each device's fastest kernel, with its upload and download.", barsHeight(best.length) + 6 * best.length,
     barChart(best, datasets, x, [barLabels(totals.map((total) => duration(total)))], describe), legend(best.map((result) => result.impl), [], keys));
-  card.classList.add("wide");
-  return card;
 }
 
 // Returns the section, and a function that turns it to a problem.

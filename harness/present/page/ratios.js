@@ -17,7 +17,10 @@ function intervalMarks(threshold) {
     beforeDatasetsDraw({ ctx, chartArea: area, scales: { x, y }, data: { datasets } }) {
       const pixel = (ratio) => x.getPixelForValue(Math.min(Math.max(ratio, x.min), x.max));
       ctx.save();
-      Object.assign(ctx, { fillStyle: theme("faint"), globalAlpha: 0.13 });
+      Object.assign(ctx, { fillStyle: theme("faint"), globalAlpha: 0.06 });
+      const rowHeight = area.height / y.ticks.length;
+      for (let row = 0; row < y.ticks.length; row += 2) ctx.fillRect(area.left, area.top + row * rowHeight, area.width, rowHeight);
+      ctx.globalAlpha = 0.13;
       ctx.fillRect(pixel(1 / (1 + threshold)), area.top, pixel(1 + threshold) - pixel(1 / (1 + threshold)), area.height);
       ctx.globalAlpha = 0.8;
       for (const dataset of datasets) {
@@ -44,13 +47,13 @@ function ratioCard(comparison, report, workload) {
   const datasets = [...groupBy(points, ({ row }) => `${row.new_impl} ${row.new_device}`).values()]
     .map((series) => ({ label: series[0].row.new_impl, data: series, ...pointStyle(series[0].row.new_impl, series[0].on, 3.5) }));
   const y = {
-    reverse: true, min: -0.5, max: shown.length - 0.5, grid: { offset: true },
+    reverse: true, min: -0.5, max: shown.length - 0.5, grid: { display: false },
     afterBuildTicks: (axis) => { axis.ticks = shown.map((_, value) => ({ value })); },
-    ticks: { ...rowAxis().ticks, callback: (value) => (innerWidth < 640 ? labels[value].split(" ") : labels[value]) },
+    ticks: { ...rowAxis().ticks, callback: (value) => (onPhone() ? labels[value].split(" ") : labels[value]) },
   };
   const x = logAxis("← faster   ·   slower →", (value) => `${round(value)}×`, paddedRange([1, ...points.map((point) => point.x)], 1.15));
   const describe = ({ raw: { row, on } }) => `${row.new_impl} · ${on.title}: ${digits(row.ratio)}× (${digits(row.low)} to ${digits(row.high ?? Infinity)}), ${row.verdict}`;
-  const rowHeight = Math.max(innerWidth < 640 ? 15 * largest(labels.map((label) => label.split(" ").length)) + 8 : 26, 5 * largest(shown.map(([, rows]) => rows.length)));
+  const rowHeight = Math.max(onPhone() ? 15 * largest(labels.map((label) => label.split(" ").length)) + 8 : 26, 5 * largest(shown.map(([, rows]) => rows.length)));
   return chartCard(shared.join(" ") || workload,
     `Bars are ${percent(comparison.confidence)} intervals, and the band is ±${round(comparison.threshold * 100)}%.` + (shown === all ? "" : ` These are the ${mostRatioRows} problems of ${all.length} that changed most.`),
     90 + Math.max(60, rowHeight * shown.length), {
@@ -63,11 +66,11 @@ function ratioCard(comparison, report, workload) {
 
 function comparisonCard(comparison, report) {
   const mean = comparison.geomean_ratio;
-  const base = data.reports[0].name;
+  const base = data.reports[0].tag;
   const counts = [...groupBy(comparison.rows, (row) => row.verdict)].map(([verdict, rows]) => `${rows.length} ${verdict}`).join(", ");
   const scope = `${comparison.best ? "each problem's fastest implementation" : "the paired cases"}${comparison.gpus_only ? " on GPUs" : ""}`;
   const lost = comparison.rows.filter((row) => row.verdict === "broken" || row.verdict === "missing");
-  return textCard(mean ? `${report.name} takes ${digits(mean)}× the time of ${base}` : `${report.name} and ${base} have no times to compare`,
+  return textCard(mean ? `${report.tag} takes ${digits(mean)}× the time of ${base}` : `${report.tag} and ${base} have no times to compare`,
     mean ? `The geometric mean over ${scope}. In all: ${counts}.` : counts,
     el("dl", {}, comparison.workloads.length > 1 && comparison.workloads.map((entry) => [el("dt", {}, entry.workload), el("dd", {}, `${digits(entry.geomean_ratio)}×`)])),
     comparison.notes.map((note) => el("div", { class: "doubt small" }, note)),

@@ -35,7 +35,7 @@ function sortedBy(results, column, direction) {
 function caseRow(result) {
   return el("tr", {}, columns.map((column) => {
     const value = column.value(result);
-    return el("td", { class: column.number ? "number" : "" }, value != null && column.show(value, result));
+    return el("td", { class: column.number ? "number" : "", "data-title": column.title }, value != null && column.show(value, result));
   }));
 }
 
@@ -64,7 +64,7 @@ function caseSection() {
       return (!status.value || result.status === status.value) && words.every((word) => text.includes(word));
     });
     body.replaceChildren();
-    foot.replaceChildren(paged(body, matching, 40, caseRow), matching.length ? "" : el("p", { class: "faint" }, "No case matches."));
+    foot.replaceChildren(paged(body, matching, onPhone() ? 10 : 30, caseRow), matching.length ? "" : el("p", { class: "faint" }, "No case matches."));
   }
 
   fill();
