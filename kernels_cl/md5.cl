@@ -22,7 +22,7 @@ uint md5_blocks(uint length) { return (length + 8) / 64 + 1; }
 uint4 md5_step(uint4 s, int step, uint mixed, uint word) {
   const uint sum = s.x + md5_sines[step] + word + mixed;
   const uint turn = md5_turns[step / 16][step % 4];
-  return (uint4)(s.w, s.y + (sum << turn | sum >> (32 - turn)), s.y, s.z);
+  return (uint4)(s.w, s.y + rotate(sum, turn), s.y, s.z);
 }
 
 __attribute__((always_inline)) uint4 md5_absorb(uint4 state, const uint* block) {

@@ -54,6 +54,15 @@ kernel void scatter_or_bin(global const Value* restrict values, global const uin
   deal_tile(entries, present, bins, 0, &space);
 }
 
+// The first of this group's jobs, from `job` on, that has any entries. A bin is `bin_jobs` jobs of
+// TILE_SIZE. Skipping them here keeps conditions away from the barriers, which PoCL miscompiles.
+uint next_job(uint job, uint jobs, global const uint* bin_counts, uint bin_jobs) {
+  while (job < jobs && job % bin_jobs * TILE_SIZE >= bin_counts[job / bin_jobs]) {
+    job += get_num_groups(0);
+  }
+  return job;
+}
+
 // A later pass: splits each of the coarse bins into fine ones.
 kernel void split_bins(global uint* counters, global const Entry* restrict coarse,
                        uint coarse_counter, uint coarse_shift, uint coarse_bins,
@@ -62,13 +71,14 @@ kernel void split_bins(global uint* counters, global const Entry* restrict coars
   const Bins bins = {fine, counters + fine_counter, fine_shift, 1U << fine_shift};
   const uint bin_tiles = ((1U << coarse_shift) - 1) / TILE_SIZE + 1;
   const uint jobs = counters[0] == 0 ? 0 : coarse_bins * bin_tiles;
-  for (uint job = get_group_id(0); job < jobs; job += get_num_groups(0)) {
+  global const uint* counts = counters + coarse_counter;
+  for (uint job = next_job(get_group_id(0), jobs, counts, bin_tiles); job < jobs;
+       job = next_job(job + get_num_groups(0), jobs, counts, bin_tiles)) {
     const uint bin = job / bin_tiles;
     const uint done = job % bin_tiles * TILE_SIZE;
-    const uint count = counters[coarse_counter + bin];
-    if (done >= count) continue;
     Entry entries[TILE_ITEMS];
-    const uint present = load_tile(coarse + (bin << coarse_shift) + done, count - done, entries);
+    const uint present =
+        load_tile(coarse + (bin << coarse_shift) + done, counts[bin] - done, entries);
     deal_tile(entries, present, bins, bin << (coarse_shift - fine_shift), &space);
   }
 }
@@ -79,9 +89,10 @@ kernel void write_windows(global const uint* restrict counters, global const Ent
   local Value window[WINDOW];
   const uint item = get_local_id(0);
   const uint bins = counters[0] == 0 ? 0 : (n - 1) / WINDOW + 1;
-  for (uint bin = get_group_id(0); bin < bins; bin += get_num_groups(0)) {
-    const uint count = counters[first_counter + bin];
-    if (count == 0) continue;
+  global const uint* counts = counters + first_counter;
+  for (uint bin = next_job(get_group_id(0), bins, counts, 1); bin < bins;
+       bin = next_job(bin + get_num_groups(0), bins, counts, 1)) {
+    const uint count = counts[bin];
     const uint size = min((uint)n - bin * WINDOW, (uint)WINDOW);
     global const Entry* from = binned + bin * WINDOW + item;
     global Value* targets = output + bin * WINDOW + item;
