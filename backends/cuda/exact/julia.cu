@@ -17,11 +17,9 @@ Enqueue julia_naive(Device& device, const Params& params, Buffers buffers) {
 
 Enqueue julia_tuned(Device& device, const Params& params, Buffers buffers) {
   const View view = view_of(params);
-  const int rows = plan::julia_rows(view.size);
-  const dim3 blocks(blocks_for(view.size, plan::julia_strip_width),
-                    blocks_for(view.size, 8 * rows));
-  return bind_kernel(device, draw_tuned, blocks, plan::block_threads, view, rows,
-                     buffers[picture_buffer].as<Pixel>());
+  const plan::JuliaGrid grid = plan::plan_julia(view.size, device.properties().multiProcessorCount);
+  return bind_kernel(device, draw_tuned, dim3(grid.columns, grid.rows), plan::block_threads, view,
+                     grid, buffers[picture_buffer].as<Pixel>());
 }
 
 }  // namespace gpugauge::cuda

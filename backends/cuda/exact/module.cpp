@@ -6,7 +6,7 @@ GPUGAUGE_MODULE(registry) {
     registry.add(implementation(workload, name, summary, prepare));
   };
   add("julia", "naive", "a block of one thread for each pixel", julia_naive);
-  add("julia", "tuned", "compact warps, and one escape test a burst", julia_tuned);
+  add("julia", "tuned", "bursts of iterations, with the survivors packed between", julia_tuned);
   add("hash-compare", "naive", "hashes byte by byte, then compares", hash_compare_naive);
   add("hash-compare", "tuned", "hashes word by word, and compares at once", hash_compare_tuned);
   add("hash-sort", "cub", "CUB's radix sort of 128-bit keys", hash_sort_cub);

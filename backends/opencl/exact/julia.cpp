@@ -2,6 +2,7 @@
 
 #include "bindings.hpp"
 #include "embedded/julia_cl.hpp"
+#include "exact_plan/julia.hpp"
 #include "program.hpp"
 
 namespace gpugauge::opencl {
@@ -15,7 +16,8 @@ Program build(Device& device) {
           {{"INSIDE", inside},
            {"OUTSIDE", outside},
            {"ESCAPE_NORM", std::to_string(static_cast<int>(escape_norm)) + ".0f"},
-           {"STRIP_WIDTH", plan::julia_strip_width},
+           {"RUN_WIDTH", plan::julia_run_width},
+           {"RUNS", plan::julia_runs},
            {"FIRST_BURST", plan::julia_first_burst},
            {"BURST", plan::julia_burst}}};
 }
@@ -31,11 +33,11 @@ Enqueue julia_naive(Device& device, const Params& params, Buffers buffers) {
 
 Enqueue julia_tuned(Device& device, const Params& params, Buffers buffers) {
   const View view = view_of(params);
-  const cl_int rows = plan::julia_rows(view.size);
-  const cl::NDRange items(blocks_for(view.size, plan::julia_strip_width) * plan::block_threads,
-                          blocks_for(view.size, std::size_t{8} * rows));
+  const plan::JuliaGrid grid =
+      plan::plan_julia(view.size, device.device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
+  const cl::NDRange items(std::size_t{grid.columns} * plan::block_threads, grid.rows);
   return build(device).bind("draw_tuned", items, {plan::block_threads, 1}, view.size,
-                            view.iterations, cl_float2{{view.re, view.im}}, view.step, rows,
+                            view.iterations, cl_float2{{view.re, view.im}}, view.step, grid.skew,
                             buffers[picture_buffer]);
 }
 

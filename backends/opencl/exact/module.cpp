@@ -6,7 +6,7 @@ GPUGAUGE_MODULE(registry) {
     registry.add(implementation(workload, name, summary, prepare));
   };
   add("julia", "naive", "a work-group of one item for each pixel", julia_naive);
-  add("julia", "tuned", "compact patches, and one escape test a burst", julia_tuned);
+  add("julia", "tuned", "bursts of iterations, with the survivors packed between", julia_tuned);
   add("hash-compare", "naive", "hashes byte by byte, then compares", hash_compare_naive);
   add("hash-compare", "tuned", "hashes word by word, and compares at once", hash_compare_tuned);
   add("hash-sort", "tuned", "buckets by prefix, each sorted in local memory", hash_sort_tuned);
