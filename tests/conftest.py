@@ -88,6 +88,11 @@ def opencl_cpu():
     return find_device("opencl", "cpu")
 
 
+@pytest.fixture(params=GPUS)
+def any_gpu(request):
+    return find_device(*request.param)
+
+
 @pytest.fixture(params=GPUS[:1])
 def cuda_gpu(request):
     return find_device(*request.param)
