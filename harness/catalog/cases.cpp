@@ -13,10 +13,6 @@
 namespace gpugauge {
 namespace {
 
-std::vector<std::string> comma_separated(const std::vector<std::string>& flags) {
-  return flags.empty() ? flags : split(fmt::format("{}", fmt::join(flags, ",")), ',');
-}
-
 bool allows(const std::vector<std::string>& wanted, const std::string& name) {
   return wanted.empty() || contains(wanted, name);
 }
@@ -27,11 +23,6 @@ const Unavailable* find_unavailable(const Survey& survey, const std::string& nam
     if (missing.what == name || missing.what.ends_with("/" + name)) return &missing;
   }
   return nullptr;
-}
-
-std::string explain(const Unavailable& missing) {
-  return fmt::format("{} is unavailable: {}{}", missing.what, missing.why,
-                     missing.cure.empty() ? "" : ". Cure: " + missing.cure);
 }
 
 /// Every GPU, and the other devices of each backend that has no GPU.
@@ -61,25 +52,39 @@ std::vector<DeviceRecord> select_devices(const Survey& survey,
   return devices;
 }
 
+/// What is wrong with the first name that is neither an implementation of `workload` (of any, if
+/// that is empty) nor one that this machine lacks.
+std::optional<std::string> unknown_implementation(const Registry& registry, const Survey& survey,
+                                                  const std::string& workload,
+                                                  const std::vector<std::string>& names) {
+  std::vector<std::string> known;
+  for (const Implementation& each : registry.implementations) {
+    if (workload.empty() || each.workload == workload) known.push_back(each.name);
+  }
+  for (const std::string& name : names) {
+    if (contains(known, name) || find_unavailable(survey, name) != nullptr) continue;
+    return unknown_name(workload.empty() ? "implementation" : workload + " implementation", name,
+                        known);
+  }
+  return std::nullopt;
+}
+
 /// A misspelt name must not drop cases in silence. A name that only this machine lacks may.
-void require_known_names(const Registry& registry, const Survey& survey,
-                         const std::vector<std::string>& backends,
-                         const std::vector<std::string>& impls) {
-  for (const std::string& name : backends) {
-    if (!contains(names_of(registry.backends), name) && find_unavailable(survey, name) == nullptr) {
-      throw BadInput(unknown_name("backend", name, names_of(registry.backends)));
+void require_known_names(const Registry& registry, const Survey& survey, const SuiteEntry& entry) {
+  const std::vector<std::string> backends = names_of(registry.backends);
+  for (const std::string& name : entry.backends) {
+    if (!contains(backends, name) && find_unavailable(survey, name) == nullptr) {
+      throw BadInput(unknown_name("backend", name, backends));
     }
   }
   // Nobody can tell the names that a backend would have had, if its modules are not here.
   for (const Unavailable& missing : survey.unavailable) {
-    const bool is_backend = missing.what.find('/') == std::string::npos;
-    if (is_backend && !contains(names_of(registry.backends), missing.what)) return;
+    if (missing.what.find('/') == std::string::npos && !contains(backends, missing.what) &&
+        allows(entry.backends, missing.what))
+      return;
   }
-  const std::vector<std::string> known = names_of(registry.implementations);
-  for (const std::string& name : impls) {
-    if (!contains(known, name) && find_unavailable(survey, name) == nullptr) {
-      throw BadInput(unknown_name("implementation", name, known));
-    }
+  if (const auto fault = unknown_implementation(registry, survey, entry.workload, entry.impls)) {
+    throw BadInput(*fault);
   }
 }
 
@@ -106,7 +111,8 @@ std::optional<bool> timing_asked_for(const SelectedProblems& selected,
   return timed;
 }
 
-[[noreturn]] void fail_as_empty(const Survey& survey, const Selection& selection,
+[[noreturn]] void fail_as_empty(const Registry& registry, const Survey& survey,
+                                const Selection& selection,
                                 const std::vector<DeviceRecord>& devices, std::size_t problem_count,
                                 const std::optional<Shard>& shard) {
   std::vector<std::string> causes;
@@ -121,10 +127,12 @@ std::optional<bool> timing_asked_for(const SelectedProblems& selected,
   std::string message =
       fmt::format("nothing to run: no case of the {} selected problem(s) matches {}", problem_count,
                   fmt::join(causes, " and "));
+  const std::vector<std::string> impls = comma_separated(selection.impls);
+  if (const auto fault = unknown_implementation(registry, survey, "", impls))
+    message += "; " + *fault;
   for (const Unavailable& missing : survey.unavailable) {
     if (missing.what.find('/') == std::string::npos ||
-        contains(comma_separated(selection.impls),
-                 missing.what.substr(missing.what.find('/') + 1))) {
+        contains(impls, missing.what.substr(missing.what.find('/') + 1))) {
       message += "; " + explain(missing);
     }
   }
@@ -139,10 +147,9 @@ std::vector<Case> select_cases(const Registry& registry, const Survey& survey,
   const std::vector<DeviceRecord> devices =
       select_devices(survey, comma_separated(selection.devices));
   const std::vector<std::string> impls = comma_separated(selection.impls);
-  require_known_names(registry, survey, {}, impls);
+  require_known_names(registry, survey, {.impls = impls});
   for (const SuiteEntry& entry : selected.entries) {
-    with_context(entry.origin,
-                 [&] { require_known_names(registry, survey, entry.backends, entry.impls); });
+    with_context(entry.origin, [&] { require_known_names(registry, survey, entry); });
   }
   const std::regex filter = compile_filter(selection.filter.value_or(""));
 
@@ -171,14 +178,23 @@ std::vector<Case> select_cases(const Registry& registry, const Survey& survey,
       }
     }
   }
-  if (cases.empty()) fail_as_empty(survey, selection, devices, selected.problems.size(), shard);
+  if (cases.empty()) {
+    fail_as_empty(registry, survey, selection, devices, selected.problems.size(), shard);
+  }
   return cases;
 }
 
 std::string selection_hash(const SelectedProblems& selected, const Selection& selection) {
   std::string text = fmt::format("{};{}", fmt::join(comma_separated(selection.impls), ","),
                                  selection.filter.value_or(""));
-  for (const SelectedProblem& problem : selected.problems) text += ";" + problem.name;
+  for (const SelectedProblem& problem : selected.problems) {
+    text += ";" + problem.name;
+    for (const std::size_t index : problem.entries) {
+      const SuiteEntry& entry = selected.entries[index];
+      text += fmt::format("|{}|{}|{}", fmt::join(entry.backends, ","), fmt::join(entry.impls, ","),
+                          entry.timed);
+    }
+  }
   return short_hash(text);
 }
 

@@ -33,14 +33,14 @@ SetFlag parse_set(const std::string& text) {
   return {sides[0].substr(0, dot), sides[0].substr(dot + 1), split(sides[1], ',')};
 }
 
-void require_set_is_used(const Registry& registry, const std::vector<SuiteEntry>& entries,
+void require_set_is_used(const Catalog& catalog, const std::vector<SuiteEntry>& entries,
                          const std::string& text) {
   const SetFlag flag = parse_set(text);
-  if (!flag.workload.empty()) find_workload(registry, flag.workload);
+  if (!flag.workload.empty()) find_workload(catalog, flag.workload);
   std::vector<std::string> keys;
   for (const SuiteEntry& entry : entries) {
     if (!flag.reaches(entry.workload)) continue;
-    for (const Parameter& parameter : find_workload(registry, entry.workload).parameters) {
+    for (const Parameter& parameter : find_workload(catalog, entry.workload).parameters) {
       if (parameter.name == flag.key) return;
       keys.push_back(parameter.name);
     }
@@ -52,11 +52,14 @@ void require_set_is_used(const Registry& registry, const std::vector<SuiteEntry>
   throw BadInput(fmt::format("--set {}: {}", text, unknown_name("parameter", flag.key, keys)));
 }
 
-std::vector<SuiteEntry> entries_before_set(const Registry& registry, const Selection& selection) {
+std::vector<SuiteEntry> entries_before_set(const Catalog& catalog, const Selection& selection) {
   const std::vector<std::string>& named = selection.workloads;
   std::vector<SuiteEntry> entries;
   for (const std::string& name : named) {
-    entries.push_back({.workload = find_workload(registry, name).name});
+    if (name.find('=') != std::string::npos) {
+      throw BadInput(fmt::format("{0} is not a workload: write --set {0}", name));
+    }
+    entries.push_back({.workload = find_workload(catalog, name).name});
   }
   if (!selection.suite && !named.empty()) return entries;
 
@@ -90,16 +93,16 @@ Assignments overrides_for(const Workload& workload, const std::vector<std::strin
   return specific;
 }
 
-std::vector<SuiteEntry> select_entries(const Registry& registry, const Selection& selection) {
-  std::vector<SuiteEntry> entries = entries_before_set(registry, selection);
+std::vector<SuiteEntry> select_entries(const Catalog& catalog, const Selection& selection) {
+  std::vector<SuiteEntry> entries = entries_before_set(catalog, selection);
   for (SuiteEntry& entry : entries) {
     const Workload& workload = with_context(
-        entry.origin, [&] { return std::cref(find_workload(registry, entry.workload)); });
+        entry.origin, [&] { return std::cref(find_workload(catalog, entry.workload)); });
     Assignments set = overrides_for(workload, selection.sets);
     set.merge(entry.set);
     entry.set = std::move(set);
   }
-  for (const std::string& text : selection.sets) require_set_is_used(registry, entries, text);
+  for (const std::string& text : selection.sets) require_set_is_used(catalog, entries, text);
   return entries;
 }
 

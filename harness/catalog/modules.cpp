@@ -7,8 +7,10 @@
 #include <nlohmann/json.hpp>
 #include <set>
 
+#include "support/context.hpp"
 #include "support/files.hpp"
 #include "support/suggest.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
@@ -37,11 +39,16 @@ void load_module(const fs::path& file, Registry& registry) {
   register_into(registry);
 }
 
-void load_built_in(Catalog& catalog) {
-  const fs::path folder = fs::canonical("/proc/self/exe").parent_path() / "../lib/gpugauge";
+void load_built_in(Catalog& catalog, const std::vector<std::string>& only_backends) {
+  // Reading the link, unlike following it, still works when a rebuild has replaced the program.
+  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path() / "../lib/gpugauge";
   for (const auto& entry : nlohmann::json::parse(read_file(folder / "modules.json", 1U << 20U))) {
     Unavailable missing{
         .what = entry.at("what"), .why = entry.value("why", ""), .cure = entry.at("cure")};
+    const std::vector<std::string> parts = split(missing.what, '/');
+    const bool is_part_of_backend = parts.size() > 1;
+    if (is_part_of_backend && !only_backends.empty() && !contains(only_backends, parts[0]))
+      continue;
     try {
       if (entry.contains("file")) {
         load_module(folder.lexically_normal() / entry.at("file").get<std::string>(),
@@ -49,6 +56,7 @@ void load_built_in(Catalog& catalog) {
       }
     } catch (const BadInput& error) {
       missing.why = error.what();
+      if (!is_part_of_backend) catalog.broken.push_back(missing);
     }
     if (!missing.why.empty()) catalog.unavailable.push_back(missing);
   }
@@ -76,6 +84,7 @@ void validate(const Registry& registry) {
     require_new(workload.name, "workload " + workload.name);
     for (const Parameter& parameter : workload.parameters) {
       require_new(parameter.name, fmt::format("parameter {}.{}", workload.name, parameter.name));
+      for (const std::string& choice : parameter.choices) require_plain_name(choice);
     }
   }
   for (const Backend& backend : registry.backends) {
@@ -87,26 +96,47 @@ void validate(const Registry& registry) {
   }
 }
 
+/// A misspelt workload or backend would otherwise leave a user's kernel out in silence.
+void require_place_for(const Implementation& implementation, const Catalog& catalog) {
+  find_workload(catalog, implementation.workload);
+  std::vector<std::string> backends = names_of(catalog.registry.backends);
+  for (const Unavailable& missing : catalog.unavailable) {
+    if (missing.what == implementation.backend) return;
+  }
+  if (!contains(backends, implementation.backend)) {
+    throw BadInput(unknown_name("backend", implementation.backend, std::move(backends)));
+  }
+}
+
 }  // namespace
 
-Catalog load_catalog(const std::vector<std::string>& plugins) {
+Catalog load_catalog(const std::vector<std::string>& plugins,
+                     const std::vector<std::string>& only_backends) {
   Catalog catalog;
-  load_built_in(catalog);
+  load_built_in(catalog, only_backends);
   const std::size_t built_in_count = catalog.registry.implementations.size();
   for (const std::string& plugin : plugins) load_module(plugin, catalog.registry);
-  // A misspelt workload would otherwise leave a user's kernel out in silence.
   for (std::size_t i = built_in_count; i < catalog.registry.implementations.size(); ++i) {
-    find_workload(catalog.registry, catalog.registry.implementations[i].workload);
+    const Implementation& added = catalog.registry.implementations[i];
+    with_context("the plug-in's implementation " + added.name,
+                 [&] { require_place_for(added, catalog); });
   }
   validate(catalog.registry);
   return catalog;
 }
 
-const Workload& find_workload(const Registry& registry, const std::string& name) {
-  for (const Workload& workload : registry.workloads) {
+const Workload& find_workload(const Catalog& catalog, const std::string& name) {
+  for (const Workload& workload : catalog.registry.workloads) {
     if (workload.name == name) return workload;
   }
-  throw BadInput(unknown_name("workload", name, names_of(registry.workloads)));
+  std::string message = unknown_name("workload", name, names_of(catalog.registry.workloads));
+  for (const Unavailable& missing : catalog.broken) message += "; " + explain(missing);
+  throw BadInput(message);
+}
+
+std::string explain(const Unavailable& missing) {
+  return fmt::format("{} is unavailable: {}{}", missing.what, missing.why,
+                     missing.cure.empty() ? "" : ". Cure: " + missing.cure);
 }
 
 }  // namespace gpugauge

@@ -11,14 +11,21 @@ struct Catalog {
   Registry registry;
   /// Built-in modules that were not built, or did not load.
   std::vector<Unavailable> unavailable;
+  /// Those of them that were built, and may have held a workload.
+  std::vector<Unavailable> broken;
 };
 
 /// Loads the built-in modules from beside the executable, then the plug-ins. A plug-in that does
-/// not load is BadInput, since the user asked for it.
-Catalog load_catalog(const std::vector<std::string>& plugins);
+/// not load is BadInput, since the user asked for it. `only_backends`, unless empty, leaves out the
+/// other backends' implementations, whose libraries can be slow to load.
+Catalog load_catalog(const std::vector<std::string>& plugins,
+                     const std::vector<std::string>& only_backends = {});
 
-/// Throws BadInput, with the near name.
-const Workload& find_workload(const Registry& registry, const std::string& name);
+/// Throws BadInput, with the near name and the modules that might have had it.
+const Workload& find_workload(const Catalog& catalog, const std::string& name);
+
+/// What is unavailable, why, and the cure, on one line.
+std::string explain(const Unavailable& missing);
 
 /// The `name` of each element.
 template <class Named>

@@ -92,16 +92,20 @@ Params params_at(const Workload& workload, const Axes& axes, std::size_t index,
   return params;
 }
 
-InputDescription inspect_input(const Registry& registry, const Workload& workload,
+InputDescription inspect_input(const Catalog& catalog, const Workload& workload,
                                const Selection& selection) {
   if (!selection.input) return {};
   if (!workload.inspect_input) {
     std::vector<std::string> readers;
-    for (const Workload& other : registry.workloads) {
+    for (const Workload& other : catalog.registry.workloads) {
       if (other.inspect_input) readers.push_back(other.name);
     }
     throw BadInput(fmt::format("{} takes no --input; name a workload that does: {}", workload.name,
                                fmt::join(readers, ", ")));
+  }
+  if (std::error_code ignored; std::filesystem::is_other(*selection.input, ignored)) {
+    throw BadInput(fmt::format("--input {}: every round reads it again, so save it as a file first",
+                               *selection.input));
   }
   InputDescription input = workload.inspect_input(*selection.input);
   const Assignments overrides = overrides_for(workload, selection.sets);
@@ -138,18 +142,18 @@ std::string problem_name(const Workload& workload, const Params& params) {
   return fmt::format("{}/{}", workload.name, fmt::join(shown, ","));
 }
 
-SelectedProblems select_problems(const Registry& registry, const Selection& selection) {
+SelectedProblems select_problems(const Catalog& catalog, const Selection& selection) {
   if (selection.input && selection.workloads.empty() && !selection.suite) {
     throw BadInput("--input needs the workload that reads it, as in: run WORKLOAD --input FILE");
   }
-  SelectedProblems selected{.entries = select_entries(registry, selection), .problems = {}};
+  SelectedProblems selected{.entries = select_entries(catalog, selection), .problems = {}};
   std::map<std::string, InputDescription> inputs;
   std::vector<Axes> axes;
   std::size_t total = 0;
   for (const SuiteEntry& entry : selected.entries) {
-    const Workload& workload = find_workload(registry, entry.workload);
+    const Workload& workload = find_workload(catalog, entry.workload);
     if (!inputs.contains(workload.name)) {
-      inputs[workload.name] = inspect_input(registry, workload, selection);
+      inputs[workload.name] = inspect_input(catalog, workload, selection);
     }
     axes.push_back(with_context(entry.origin,
                                 [&] { return axes_of(workload, entry, inputs[workload.name]); }));
@@ -158,7 +162,7 @@ SelectedProblems select_problems(const Registry& registry, const Selection& sele
 
   std::unordered_map<std::string, std::size_t> index_by_name;
   for (std::size_t entry = 0; entry < axes.size(); ++entry) {
-    const Workload& workload = find_workload(registry, selected.entries[entry].workload);
+    const Workload& workload = find_workload(catalog, selected.entries[entry].workload);
     for (std::size_t i = 0; i < combinations(axes[entry]); ++i) {
       const Params params = with_context(workload.name, [&] {
         return params_at(workload, axes[entry], i, inputs[workload.name]);

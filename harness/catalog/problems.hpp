@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
+#include "catalog/modules.hpp"
 #include "catalog/suite.hpp"
-#include "gpugauge/module.hpp"
 
 namespace gpugauge {
 
@@ -41,7 +41,7 @@ struct SelectedProblems {
 
 /// Expands workloads, suite, `--set` and `--input` into distinct, valid problems. It needs no
 /// device. Throws BadInput.
-SelectedProblems select_problems(const Registry& registry, const Selection& selection);
+SelectedProblems select_problems(const Catalog& catalog, const Selection& selection);
 
 std::string problem_name(const Workload& workload, const Params& params);
 

@@ -74,11 +74,21 @@ std::optional<ByteSize> parse_byte_size(std::string_view text) {
       fmt::format("'{}' has no known unit: sizes are in {}", text, fmt::join(units, ", ")));
 }
 
+/// "1,024" arrives as two values, and the second gives it away.
+std::int64_t parse_count(const Parameter& parameter, std::string_view text) {
+  const std::int64_t count = parse_integer(text);
+  if (text.size() == 3 && text.starts_with('0')) {
+    throw BadInput(
+        "commas separate values: write a number without thousands separators or leading zeros");
+  }
+  return within_bounds(parameter, count);
+}
+
 Value parse_shape(const Parameter& parameter, std::string text) {
   std::replace(text.begin(), text.end(), 'X', 'x');
   std::vector<std::int64_t> extents;
   for (const std::string& extent : split(text, 'x')) {
-    extents.push_back(within_bounds(parameter, parse_integer(extent)));
+    extents.push_back(parse_count(parameter, extent));
   }
   return fmt::format("{}", fmt::join(extents, "x"));
 }
@@ -89,7 +99,7 @@ TypedValue parse_value(const Parameter& parameter, std::string_view text) {
       if (parameter.unit_bytes) {
         if (const auto size = parse_byte_size(text)) return *size;
       }
-      return Value(within_bounds(parameter, parse_integer(text)));
+      return Value(parse_count(parameter, text));
     case ParameterKind::real:
       return Value(within_bounds(parameter, parse_real(text)));
     case ParameterKind::shape:

@@ -105,6 +105,8 @@ void Flags::choice(const std::string& name, const std::vector<std::string>& choi
 
 void Flags::require(const std::string& name) { app_->get_option(name)->required(); }
 
+void tell(const std::string& message) { std::fputs((printable(message) + "\n").c_str(), stderr); }
+
 int run_command_line(const std::vector<Command>& commands,
                      const std::function<std::string()>& version, int argc, char** argv) {
   try {
@@ -114,7 +116,7 @@ int run_command_line(const std::vector<Command>& commands,
     }
     return status;
   } catch (const std::exception& error) {
-    fmt::print(stderr, "gpugauge: {}\n", printable(error.what()));
+    tell(std::string("gpugauge: ") + error.what());
     return exit_unable;
   }
 }

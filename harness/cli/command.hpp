@@ -53,6 +53,9 @@ struct Command {
   std::function<Action(Flags&)> declare;
 };
 
+/// One line on standard error. If nobody is listening there, the command still does its job.
+void tell(const std::string& message);
+
 /// The commands that read reports, and load no backend.
 std::vector<Command> report_commands();
 

@@ -42,7 +42,7 @@ Command devices_command() {
             declare_plugins(flags, arguments->options.plugins);
             return [arguments] {
               const Survey survey = survey_machine(load_catalog(arguments->options.plugins),
-                                                   arguments->options, /*in_process=*/false);
+                                                   arguments->options, {}, /*in_process=*/false);
               if (arguments->json) {
                 Report report;
                 report.devices = survey.devices;

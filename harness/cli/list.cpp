@@ -101,8 +101,9 @@ int list(const ListArguments& arguments) {
     list_workloads(catalog.registry, arguments.json);
     return exit_ok;
   }
-  const SelectedProblems problems = select_problems(catalog.registry, arguments.selection);
-  const Survey survey = survey_machine(catalog, arguments.options, /*in_process=*/false);
+  const SelectedProblems problems = select_problems(catalog, arguments.selection);
+  const Survey survey =
+      survey_machine(catalog, arguments.options, arguments.selection.devices, /*in_process=*/false);
   list_cases(select_cases(catalog.registry, survey, problems, arguments.selection, std::nullopt),
              arguments.json);
   return exit_ok;

@@ -6,6 +6,7 @@
 
 #include <cstdio>
 
+#include "cli/command.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
@@ -34,7 +35,7 @@ void ProgressBar::draw(const std::string& line) const {
 
 void ProgressBar::note(const std::string& text) {
   draw("");
-  std::fputs((printable(text) + "\n").c_str(), stderr);
+  tell(text);
 }
 
 void ProgressBar::round_started(std::size_t round, std::size_t rounds, std::size_t case_count) {

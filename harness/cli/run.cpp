@@ -13,7 +13,6 @@
 #include "supervise/survey.hpp"
 #include "support/context.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
@@ -44,6 +43,23 @@ Report header_for(const Tool& tool, Settings settings, const Survey& survey,
   return header;
 }
 
+/// Returns whether all cases ran.
+bool run_until_interrupted(const Catalog& catalog, const std::vector<Case>& cases,
+                           const RunOptions& options, Journal& journal) {
+  try {
+    ProgressBar progress;
+    run_cases(catalog, cases, options, journal, progress);
+    return true;
+  } catch (const Interrupted&) {
+    return false;
+  }
+}
+
+void print_table(const Report& report) {
+  fmt::print("{}", result_table(report, wants_colour(STDOUT_FILENO)));
+  std::fflush(stdout);
+}
+
 int exit_status(const Report& report) {
   if (!report.complete) return exit_interrupted;
   bool any_passed = false;
@@ -52,17 +68,18 @@ int exit_status(const Report& report) {
     any_passed = any_passed || result.status == Status::pass;
   }
   if (any_passed) return exit_ok;
-  fmt::print(stderr, "gpugauge: no case was verified: all were unsupported or skipped\n");
+  tell("gpugauge: no case was verified: all were unsupported or skipped");
   return exit_unable;
 }
 
 int run(const RunFlags& flags, const Tool& tool) {
   Settings settings = flags.settings();
-  const RunOptions options = flags.options();
+  RunOptions options = flags.options();
   const std::filesystem::path file = flags.report_file();
   const Catalog catalog = load_catalog(flags.plugins);
-  const SelectedProblems problems = select_problems(catalog.registry, flags.selection);
-  const Survey survey = survey_machine(catalog, options.measure, settings.in_process);
+  const SelectedProblems problems = select_problems(catalog, flags.selection);
+  const Survey survey =
+      survey_machine(catalog, options.measure, flags.selection.devices, settings.in_process);
   const std::vector<Case> cases =
       select_cases(catalog.registry, survey, problems, flags.selection, settings.shard);
   settings.selection = selection_hash(problems, flags.selection);
@@ -72,26 +89,25 @@ int run(const RunFlags& flags, const Tool& tool) {
     Report earlier = read_report(file);
     with_context(file.string(), [&] { resume_from(std::move(earlier), cases, journal); });
   }
+  for (const DeviceRecord& device : journal.header().devices)
+    options.measure.backends.push_back(device.backend);
   if (flags.label) journal.header().label = *flags.label;
   if (!options.artifact_folder.empty()) make_artifact_folder(options.artifact_folder);
 
   catch_interrupts(/*second_one_kills=*/settings.in_process);
   journal.open(/*keep_older_file=*/!flags.resume);
-  bool complete = true;
   try {
-    ProgressBar progress;
-    run_cases(catalog, cases, options, journal, progress);
-  } catch (const Interrupted&) {
-    complete = false;
+    journal.close(run_until_interrupted(catalog, cases, options, journal));
+  } catch (const BadInput&) {
+    // The disk has refused the results, so the table is all that is left of the latest.
+    print_table(journal.take_report());
+    throw;
   }
-  const Report report = journal.close(complete);
-
-  fmt::print("{}", result_table(report, wants_colour(STDOUT_FILENO)));
-  std::fflush(stdout);
-  fmt::print(stderr, "Report: {}\n", printable(file.string()));
-  if (!complete) {
-    fmt::print(stderr, "Interrupted. To finish it, repeat the command with --resume --out {}\n",
-               printable(file.string()));
+  const Report report = journal.take_report();
+  print_table(report);
+  tell("Report: " + file.string());
+  if (!report.complete) {
+    tell("Interrupted. To finish it, repeat the command with --resume --out " + file.string());
   }
   return exit_status(report);
 }

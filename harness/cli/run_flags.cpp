@@ -85,6 +85,7 @@ Settings RunFlags::settings() const {
 RunOptions RunFlags::options() const {
   const double timeout = with_context("--timeout", [this] { return parse_real(timeout_s); });
   if (timeout <= 0) throw BadInput("--timeout: it must be more than 0 seconds");
+  if (artifacts && artifacts->empty()) throw BadInput("--artifacts: the folder's name is empty");
   return {.measure = {.plugins = plugins,
                       .seed = settings().seed,
                       .input = selection.input.value_or(""),

@@ -21,7 +21,7 @@ constexpr std::size_t closing_samples = 5;
 
 std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const DeviceInfo& device) {
   if (std::any_of(samples.begin(), samples.end(),
-                  [](const Sample& each) { return each.device_s <= 0; })) {
+                  [](const Sample& each) { return !(each.device_s > 0); })) {
     for (Sample& sample : samples) sample.device_s = sample.host_s;
     return Warning{"clock-mismatch",
                    "the device gave zero or reversed timestamps; these times are the host's, and "

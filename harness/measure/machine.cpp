@@ -43,8 +43,8 @@ Device& Machine::device(const std::string& backend, const std::string& id) {
   throw std::runtime_error(fmt::format("the device {} is no longer there", id));
 }
 
-void add_unseen_gpus(const Registry& registry, Survey& survey) {
-  for (const Backend& backend : registry.backends) {
+void add_unseen_gpus(const std::vector<Backend>& surveyed, Survey& survey) {
+  for (const Backend& backend : surveyed) {
     if (!backend.cure_for_unseen_gpu) continue;
     for (const DeviceRecord& gpu : survey.devices) {
       const bool is_seen =

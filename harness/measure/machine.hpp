@@ -29,7 +29,7 @@ class Machine {
 };
 
 /// Names each GPU that one backend found and another could have, with the other's cure.
-void add_unseen_gpus(const Registry& registry, Survey& survey);
+void add_unseen_gpus(const std::vector<Backend>& surveyed, Survey& survey);
 
 /// The node's name in Slurm, or else the host's.
 std::string host_name();

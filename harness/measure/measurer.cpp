@@ -46,8 +46,8 @@ Result Measurer::load(Result blank) {
     }
     if (bench_) return;
 
-    std::unique_ptr<Problem> problem = find_workload(catalog_->registry, workload_)
-                                           .make_problem({params_, options_.seed, options_.input});
+    std::unique_ptr<Problem> problem =
+        find_workload(*catalog_, workload_).make_problem({params_, options_.seed, options_.input});
     require_room(*problem, device.describe(), host_bytes_);
     if (!data_) data_.emplace(std::move(problem));
     device.activate();

@@ -14,6 +14,8 @@ namespace gpugauge {
 /// What stays the same for all cases of a run.
 struct MeasureOptions {
   std::vector<std::string> plugins{};
+  /// The backends that a worker will be asked about.
+  std::vector<std::string> backends{};
   std::uint64_t seed = 1;
   std::string input{};
   bool guard_zones = true;

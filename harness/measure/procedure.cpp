@@ -47,13 +47,15 @@ void time_round_trip(Bench& bench, const Enqueue& work, Timing& timing) {
   timing.end_to_end_s = median(totals_s);
 }
 
-/// Leaves the output of the last sample, poisoned before it, on the device.
+/// Leaves the output of the last sample on the device. Outputs are poisoned before every sample, so
+/// that the one which is checked looks like all the others to the work.
 Timing time_case(Bench& bench, const Enqueue& work, const Procedure& procedure,
                  std::vector<Warning>& warnings) {
   Device& device = bench.device();
   const DeviceInfo info = device.describe();
   const TimedCall call = [&](double lead_s) {
     bench.restore();
+    bench.poison_outputs();
     if (procedure.cache == Cache::cold) device.evict_cache();
     device.finish();
     return device.time(work, lead_s);
@@ -63,8 +65,6 @@ Timing time_case(Bench& bench, const Enqueue& work, const Procedure& procedure,
   if (info.needs_transfers) time_round_trip(bench, work, timing);
   const WarmUp warm = warm_up(call);
   std::vector<Sample> samples = take_samples(call, warm.lead_s);
-  bench.poison_outputs();
-  samples.push_back(call(warm.lead_s));
 
   const std::optional<Warning> clocks = reconcile_clocks(samples, info);
   timing.rounds = {column(samples, &Sample::device_s)};
@@ -105,6 +105,9 @@ void keep_worst(std::optional<Accuracy>& worst, const std::optional<Accuracy>& o
 void measure_case(Bench& bench, const Implementation& implementation, const Procedure& procedure,
                   Result& result) {
   result.work = bench.problem().work();
+  // The first eviction allocates. A device with no room for that skips the case, which has not
+  // failed.
+  if (procedure.timed && procedure.cache == Cache::cold) bench.device().evict_cache();
   bench.poison_everything();
   const Stopwatch setup;
   const Enqueue work = implementation.prepare(bench.device(), result.params, bench.buffers());

@@ -20,6 +20,7 @@ constexpr double max_lead_s = 20e-3;
 
 /// Wall time, so restoring and evicting count too.
 constexpr double sampling_budget_s = 0.3;
+constexpr std::size_t min_samples = 3;
 constexpr std::size_t min_steady_samples = 20;
 constexpr std::size_t max_samples = 200;
 constexpr std::size_t samples_per_batch = 10;
@@ -91,7 +92,8 @@ bool is_steady(std::vector<double> times_s) {
 std::vector<Sample> take_samples(const TimedCall& call, double lead_s) {
   const Stopwatch stopwatch;
   std::vector<Sample> samples;
-  for (std::size_t count = 2; count != 0 && !is_steady(column(samples, &Sample::device_s));) {
+  for (std::size_t count = min_samples;
+       count != 0 && !is_steady(column(samples, &Sample::device_s));) {
     run_batch(call, lead_s, count, samples);
     const double spent_s = stopwatch.elapsed_s();
     const double affordable =

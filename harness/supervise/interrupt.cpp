@@ -23,10 +23,11 @@ void catch_interrupts(bool second_one_kills) {
   const bool is_under_nohup = on_hang_up.sa_handler == SIG_IGN;
   if (!is_under_nohup) checked(sigaction(SIGHUP, &note, nullptr), "sigaction");
 
-  // A file-size limit is then an error to report, like a full disk.
+  // A file-size limit or a closed pipe is then a failed write, and not the end of the run.
   struct sigaction ignore {};
   ignore.sa_handler = SIG_IGN;
   checked(sigaction(SIGXFSZ, &ignore, nullptr), "sigaction");
+  checked(sigaction(SIGPIPE, &ignore, nullptr), "sigaction");
 }
 
 void throw_if_interrupted() {

@@ -100,10 +100,13 @@ void Journal::save_if_due() {
   if (has_unsaved_results_ && since_save_.elapsed_s() >= interval_s) save();
 }
 
-Report Journal::close(bool complete) {
+void Journal::close(bool complete) {
   header_.complete = complete;
   save();
   if (!older_file_.empty()) fs::remove(older_file_);
+}
+
+Report Journal::take_report() {
   Report report = header_;
   for (std::optional<Result>& result : results_) {
     if (result) report.results.push_back(std::move(*result));

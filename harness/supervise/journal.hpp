@@ -30,7 +30,10 @@ class Journal {
   /// All three throw BadInput when the file cannot be written.
   void open(bool keep_older_file);
   void save_if_due();
-  Report close(bool complete);
+  void close(bool complete);
+
+  /// Moves the results out, so it is the last call.
+  Report take_report();
 
  private:
   void save();

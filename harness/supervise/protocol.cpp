@@ -5,6 +5,7 @@
 #include <sstream>
 
 #include "report/report_json.hpp"
+#include "support/text.hpp"
 
 // Fields are lines, but for the last, which runs to the end: a path may hold any byte.
 namespace gpugauge {
@@ -88,16 +89,18 @@ std::string answer(const Catalog& catalog, Measurer& measurer, std::string_view 
 
 std::vector<std::string> worker_arguments(const MeasureOptions& options) {
   std::vector<std::string> arguments{std::to_string(options.seed), options.input,
-                                     fmt::to_string(options.guard_zones)};
+                                     fmt::to_string(options.guard_zones),
+                                     fmt::to_string(fmt::join(options.backends, ","))};
   arguments.insert(arguments.end(), options.plugins.begin(), options.plugins.end());
   return arguments;
 }
 
 MeasureOptions parse_worker_arguments(const std::vector<std::string>& arguments) {
-  MeasureOptions options{.seed = std::stoull(arguments.at(0)),
+  MeasureOptions options{.backends = split(arguments.at(3), ','),
+                         .seed = std::stoull(arguments.at(0)),
                          .input = arguments.at(1),
                          .guard_zones = arguments.at(2) == "true"};
-  options.plugins.assign(arguments.begin() + 3, arguments.end());
+  options.plugins.assign(arguments.begin() + 4, arguments.end());
   return options;
 }
 

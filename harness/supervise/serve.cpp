@@ -1,4 +1,5 @@
 #include <fcntl.h>
+#include <sys/prctl.h>
 
 #include <cstdio>
 #include <cstdlib>
@@ -40,8 +41,10 @@ std::unique_ptr<Worker> start_worker_in_process(const Catalog& catalog,
 void serve_as_worker(const std::vector<std::string>& arguments) {
   // Drivers start linkers, which must not keep the socket open after a crash.
   checked(fcntl(worker_socket, F_SETFD, FD_CLOEXEC), "fcntl");
+  // Started through /proc/self/exe, it would be "exe" in top and ps.
+  checked(prctl(PR_SET_NAME, "gpugauge"), "prctl");
   const MeasureOptions options = parse_worker_arguments(arguments);
-  const Catalog catalog = load_catalog(options.plugins);
+  const Catalog catalog = load_catalog(options.plugins, options.backends);
   InProcessWorker worker(catalog, options);
   for (std::string received; read_some(worker_socket, received);) {
     const std::optional<std::string> request = take_message(received);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "report/report_json.hpp"
 #include "supervise/protocol.hpp"
@@ -49,7 +50,7 @@ class Supervisor {
       }
       if (due.empty()) continue;
       progress_.round_started(round, settings_.rounds, due.size());
-      if (!settings_.in_process) worker_.reset();
+      if (!settings_.in_process) dismiss_worker();
       measure_missing_ceilings();
       for (std::size_t done = 0; done < due.size(); ++done) {
         progress_.case_started(done, cases_[due[done]].blank);
@@ -77,6 +78,11 @@ class Supervisor {
     return worker_->ask(request, timeout_s);
   }
 
+  void dismiss_worker() {
+    worker_.reset();
+    previous_case_.clear();
+  }
+
   [[nodiscard]] double harness_timeout_s() const {
     return std::max(options_.timeout_s, min_harness_timeout_s);
   }
@@ -91,7 +97,7 @@ class Supervisor {
         device.ceilings = parse_ceilings_reply(ask(ceilings_request(device), harness_timeout_s()));
       } catch (const WorkerFailure& failure) {
         progress_.note(fmt::format("no ceilings for {}: {}", device.id, failure.what()));
-        worker_.reset();
+        dismiss_worker();
       }
     }
   }
@@ -117,20 +123,38 @@ class Supervisor {
     }
   }
 
-  Result run_case(const Case& each, std::size_t round) {
+  Result attempt(const Case& each, const Procedure& procedure) {
     Result result = outcome_of(load_request(each.blank), harness_timeout_s(), each.blank);
     if (result.status == Status::pass) {
-      result = outcome_of(run_request(each.blank, procedure_for(each, round)), options_.timeout_s,
-                          each.blank);
+      result = outcome_of(run_request(each.blank, procedure), options_.timeout_s, each.blank);
     } else if (is_failure(result.status)) {
       result.message = "before the implementation ran: " + result.message;
     }
-    if (is_failure(result.status)) {
-      progress_.note(fmt::format("{}: {} on {}: {}", name_of(result.status), result.name,
-                                 result.device, result.message));
-      // A fault can poison a context or the heap, and the next case must not be blamed for that.
-      worker_.reset();
+    // A fault can poison a context or the heap, and the next case must not be blamed for that.
+    if (is_failure(result.status)) dismiss_worker();
+    return result;
+  }
+
+  Result run_case(const Case& each, std::size_t round) {
+    const std::string previous = std::exchange(previous_case_, each.blank.name);
+    Procedure procedure = procedure_for(each, round);
+    Result result = attempt(each, procedure);
+    if (!is_failure(result.status)) return result;
+
+    // A case that passed can leave damage too. The failure stands whatever the second try shows,
+    // since a race must not pass by luck.
+    if (!previous.empty() && result.status != Status::timeout && !settings_.in_process) {
+      procedure.artifact_stem.clear();
+      if (attempt(each, procedure).status == Status::pass) {
+        result.message = fmt::format(
+            "passes alone, so either it fails only at times, or an earlier case damaged the "
+            "process (the last was {}): {}",
+            previous, result.message);
+      }
+      dismiss_worker();
     }
+    progress_.note(fmt::format("{}: {} on {}: {}", name_of(result.status), result.name,
+                               result.device, result.message));
     return result;
   }
 
@@ -141,6 +165,8 @@ class Supervisor {
   Journal& journal_;
   Progress& progress_;
   std::unique_ptr<Worker> worker_;
+  /// The last case that this worker ran, if any.
+  std::string previous_case_;
 };
 
 }  // namespace

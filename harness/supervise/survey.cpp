@@ -4,18 +4,40 @@
 
 #include "supervise/protocol.hpp"
 #include "supervise/worker.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
 
 constexpr double survey_timeout_s = 120;
 
+/// All of them where a name is unknown, for the message, or where a wanted backend can explain a
+/// GPU that only another one sees.
+std::vector<Backend> backends_to_ask(const std::vector<Backend>& all,
+                                     const std::vector<std::string>& device_flags) {
+  std::vector<std::string> wanted;
+  for (const std::string& device : comma_separated(device_flags)) {
+    wanted.push_back(device.substr(0, device.find(':')));
+    if (!contains(names_of(all), wanted.back())) return all;
+  }
+  std::vector<Backend> asked;
+  for (const Backend& backend : all) {
+    if (!contains(wanted, backend.name)) continue;
+    if (backend.cure_for_unseen_gpu) return all;
+    asked.push_back(backend);
+  }
+  return asked.empty() ? all : asked;
+}
+
 }  // namespace
 
-Survey survey_machine(const Catalog& catalog, const MeasureOptions& options, bool in_process) {
+Survey survey_machine(const Catalog& catalog, MeasureOptions options,
+                      const std::vector<std::string>& device_flags, bool in_process) {
+  const std::vector<Backend> backends = backends_to_ask(catalog.registry.backends, device_flags);
+  options.backends = names_of(backends);
   Survey all{.devices = {}, .unavailable = catalog.unavailable};
   std::unique_ptr<Worker> worker;
-  for (const Backend& backend : catalog.registry.backends) {
+  for (const Backend& backend : backends) {
     if (!worker) {
       worker = in_process ? start_worker_in_process(catalog, options)
                           : start_worker_process(options, [] {});
@@ -36,7 +58,7 @@ Survey survey_machine(const Catalog& catalog, const MeasureOptions& options, boo
   }
   std::stable_partition(all.devices.begin(), all.devices.end(),
                         [](const DeviceRecord& device) { return device.type == DeviceType::gpu; });
-  add_unseen_gpus(catalog.registry, all);
+  add_unseen_gpus(backends, all);
   return all;
 }
 

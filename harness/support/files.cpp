@@ -27,7 +27,14 @@ using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
 fs::path destination_of(const fs::path& file) {
   std::error_code error;
   const fs::file_status status = fs::status(file, error);
-  if (!fs::exists(status)) return file;
+  if (!fs::exists(status)) {
+    const fs::path folder = file.parent_path();
+    if (!folder.empty() && fs::status(folder, error).type() == fs::file_type::not_found) {
+      throw BadInput(fmt::format("cannot write {}: the folder {} does not exist", file.string(),
+                                 folder.string()));
+    }
+    return file;
+  }
   if (!fs::is_regular_file(status)) {
     throw BadInput(fmt::format("cannot write {}: it is not a regular file", file.string()));
   }

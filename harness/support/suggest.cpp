@@ -8,6 +8,9 @@
 namespace gpugauge {
 namespace {
 
+/// Anything longer is no slip of the finger, and would be slow to compare.
+constexpr std::size_t longest_name = 200;
+
 bool same_letter(char a, char b) {
   return std::tolower(static_cast<unsigned char>(a)) == std::tolower(static_cast<unsigned char>(b));
 }
@@ -37,6 +40,7 @@ std::string unknown_name(std::string_view kind, std::string_view name,
                          std::vector<std::string> known) {
   std::sort(known.begin(), known.end());
   known.erase(std::unique(known.begin(), known.end()), known.end());
+  name = name.substr(0, longest_name);
   std::string message = fmt::format("unknown {} '{}'", kind, name);
   if (known.empty()) return message;
 

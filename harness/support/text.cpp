@@ -37,6 +37,14 @@ std::vector<std::string> split(std::string_view text, char separator) {
   return pieces;
 }
 
+std::vector<std::string> comma_separated(const std::vector<std::string>& flags) {
+  std::vector<std::string> values;
+  for (const std::string& flag : flags) {
+    for (std::string& value : split(flag, ',')) values.push_back(std::move(value));
+  }
+  return values;
+}
+
 bool contains(const std::vector<std::string>& texts, std::string_view text) {
   return std::find(texts.begin(), texts.end(), text) != texts.end();
 }

@@ -12,6 +12,9 @@ std::string printable(std::string_view text);
 /// The pieces between separators, without the blanks around each. Empty pieces are kept.
 std::vector<std::string> split(std::string_view text, char separator);
 
+/// The values of a flag that may be repeated, and may hold several between commas.
+std::vector<std::string> comma_separated(const std::vector<std::string>& flags);
+
 bool contains(const std::vector<std::string>& texts, std::string_view text);
 
 /// Eight hex digits that tell texts apart, the same on every machine. Not for security.
