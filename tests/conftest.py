@@ -101,5 +101,8 @@ def cuda_gpu(request):
 def pytest_sessionfinish(session, exitstatus):
     """Tells CTest when every test was skipped, which it would otherwise count as a pass."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if exitstatus == pytest.ExitCode.OK and not reporter.stats.get("passed"):
+    only_for_gpus = (
+        exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED and "deselected" in reporter.stats
+    )
+    if only_for_gpus or (exitstatus == pytest.ExitCode.OK and not reporter.stats.get("passed")):
         session.exitstatus = CTEST_SKIPPED

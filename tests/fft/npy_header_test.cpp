@@ -1,25 +1,10 @@
 #include "fft/npy_header.hpp"
 
-#include <gtest/gtest.h>
-#include <rapidcheck.h>
-
-#include <cstdlib>
-
+#include "../property.hpp"
 #include "gpugauge/errors.hpp"
 
 namespace gpugauge::fft {
 namespace {
-
-template <class Property>
-void expect_always(const Property& property) {
-  // RapidCheck reads its seed only here. One that the user has set wins.
-  setenv("RC_PARAMS", "seed=1 max_success=1000", 0);
-  EXPECT_TRUE(rc::check(property));
-}
-
-std::size_t any_below(std::size_t bound) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange<std::size_t>(0, bound));
-}
 
 NpyHeader any_header() {
   NpyHeader header{std::vector<std::size_t>(any_below(5)), any_below(2) == 1, any_below(2) == 1,

@@ -1,0 +1,52 @@
+"""Problems small enough for a simulator or a race checker, which still reach our kernels."""
+
+import json
+
+LIBRARIES = {"cufft", "cublas", "clfft", "vkfft", "thrust", "cub"}
+KINDS = ["r2c", "c2r", "c2c", "c2c-inverse", "power"]
+MAPPED = ["gather", "gather_if", "scatter", "scatter_if"]
+PLAIN = ["copy", "copy_n", "swap_ranges", "uninitialized_copy", "uninitialized_copy_n"]
+
+PROBLEMS = [
+    ("fft", {"n": [1, 16], "batch": 3, "kind": KINDS}),
+    ("fft", {"n": 64, "batch": 3, "kind": ["r2c", "c2r"], "type": "f64"}),
+    ("fft", {"n": [9, 17, "6x10"], "batch": 2, "kind": ["r2c", "c2r", "c2c"]}),
+    ("fft", {"n": [1009, 2048], "batch": 2, "kind": ["power", "c2r", "c2c"]}),
+    ("julia", {"size": 19, "iterations": 25}),
+    ("hash-compare", {"n": [1, 257]}),
+    ("hash-sort", {"n": [1, 257, 3073], "duplicates": [0.01, 1]}),
+    ("hash-tree", {"n": [1, 257]}),
+    ("copy", {"n": 1031, "op": MAPPED + PLAIN, "type": ["u32", "u64"]}),
+    ("settle", {"n": [1, 257]}),
+]
+
+
+def own_kernels(gpugauge, backend):
+    """Every implementation on the backend but the libraries, by workload."""
+    return {
+        workload["name"]: [
+            each["name"]
+            for each in workload["implementations"]
+            if each["backend"] == backend and each["name"] not in LIBRARIES
+        ]
+        for workload in json.loads(gpugauge("list", "--json").stdout)["workloads"]
+    }
+
+
+def own_kernels_suite(gpugauge, backend):
+    impls = own_kernels(gpugauge, backend)
+    assert set(impls) == {workload for workload, _ in PROBLEMS}
+    entries = []
+    for workload, values in PROBLEMS:
+        # A product of a thousand points a side is too slow to simulate.
+        is_long = values.get("n") == [1009, 2048]
+        chosen = [name for name in impls[workload] if not (is_long and name.startswith("matrix"))]
+        entries.append({"workload": workload, "set": values, "impl": chosen})
+    suite = {"format": "gpugauge-suite", "version": 1, "entries": entries}
+    (gpugauge.folder / "small.json").write_text(json.dumps(suite))
+    return ["--suite", "small.json"]
+
+
+def in_process(device, out="report.json"):
+    """The flags for a run under a checker."""
+    return ["--device", device, "--in-process", "--no-guard-zones", "--no-timing", "--out", out]

@@ -1,0 +1,46 @@
+"""Each flag on a time is tripped by a simulated device that earns it, and by no other."""
+
+import pytest
+from driving import MOCK, by_impl, saved_report, sets
+
+LARGE = sets("n=1e5")
+FLAGS = {
+    "other-stream": ("clock-mismatch", "says 1600.0 µs and the host's 11606.0 µs"),
+    "no-timestamps": ("clock-mismatch", "zero or reversed timestamps"),
+    "too-fast": ("above-ceiling", "5 GB/s is more than the cache explains"),
+    "overheats": ("throttled", "the GPU's clock rate fell by"),
+}
+
+
+@pytest.mark.parametrize("impl", FLAGS)
+def test_a_doubtful_time_is_flagged_in_the_report_and_the_table(gpugauge, impl):
+    table = gpugauge("run", *MOCK, *LARGE, f"--impl={impl},honest", "--out=report.json").stdout
+    results = by_impl(saved_report(gpugauge))
+    kind, message = FLAGS[impl]
+    (warning,) = results[impl]["warnings"]
+    assert (results[impl]["status"], warning["kind"]) == ("pass", kind)
+    assert message in warning["message"]
+    assert "warnings" not in results["honest"]
+    assert f"{kind}: {warning['message']}" in table
+    assert table.count("pass, flagged") == 1
+
+
+def test_speed_that_the_cache_explains_is_not_flagged(gpugauge):
+    (result,) = gpugauge.run(*MOCK, "--impl", "too-fast", *sets("n=1000"))["results"]
+    assert "warnings" not in result
+
+
+def test_without_timestamps_the_time_is_the_hosts(gpugauge):
+    (result,) = gpugauge.run(*MOCK, *LARGE, "--impl", "no-timestamps")["results"]
+    assert result["time"]["median_s"] >= 1600e-6
+
+
+def test_ceilings_are_the_devices_own(gpugauge):
+    (device,) = gpugauge.run(*MOCK, "--impl", "honest")["devices"]
+    ceilings = [device[key] for key in ["copy_bytes_per_s", "f32_flops_per_s", "empty_kernel_s"]]
+    assert ceilings == pytest.approx([1e9, 1e12, 3e-6])
+
+
+def test_skipping_work_that_is_already_there_gains_nothing(gpugauge):
+    results = by_impl(gpugauge.run(*MOCK, "--impl", "lazy,honest"))
+    assert results["lazy"]["time"]["median_s"] == results["honest"]["time"]["median_s"]

@@ -1,0 +1,8 @@
+#include "faults.hpp"
+
+GPUGAUGE_MODULE(registry) {
+  using namespace gpugauge::planted;
+  plant_fft_faults(registry);
+  plant_process_faults(registry);
+  plant_exact_faults(registry);
+}

@@ -1,0 +1,133 @@
+// A whole backend and a workload as a plug-in: two simulated devices that add 1 to n words.
+#include <unistd.h>
+
+#include <cstdlib>
+#include <filesystem>
+#include <fstream>
+#include <numeric>
+
+#include "gpugauge/check.hpp"
+#include "gpugauge/module.hpp"
+#include "mock_device.hpp"
+
+namespace gpugauge::mock {
+namespace {
+
+using Word = std::uint32_t;
+
+class Increment final : public Problem {
+ public:
+  explicit Increment(const ProblemSpec& spec)
+      : size_bytes_(checked_size(spec.params.count("n"), sizeof(Word))) {}
+
+  [[nodiscard]] std::vector<BufferSpec> buffers() const override {
+    return {{"input", Role::consumed, size_bytes_}, {"output", Role::output, size_bytes_}};
+  }
+  void generate(std::span<Bytes> initial) override {
+    const std::span<Word> input = view_as<Word>(initial[0]);
+    std::iota(input.begin(), input.end(), 0);
+  }
+  [[nodiscard]] Work work() const override { return {.bytes = 2 * size_bytes_}; }
+  [[nodiscard]] Verdict check(std::span<const ConstBytes> results) const override {
+    return check_exact("output", view_as<Word>(results[1]),
+                       [](std::size_t i) { return static_cast<Word>(i + 1); });
+  }
+
+ private:
+  std::size_t size_bytes_;
+};
+
+struct Call {
+  Device& device;
+  Word* input;
+  Word* output;
+  std::size_t n;
+
+  /// Spoils its input, which the harness must restore. It runs at half the copy rate when cold.
+  void run() const {
+    for (std::size_t i = 0; i < n; ++i) output[i] = ++input[i];
+    const auto bytes = static_cast<double>(2 * n * sizeof(Word));
+    device.bill.device_s = (device.is_cold ? 2 : 1) * bytes / copy_bytes_per_s;
+  }
+};
+
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
+Discovery discover() {
+  if (setting("MOCK_DRIVER") == "crashes") std::abort();
+  Discovery discovery;
+  for (const DeviceType type : {DeviceType::gpu, DeviceType::cpu}) {
+    discovery.devices.push_back(std::make_unique<Device>(
+        DeviceInfo{.id = "mock:" + std::to_string(discovery.devices.size()),
+                   .type = type,
+                   .name = type == DeviceType::gpu ? "Mock GPU" : "Mock CPU",
+                   .driver = "1" + setting("MOCK_DRIVER"),
+                   .memory_bytes = 16U << 20U,
+                   .max_buffer_bytes = 4U << 20U,
+                   .cache_bytes = 4096}));
+  }
+  return discovery;
+}
+
+/// Logs its process, and stops for good at the size that has a file called hold-N.
+void log_and_hold(const Call& call) {
+  call.run();
+  if (call.device.is_timing) return;
+  std::ofstream("calls.log", std::ios::app) << call.n << ' ' << getpid() << '\n';
+  if (!std::filesystem::remove("hold-" + std::to_string(call.n))) return;
+  while (true) pause();
+}
+
+void add_implementations(Registry& registry) {
+  const auto add = [&](const char* name, const std::function<void(const Call&)>& work) {
+    registry.add(Implementation{
+        "increment", "mock", name, "for the harness's tests",
+        [work](gpugauge::Device& device, const Params& params, Buffers buffers) -> Enqueue {
+          const Call call{static_cast<Device&>(device), buffers[0].as<Word>(),
+                          buffers[1].as<Word>(), params.count("n")};
+          call.device.clock_rate = 1;
+          return [work, call] { work(call); };
+        }});
+  };
+  const auto afterwards = [&](const char* name, void (*meddle)(const Call&)) {
+    add(name, [meddle](const Call& call) {
+      call.run();
+      if (call.device.is_timing) meddle(call);
+    });
+  };
+  afterwards("other-stream", [](const Call& call) { call.device.bill.unseen_s = 10e-3; });
+  afterwards("no-timestamps", [](const Call& call) { call.device.bill.has_timestamps = false; });
+  afterwards("too-fast", [](const Call& call) { call.device.bill.device_s /= 10; });
+  afterwards("overheats", [](const Call& call) { call.device.clock_rate *= 0.99; });
+  afterwards("wrong-when-timed", [](const Call& call) { call.output[7] = 0; });
+  afterwards("wrong-in-round-2", [](const Call& call) {
+    static const bool is_first_process = std::filesystem::create_directory("round-1");
+    if (!is_first_process) call.output[7] = 0;
+  });
+  add("lazy", [](const Call& call) {
+    if (is_poison(call.output[0])) call.run();
+  });
+  add("honest", &Call::run);
+  add("logged", log_and_hold);
+}
+
+}  // namespace
+}  // namespace gpugauge::mock
+
+GPUGAUGE_MODULE(registry) {
+  using namespace gpugauge;
+  registry.add(Workload{
+      .name = "increment",
+      .summary = "adds 1 to each word",
+      .parameters =
+          {{.name = "n", .default_value = std::int64_t{1000}, .main = true, .help = "the words"}},
+      .make_problem = [](const ProblemSpec& spec) {
+        return std::make_unique<mock::Increment>(spec);
+      }});
+  const std::string misspelt = mock::setting("MOCK_BACKEND_NAME");
+  registry.add(Backend{.name = misspelt.empty() ? "mock" : misspelt, .discover = mock::discover});
+  mock::add_implementations(registry);
+}
