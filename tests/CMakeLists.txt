@@ -1,4 +1,3 @@
-find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # gpugauge_unit_tests(LIBRARY...) builds the current folder's *.cpp into one GoogleTest program.
@@ -14,14 +13,6 @@ function(gpugauge_unit_tests)
 endfunction()
 
 gpugauge_add_subdirectories()
-
-function(has_test_packages result candidate)
-  execute_process(COMMAND ${candidate} -c "import numpy, pytest" RESULT_VARIABLE missing ERROR_QUIET)
-  if(missing)
-    set(${result} FALSE PARENT_SCOPE)
-  endif()
-endfunction()
-find_program(GPUGAUGE_PYTHON python3 HINTS /usr/bin VALIDATOR has_test_packages REQUIRED)
 
 function(gpugauge_pytest name label markers path)
   add_test(NAME ${name} COMMAND ${GPUGAUGE_PYTHON} -B -m pytest -m ${markers} ${path}
