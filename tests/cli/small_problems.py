@@ -12,12 +12,16 @@ PROBLEMS = [
     ("fft", {"n": 64, "batch": 3, "kind": ["r2c", "c2r"], "type": "f64"}),
     ("fft", {"n": [9, 17, "6x10"], "batch": 2, "kind": ["r2c", "c2r", "c2c"]}),
     ("fft", {"n": [1009, 2048], "batch": 2, "kind": ["power", "c2r", "c2c"]}),
-    ("julia", {"size": 19, "iterations": 25}),
+    ("fft", {"n": 9, "batch": 65, "kind": "c2r"}),
+    ("fft", {"n": 130, "batch": 1, "type": "f64"}),
+    ("julia", {"size": 33, "iterations": 43}),
     ("hash-compare", {"n": [1, 257]}),
-    ("hash-sort", {"n": [1, 257, 3073], "duplicates": [0.01, 1]}),
-    ("hash-tree", {"n": [1, 257]}),
+    ("hash-sort", {"n": [1, 4500], "duplicates": [0.3, 1]}),
+    ("hash-tree", {"n": [1, 259], "duplicates": [0.3, 1]}),
     ("copy", {"n": 1031, "op": MAPPED + PLAIN, "type": ["u32", "u64"]}),
-    ("settle", {"n": [1, 257]}),
+    # Oclgrind reports no cache, so there scatters go through bins even at this size.
+    ("copy", {"n": 9001, "op": MAPPED[2:], "type": ["u32", "u64"], "map": ["random", "strided"]}),
+    ("settle", {"n": [1, 515]}),
 ]
 
 

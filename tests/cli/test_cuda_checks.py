@@ -1,6 +1,7 @@
 """Faults that need a GPU, and our CUDA kernels under NVIDIA's checker and profiler."""
 
 import json
+import os
 import re
 import shutil
 import subprocess
@@ -10,7 +11,7 @@ import pytest
 from driving import by_impl, plugin, sets, statuses
 from small_problems import in_process, own_kernels_suite
 
-COPY = ["copy", *plugin("cuda-faults"), *sets("op=copy", "n=1024")]
+COPY = ["copy", *plugin("cuda-faults"), *sets("op=copy", "n=1001")]
 
 
 def under(tool, gpugauge, *args):
@@ -18,7 +19,10 @@ def under(tool, gpugauge, *args):
     if shutil.which(tool[0]) is None:
         pytest.skip(f"{tool[0]} is not installed")
     command = [*tool, gpugauge.program, "run", *args]
-    done = subprocess.run(command, cwd=gpugauge.folder, capture_output=True, text=True, check=False)
+    env = {**os.environ, "OMP_NUM_THREADS": "1"}
+    done = subprocess.run(
+        command, cwd=gpugauge.folder, env=env, capture_output=True, text=True, check=False
+    )
     return done.returncode, done.stdout + done.stderr
 
 
@@ -36,7 +40,7 @@ def test_an_illegal_address_and_work_on_another_stream(gpugauge, cuda_gpu):
 def test_our_kernels_are_clean_under_compute_sanitizer(gpugauge, cuda_gpu):
     """The planted faults show that each tool can fail. All go at once, since each is slow."""
     suite = own_kernels_suite(gpugauge, "cuda")
-    shards = 6
+    shards = 7
     jobs = {("memcheck", "planted"): [*COPY, "--impl=reads-past"]}
     jobs["racecheck", "planted"] = [*COPY, "--impl=races"]
     for tool in ["memcheck", "racecheck"]:
@@ -44,6 +48,10 @@ def test_our_kernels_are_clean_under_compute_sanitizer(gpugauge, cuda_gpu):
 
     def run(job):
         tool = ["compute-sanitizer", "--tool", job[0], "--error-exitcode", "99"]
+        tool += ["--max-connections", "64"]
+        if job[0] == "memcheck":
+            # Allocations can touch, and a stray access would then land in the next one.
+            tool += ["--padding", "512"]
         return under(tool, gpugauge, *jobs[job], *in_process(cuda_gpu, f"{job[0]}-{job[1]}.json"))
 
     with ThreadPoolExecutor(len(jobs)) as pool:
@@ -62,4 +70,4 @@ def test_nsight_compute_sees_a_range_a_case(gpugauge, cuda_gpu):
     ncu += ["--launch-count", "1", "--metrics", "gpu__time_duration.sum"]
     status, output = under(ncu, gpugauge, *COPY, "--impl=right", *in_process(cuda_gpu))
     assert status == 0, output
-    assert re.search(r"NVTX Push/Pop Stack.*op=copy,n=1024,type=u32/cuda/right", output, re.DOTALL)
+    assert re.search(r"NVTX Push/Pop Stack.*op=copy,n=1001,type=u32/cuda/right", output, re.DOTALL)

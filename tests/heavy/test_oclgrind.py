@@ -1,0 +1,60 @@
+"""Our OpenCL kernels under Oclgrind, which finds stray accesses, data races and bad API calls."""
+
+import shutil
+import subprocess
+
+import pytest
+from cli.driving import plugin, saved_report, sets
+from cli.small_problems import in_process, own_kernels, own_kernels_suite
+
+pytestmark = [
+    pytest.mark.skipif(shutil.which("oclgrind") is None, reason="Oclgrind is not installed"),
+    pytest.mark.usefixtures("opencl_cpu"),
+]
+
+
+def complaints(gpugauge, *selection):
+    """What Oclgrind has to say about a run whose results are right."""
+    log = gpugauge.folder / "oclgrind.log"
+    # The least that NVIDIA's driver offers, so that plans come out as they do on a GPU.
+    limits = ["--local-mem-size", "49152", "--max-wgsize", "1024"]
+    oclgrind = [
+        "oclgrind",
+        "--data-races",
+        "--uniform-writes",
+        "--check-api",
+        *limits,
+        "--log",
+        log,
+    ]
+    command = [*oclgrind, gpugauge.program, "run", *selection, *in_process("opencl")]
+    done = subprocess.run(command, cwd=gpugauge.folder, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
+    assert "Oclgrind" in saved_report(gpugauge)["devices"][0]["name"]
+    printed = [
+        line for line in done.stderr.splitlines() if not line.startswith(("round", "Report"))
+    ]
+    return log.read_text() + "\n".join(printed)
+
+
+@pytest.mark.parametrize(
+    "workload", ["fft", "julia", "hash-compare", "hash-sort", "hash-tree", "copy", "settle"]
+)
+def test_our_kernels_are_clean(gpugauge, workload):
+    assert complaints(gpugauge, *own_kernels_suite(gpugauge, "opencl"), workload)[:4000] == ""
+    results = saved_report(gpugauge)["results"]
+    passed = {result["impl"] for result in results if result["status"] == "pass"}
+    assert passed == set(own_kernels(gpugauge, "opencl")[workload])
+
+
+def test_records_of_one_and_two_blocks_are_hashed_cleanly(gpugauge):
+    (gpugauge.folder / "records.txt").write_text("\n".join("x" * n for n in range(53, 122)))
+    assert complaints(gpugauge, "hash-compare", "--input", "records.txt") == ""
+
+
+@pytest.mark.parametrize(
+    ("impl", "complaint"), [("races", "data race"), ("reads-past", "Invalid read of size 4")]
+)
+def test_a_planted_fault_is_not(gpugauge, impl, complaint):
+    planted = ["copy", *plugin("opencl-faults"), *sets("op=copy", "n=16"), "--impl", impl]
+    assert complaint in complaints(gpugauge, *planted)
