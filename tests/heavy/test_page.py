@@ -104,6 +104,12 @@ def test_the_charts_hold_the_figures_and_one_colour_an_implementation(gpugauge, 
         assert colour == {"ours": ours, "lib": lib}[label]
 
 
+def test_long_labels_are_cut_to_what_tells_them_apart(gpugauge, page):
+    labels = ["Vendor A100 80GB HBM", "Vendor B200"]
+    shown = page(*(save(gpugauge, label, [result()], label=label) for label in labels))
+    assert texts(shown, "#fastest thead th")[1:] == ["A100 cuda:0Model G", "B200 cuda:0Model G"]
+
+
 def test_the_table_filters_and_sorts(gpugauge, page):
     shown = page(save(gpugauge, "r", sweep()))
     enter(shown, "#cases input", "CUDA lib", "input")

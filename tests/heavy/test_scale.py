@@ -3,20 +3,25 @@
 import json
 import random
 import subprocess
+import sys
 import time
 
 from cli.made_up import report, result, save
 
 GIB = 2**30
+# A child's peak starts at its parent's, so a small process stands between pytest and the program.
+PEAK_KIB = """import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:])
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss, file=sys.stderr)
+sys.exit(status)"""
 
 
 def measured(gpugauge, *args, expect):
     """The command's JSON output, and its peak memory in bytes."""
-    peak = gpugauge.folder / "peak"
-    command = ["/usr/bin/time", "-qf%M", "-o", peak, gpugauge.program, *args, "--format", "json"]
+    command = [sys.executable, "-c", PEAK_KIB, gpugauge.program, *args, "--format", "json"]
     started = time.monotonic()
     done = subprocess.run(command, cwd=gpugauge.folder, capture_output=True, check=False)
-    peak_bytes = int(peak.read_text()) * 1024
+    peak_bytes = int(done.stderr.split()[-1]) * 1024
     print(f"{args[0]}: {time.monotonic() - started:.1f} s, {peak_bytes >> 20} MiB")
     assert done.returncode == expect, done.stderr
     return json.loads(done.stdout), peak_bytes
