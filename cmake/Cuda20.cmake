@@ -1,6 +1,0 @@
-# CMake before 3.25.2 does not know that nvcc has C++20.
-if(CMAKE_VERSION VERSION_LESS 3.25.2)
-  set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-  set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
-endif()
-set(CMAKE_CUDA_STANDARD 20)
