@@ -2,7 +2,8 @@
 // bound by the issue rate. What is left to win is the time of lanes whose orbit has ended, and of
 // compute units whose part of the picture is easy.
 //
-// The host defines GROUP, INSIDE, OUTSIDE, ESCAPE_NORM, RUN_WIDTH, RUNS, FIRST_BURST and BURST.
+// The host defines INSIDE, OUTSIDE, ESCAPE_NORM, ITEMS, ITEM_PIXELS, FIRST_BURST, GROWTH and
+// UNROLLED.
 
 // The definition fixes each rounding.
 #pragma OPENCL FP_CONTRACT OFF
@@ -34,9 +35,9 @@ kernel void draw_naive(int size, int iterations, float2 c, float step, global ui
 
 // The group's pixels that have not escaped yet, packed together.
 typedef struct {
-  float2 orbits[RUNS * RUN_WIDTH];
-  // x × RUNS + the run's number.
-  uint places[RUNS * RUN_WIDTH];
+  float2 orbits[ITEMS * ITEM_PIXELS];
+  // x × ITEM_PIXELS + which of its item's pixels it is.
+  uint places[ITEMS * ITEM_PIXELS];
   // Never reset, which saves a barrier: a burst's first survivor is told by where it stood before.
   uint added;
 } Survivors;
@@ -47,38 +48,33 @@ void add_survivor(local Survivors* survivors, float2 z, uint place, uint added_b
   survivors->places[slot] = place;
 }
 
-// Paints all of the group's pixels as outside, and keeps those that the first burst leaves open.
-// Each run lies `skew` runs further right than the one above it, round the picture's edge.
-void start_orbits(int size, float2 c, float step, uint skew, bool has_burst, global uint* picture,
+// Paints all of the item's pixels as outside, and keeps those that the first burst leaves open.
+// Each 32 items are neighbours in a row.
+void start_orbits(int size, float2 c, float step, bool has_burst, global uint* picture,
                   local Survivors* survivors) {
-  const uint together = GROUP / RUN_WIDTH;
-  const uint columns = get_num_groups(0);
-  const uint rows = get_num_groups(1);
-  const uint width = columns * RUN_WIDTH;
-  const uint x_step = together * skew * RUN_WIDTH % width;
-  uint run = get_local_id(0) / RUN_WIDTH;
-  uint x = ((uint)get_group_id(0) + run * skew) % columns * RUN_WIDTH + get_local_id(0) % RUN_WIDTH;
+  const uint item = get_local_id(0);
+  const int x = (get_group_id(0) + item / 32 * get_num_groups(0)) * 32 + item % 32;
+  if (x >= size) return;
+  const int rows = get_num_groups(1);
+  global uint* pixel = picture + get_group_id(1) * size + x;
+  uint place = x * ITEM_PIXELS;
 #pragma unroll 1
-  for (int y = get_group_id(1) + run * rows; y < size; y += together * rows) {
-    if ((int)x < size) {
-      picture[(size_t)y * size + x] = OUTSIDE;
-      float2 z = start_at(x, y, size, step);
-      if (has_burst) {
+  for (int y = get_group_id(1); y < size; y += rows, pixel += (size_t)rows * size, ++place) {
+    *pixel = OUTSIDE;
+    float2 z = start_at(x, y, size, step);
+    if (has_burst) {
 #pragma unroll
-        for (int k = 0; k < FIRST_BURST; ++k) z = iterate(z, c);
-      }
-      if (!has_burst || !has_escaped(z)) add_survivor(survivors, z, x * RUNS + run, 0);
+      for (int k = 0; k < FIRST_BURST; ++k) z = iterate(z, c);
     }
-    run += together;
-    x = min(x + x_step, x + x_step - width);
+    if (!has_burst || !has_escaped(z)) add_survivor(survivors, z, place, 0);
   }
 }
 
 float2 advance(float2 z, float2 c, int iterations) {
 #pragma unroll 1
-  for (; iterations >= BURST; iterations -= BURST) {
+  for (; iterations >= UNROLLED; iterations -= UNROLLED) {
 #pragma unroll
-    for (int k = 0; k < BURST; ++k) z = iterate(z, c);
+    for (int k = 0; k < UNROLLED; ++k) z = iterate(z, c);
   }
 #pragma unroll 1
   for (; iterations > 0; --iterations) z = iterate(z, c);
@@ -86,39 +82,40 @@ float2 advance(float2 z, float2 c, int iterations) {
 }
 
 // An orbit that has escaped stays out, so one test serves a whole burst of iterations. After each
-// burst the survivors are packed again, which keeps the lanes full. A group's runs are spread over
-// the whole picture, so all groups have about the same work, whatever the picture shows.
-kernel void draw_tuned(int size, int iterations, float2 c, float step, uint skew,
+// burst the survivors are packed again, which keeps the lanes full. A group's pixels are spread
+// over the whole picture, so all groups have about the same work.
+kernel void draw_tuned(int size, int iterations, float2 c, float step,
                        global uint* restrict picture) {
   local Survivors survivors;
   const uint item = get_local_id(0);
   if (item == 0) survivors.added = 0;
   barrier(CLK_LOCAL_MEM_FENCE);
-  const bool has_burst = iterations >= FIRST_BURST;
-  start_orbits(size, c, step, skew, has_burst, picture, &survivors);
+  int left = iterations;
+  if (left >= FIRST_BURST) {
+    start_orbits(size, c, step, true, picture, &survivors);
+    left -= FIRST_BURST;
+  } else {
+    start_orbits(size, c, step, false, picture, &survivors);
+  }
   barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE);
 
-  // The last survivors need only a few of the items. Groups take turns as to which, to load a
-  // compute unit's schedulers alike.
-  const uint turn = (item + 32 * (uint)(get_group_id(0) + get_group_id(1))) % GROUP;
-  int left = has_burst ? iterations - FIRST_BURST : iterations;
   uint added = survivors.added;
   uint count = added;
-  for (int longest = BURST; left > 0 && count > 0; longest += BURST) {
+  for (int longest = GROWTH; left > 0 && count > 0; longest += GROWTH) {
     const int burst = min(longest, left);
     left -= burst;
     uint first = 0;
     do {
-      const bool has_orbit = first + turn < count;
-      float2 z = has_orbit ? survivors.orbits[first + turn] : (float2)0;
-      const uint place = has_orbit ? survivors.places[first + turn] : 0;
+      const uint slot = first + item;
+      float2 z = survivors.orbits[min(slot, count - 1)];
+      const uint place = survivors.places[min(slot, count - 1)];
       // The list is packed in place, into slots that have been read.
       barrier(CLK_LOCAL_MEM_FENCE);
-      if (has_orbit) {
+      if (slot < count) {
         z = advance(z, c, burst);
         if (!has_escaped(z)) add_survivor(&survivors, z, place, added);
       }
-      first += GROUP;
+      first += ITEMS;
     } while (first < count);
     barrier(CLK_LOCAL_MEM_FENCE);
     count = survivors.added - added;
@@ -126,9 +123,9 @@ kernel void draw_tuned(int size, int iterations, float2 c, float step, uint skew
   }
 
 #pragma unroll 1
-  for (uint slot = item; slot < count; slot += GROUP) {
+  for (uint slot = item; slot < count; slot += ITEMS) {
     const uint place = survivors.places[slot];
-    const size_t y = get_group_id(1) + place % RUNS * get_num_groups(1);
-    picture[y * size + place / RUNS] = INSIDE;
+    const size_t y = get_group_id(1) + place % ITEM_PIXELS * get_num_groups(1);
+    picture[y * size + place / ITEM_PIXELS] = INSIDE;
   }
 }

@@ -47,13 +47,14 @@ __global__ void draw_naive(View view, Pixel* picture) {
   picture[blockIdx.x + std::size_t{blockIdx.y} * view.size] = pixel;
 }
 
+using plan::julia_thread_pixels;
+using plan::julia_threads;
+
 /// The block's pixels that have not escaped yet, packed together.
 struct Survivors {
-  static constexpr std::uint32_t capacity = plan::julia_runs * plan::julia_run_width;
-
-  float2 orbits[capacity];
-  /// x × julia_runs + the run's number.
-  std::uint32_t places[capacity];
+  float2 orbits[julia_threads * julia_thread_pixels];
+  /// x × julia_thread_pixels + which of its thread's pixels it is.
+  std::uint32_t places[julia_threads * julia_thread_pixels];
   /// Never reset, which saves a barrier: a burst's first survivor is told by where it stood before.
   std::uint32_t added;
 
@@ -64,67 +65,59 @@ struct Survivors {
   }
 };
 
-/// Paints all of the block's pixels as outside, and keeps those that the first burst leaves open.
-__device__ inline void start_orbits(const View& view, const plan::JuliaGrid& grid, bool has_burst,
-                                    Pixel* picture, Survivors& survivors) {
-  constexpr std::uint32_t warps = plan::block_threads / plan::julia_run_width;
-  const std::uint32_t warp = threadIdx.x / plan::julia_run_width;
-  const std::uint32_t width = grid.columns * plan::julia_run_width;
-  const std::uint32_t x_step = warps * grid.skew * plan::julia_run_width % width;
-  std::uint32_t x = (blockIdx.x + warp * grid.skew) % grid.columns * plan::julia_run_width +
-                    threadIdx.x % plan::julia_run_width;
-  std::uint32_t run = warp;
+/// Paints all of the thread's pixels as outside, and keeps those that the first burst leaves open.
+template <int burst>
+__device__ void start_orbits(const View& view, Pixel* picture, Survivors& survivors) {
+  const int x = (blockIdx.x + threadIdx.x / 32 * gridDim.x) * 32 + threadIdx.x % 32;
+  if (x >= view.size) return;
+  Pixel* pixel = picture + std::size_t{blockIdx.y} * view.size + x;
+  const std::size_t stride = std::size_t{gridDim.y} * view.size;
+  std::uint32_t place = x * julia_thread_pixels;
 #pragma unroll 1
-  for (int y = blockIdx.y + warp * grid.rows; y < view.size; y += warps * grid.rows) {
-    if (static_cast<int>(x) < view.size) {
-      picture[static_cast<std::size_t>(y) * view.size + x] = outside;
-      Orbit orbit = Orbit::of_pixel(view, x, y);
-      if (has_burst) orbit.advance<plan::julia_first_burst>(view);
-      if (!has_burst || !orbit.has_escaped()) survivors.add(orbit, x * plan::julia_runs + run, 0);
-    }
-    run += warps;
-    x = min(x + x_step, x + x_step - width);
+  for (int y = blockIdx.y; y < view.size; y += gridDim.y, pixel += stride, ++place) {
+    *pixel = outside;
+    Orbit orbit = Orbit::of_pixel(view, x, y);
+    orbit.advance<burst>(view);
+    if (burst == 0 || !orbit.has_escaped()) survivors.add(orbit, place, 0);
   }
 }
 
 /// An orbit that has escaped stays out, so one test serves a whole burst of iterations. After each
-/// burst the survivors are packed again, which keeps warps full. A block's runs are spread over the
-/// whole picture, so all blocks have about the same work, whatever the picture shows.
-__global__ void __launch_bounds__(plan::block_threads)
-    draw_tuned(View view, plan::JuliaGrid grid, Pixel* __restrict__ picture) {
-  constexpr int unit = plan::julia_burst;
+/// burst the survivors are packed again, which keeps warps full. A block's pixels are spread over
+/// the whole picture, so all blocks have about the same work.
+__global__ void __launch_bounds__(julia_threads)
+    draw_tuned(View view, Pixel* __restrict__ picture) {
+  constexpr int unrolled = plan::julia_unrolled;
   __shared__ Survivors survivors;
   if (threadIdx.x == 0) survivors.added = 0;
   __syncthreads();
   int left = view.iterations;
-  if (left >= static_cast<int>(plan::julia_first_burst)) {
-    start_orbits(view, grid, true, picture, survivors);
+  if (left >= plan::julia_first_burst) {
+    start_orbits<plan::julia_first_burst>(view, picture, survivors);
     left -= plan::julia_first_burst;
   } else {
-    start_orbits(view, grid, false, picture, survivors);
+    start_orbits<0>(view, picture, survivors);
   }
   __syncthreads();
 
-  // The last survivors fill only a few warps. Blocks take turns as to which, to load the
-  // multiprocessor's schedulers alike.
-  const std::uint32_t turn = (threadIdx.x + 32 * (blockIdx.x + blockIdx.y)) % plan::block_threads;
   std::uint32_t added = survivors.added;
   std::uint32_t count = added;
-  for (int longest = unit; left > 0 && count > 0; longest += unit) {
+  for (int longest = plan::julia_growth; left > 0 && count > 0; longest += plan::julia_growth) {
     const int burst = min(longest, left);
     left -= burst;
-    for (std::uint32_t first = 0; first < count; first += plan::block_threads) {
-      const bool has_orbit = first + turn < count;
-      const float2 z = has_orbit ? survivors.orbits[first + turn] : float2{};
-      const std::uint32_t place = has_orbit ? survivors.places[first + turn] : 0;
+    for (std::uint32_t first = 0; first < count; first += julia_threads) {
+      const std::uint32_t slot = first + threadIdx.x;
+      const float2 z = survivors.orbits[min(slot, count - 1)];
+      const std::uint32_t place = survivors.places[min(slot, count - 1)];
       // The list is packed in place, into slots that have been read.
       __syncthreads();
-      if (!has_orbit) continue;
+      if (slot >= count) continue;
       Orbit orbit{z.x, z.y};
+      int todo = burst;
 #pragma unroll 1
-      for (int k = burst / unit; k > 0; --k) orbit.advance<unit>(view);
+      for (; todo >= unrolled; todo -= unrolled) orbit.advance<unrolled>(view);
 #pragma unroll 1
-      for (int k = burst % unit; k > 0; --k) orbit.advance<1>(view);
+      for (; todo > 0; --todo) orbit.advance<1>(view);
       if (!orbit.has_escaped()) survivors.add(orbit, place, added);
     }
     __syncthreads();
@@ -133,10 +126,10 @@ __global__ void __launch_bounds__(plan::block_threads)
   }
 
 #pragma unroll 1
-  for (std::uint32_t slot = threadIdx.x; slot < count; slot += plan::block_threads) {
+  for (std::uint32_t slot = threadIdx.x; slot < count; slot += julia_threads) {
     const std::uint32_t place = survivors.places[slot];
-    const std::size_t y = blockIdx.y + place % plan::julia_runs * grid.rows;
-    picture[y * view.size + place / plan::julia_runs] = inside;
+    const std::size_t y = blockIdx.y + place % julia_thread_pixels * gridDim.y;
+    picture[y * view.size + place / julia_thread_pixels] = inside;
   }
 }
 

@@ -18,8 +18,8 @@ Enqueue julia_naive(Device& device, const Params& params, Buffers buffers) {
 Enqueue julia_tuned(Device& device, const Params& params, Buffers buffers) {
   const View view = view_of(params);
   const plan::JuliaGrid grid = plan::plan_julia(view.size, device.properties().multiProcessorCount);
-  return bind_kernel(device, draw_tuned, dim3(grid.columns, grid.rows), plan::block_threads, view,
-                     grid, buffers[picture_buffer].as<Pixel>());
+  return bind_kernel(device, draw_tuned, dim3(grid.columns, grid.rows), julia_threads, view,
+                     buffers[picture_buffer].as<Pixel>());
 }
 
 }  // namespace gpugauge::cuda

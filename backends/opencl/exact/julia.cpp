@@ -16,10 +16,11 @@ Program build(Device& device) {
           {{"INSIDE", inside},
            {"OUTSIDE", outside},
            {"ESCAPE_NORM", std::to_string(static_cast<int>(escape_norm)) + ".0f"},
-           {"RUN_WIDTH", plan::julia_run_width},
-           {"RUNS", plan::julia_runs},
+           {"ITEMS", plan::julia_threads},
+           {"ITEM_PIXELS", plan::julia_thread_pixels},
            {"FIRST_BURST", plan::julia_first_burst},
-           {"BURST", plan::julia_burst}}};
+           {"GROWTH", plan::julia_growth},
+           {"UNROLLED", plan::julia_unrolled}}};
 }
 
 }  // namespace
@@ -35,10 +36,9 @@ Enqueue julia_tuned(Device& device, const Params& params, Buffers buffers) {
   const View view = view_of(params);
   const plan::JuliaGrid grid =
       plan::plan_julia(view.size, device.device().getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>());
-  const cl::NDRange items(std::size_t{grid.columns} * plan::block_threads, grid.rows);
-  return build(device).bind("draw_tuned", items, {plan::block_threads, 1}, view.size,
-                            view.iterations, cl_float2{{view.re, view.im}}, view.step, grid.skew,
-                            buffers[picture_buffer]);
+  return build(device).bind("draw_tuned", {grid.columns * plan::julia_threads, grid.rows},
+                            {plan::julia_threads, 1}, view.size, view.iterations,
+                            cl_float2{{view.re, view.im}}, view.step, buffers[picture_buffer]);
 }
 
 }  // namespace gpugauge::opencl

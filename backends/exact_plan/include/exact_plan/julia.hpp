@@ -1,40 +1,34 @@
 #pragma once
 
 #include <algorithm>
+#include <cstdint>
 
-#include "exact_plan/tiles.hpp"
 #include "gpugauge/device.hpp"
 
 namespace gpugauge::plan {
 
-/// A block draws up to `julia_runs` runs of `julia_run_width` pixels, each in another row.
-inline constexpr std::uint32_t julia_run_width = 32;
-inline constexpr std::uint32_t julia_runs = 64;
+/// A thread draws up to `julia_thread_pixels` of one column.
+inline constexpr std::uint32_t julia_threads = 128;
+inline constexpr std::uint32_t julia_thread_pixels = 16;
 
-/// Every pixel gets the first burst of iterations. Each later one is `julia_burst` longer than the
+/// Every pixel gets the first burst of iterations. Each later one is `julia_growth` longer than the
 /// last, since the longer an orbit has stayed, the less likely it is to leave.
-inline constexpr std::uint32_t julia_first_burst = 8;
-inline constexpr std::uint32_t julia_burst = 16;
+inline constexpr std::int32_t julia_first_burst = 8;
+inline constexpr std::int32_t julia_growth = 32;
+inline constexpr std::int32_t julia_unrolled = 16;
 
-/// Block (c, r) draws its k-th run in row r + k × `rows`, and in column (c + k × `skew`) mod
-/// `columns` of runs.
+/// A block's warps lie `columns` × 32 pixels apart, and a thread's pixels `rows` apart.
 struct JuliaGrid {
-  std::uint32_t columns;
-  std::uint32_t rows;
-  std::uint32_t skew;
+  std::size_t columns;
+  std::size_t rows;
 };
 
 constexpr JuliaGrid plan_julia(std::size_t size, std::size_t multiprocessors) {
-  constexpr std::size_t warps = block_threads / julia_run_width;
   constexpr std::size_t blocks_per_unit = 4;
-  const std::size_t columns = blocks_for(size, julia_run_width);
+  const std::size_t columns = blocks_for(size, julia_threads);
   // A small picture gets shorter blocks, so that there are some for every multiprocessor.
-  const std::size_t rows = std::clamp(blocks_per_unit * multiprocessors / columns,
-                                      blocks_for(size, julia_runs), blocks_for(size, warps));
-  // Steps of the golden section cover a width most evenly.
-  const std::size_t skew = (columns * 382 / 1000 | 1U) % columns;
-  return {static_cast<std::uint32_t>(columns), static_cast<std::uint32_t>(rows),
-          static_cast<std::uint32_t>(skew)};
+  return {columns, std::clamp(blocks_per_unit * multiprocessors / columns,
+                              blocks_for(size, julia_thread_pixels), size)};
 }
 
 }  // namespace gpugauge::plan
