@@ -35,6 +35,10 @@ RecordFile::RecordFile(const std::filesystem::path& file) {
   if (is_utf16(contents)) {
     throw BadInput(fmt::format("{}: the file is UTF-16; save it as UTF-8", file.string()));
   }
+  if (contents.find('\n') == std::string::npos && contents.find('\r') != std::string::npos) {
+    throw BadInput(
+        fmt::format("{}: the lines end in CR alone; save it with LF or CRLF", file.string()));
+  }
   std::string_view rest = contents;
   if (rest.starts_with(utf8_mark)) rest.remove_prefix(utf8_mark.size());
   text_.reserve(rest.size() + 1);

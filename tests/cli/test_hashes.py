@@ -131,6 +131,7 @@ def test_a_file_gives_one_result_however_it_was_saved(gpugauge):
         pytest.param(b"\xef\xbb\xbf\r\n\n", "empty", id="empty lines"),
         pytest.param(b"a\n\n" + b"x" * (MIB + 1), "line 3 has 1048577 bytes", id="long"),
         pytest.param("a\r\nb\r\n".encode("utf-16"), "UTF-16", id="utf-16"),
+        pytest.param(b"a\rb\r", "CR alone", id="cr"),
     ],
 )
 def test_unfit_files_are_refused(gpugauge, contents, cause):
