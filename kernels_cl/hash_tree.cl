@@ -44,9 +44,9 @@ kernel void look_up(global const Digest* restrict sorted, uint n, uint depth,
   const Digest query = queries[i];
   uint low = find_leaf(nodes, depth, prefix_of(query)) * LEAF_DIGESTS;
   uint high = min(low + LEAF_DIGESTS, n) - 1;
-  // Digests that share the query's prefix can fill any number of leaves: stride over them.
+  // Digests that share the query's prefix can fill more leaves: try the next, then all the rest.
   Digest found = sorted[high];
-  for (uint stride = LEAF_DIGESTS; high < n - 1 && is_less(found, query); stride *= 2) {
+  for (uint stride = LEAF_DIGESTS; high < n - 1 && is_less(found, query); stride = n) {
     low = high + 1;
     high += min(stride, n - 1 - high);
     found = sorted[high];

@@ -55,9 +55,9 @@ __global__ void __launch_bounds__(plan::block_threads)
   const Digest query = queries[i];
   std::uint32_t low = find_leaf(nodes, depth, prefix_of(query)) * plan::leaf_digests;
   std::uint32_t high = min(low + plan::leaf_digests, n) - 1;
-  // Digests that share the query's prefix can fill any number of leaves: stride over them.
+  // Digests that share the query's prefix can fill more leaves: try the next, then all the rest.
   Digest found = sorted[high];
-  for (std::uint32_t stride = plan::leaf_digests; high < n - 1 && found < query; stride *= 2) {
+  for (std::uint32_t stride = plan::leaf_digests; high < n - 1 && found < query; stride = n) {
     low = high + 1;
     high += min(stride, n - 1 - high);
     found = sorted[high];

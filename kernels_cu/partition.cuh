@@ -15,7 +15,8 @@ using plan::block_threads;
 /// A barrier must lie between two calls.
 __device__ inline std::uint32_t sum_before(std::uint32_t value, std::uint32_t& total) {
   constexpr std::uint32_t warps = block_threads / 32;
-  __shared__ std::uint32_t warp_sums[warps];
+  // Aligned, or the compiler's wide loads take in a neighbour that another thread is writing.
+  __shared__ alignas(16) std::uint32_t warp_sums[warps];
   std::uint32_t running = value;
 #pragma unroll
   for (std::uint32_t distance = 1; distance < 32; distance *= 2) {

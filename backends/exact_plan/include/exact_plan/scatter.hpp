@@ -16,7 +16,7 @@ inline constexpr std::uint32_t scatter_near = 8;
 
 /// The later kernels loop over their work in this many blocks a multiprocessor, so that they end
 /// at once when no tile was binned.
-inline constexpr std::uint32_t scatter_blocks_per_unit = 24;
+inline constexpr std::uint32_t scatter_blocks_per_unit = 12;
 
 /// A scatter through bins, and its scratch space.
 struct BinnedScatter {
