@@ -1,0 +1,150 @@
+#include "fft_plan/schedule.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <set>
+
+#include "fft_plan/cost.hpp"
+#include "fft_plan/factors.hpp"
+#include "fft_plan/shared_layout.hpp"
+#include "gpugauge/device.hpp"
+
+namespace gpugauge::fft {
+namespace {
+
+using Radices = std::vector<std::size_t>;
+
+constexpr std::size_t unit_warps = 48;
+constexpr std::size_t unit_blocks = 16;
+/// With more in each thread, a convolution has too few warps and too much code to beat whole
+/// stages.
+constexpr std::size_t max_convolving_words = 64;
+constexpr std::size_t max_passes = 6;
+/// No block holds more, which spares the search.
+constexpr std::size_t longest_line = 1U << 15U;
+/// What the driver may keep of a block's shared memory.
+constexpr std::size_t spare_shared_bytes = 1024;
+
+/// Falling lists of `count` radices whose product is n.
+void factorise(std::size_t n, std::size_t count, std::size_t largest, std::size_t largest_composite,
+               Radices& begun, std::vector<Radices>& found) {
+  if (count == 0) {
+    if (n == 1) found.push_back(begun);
+    return;
+  }
+  for (std::size_t radix = std::min(n, largest); radix > 1; --radix) {
+    if (n % radix != 0 || (radix > largest_composite && prime_factors(radix).size() > 1)) continue;
+    begun.push_back(radix);
+    factorise(n / radix, count - 1, radix, largest_composite, begun, found);
+    begun.pop_back();
+  }
+}
+
+/// Those with the fewest passes, and with up to `spare_passes` more.
+std::vector<Radices> radix_lists(std::size_t size, std::size_t spare_passes, bool is_f64) {
+  if (size == 1) return {{1}};
+  std::vector<Radices> lists;
+  Radices begun;
+  for (std::size_t count = 1;
+       count <= (lists.empty() ? max_passes : lists.front().size() + spare_passes); ++count) {
+    factorise(size, count, 32, is_f64 ? 20 : 32, begun, lists);
+  }
+  return lists;
+}
+
+/// Returns false if the tile does not fit in shared memory.
+bool fit_shared_memory(const Stage& stage, const Limits& limits, Schedule& schedule) {
+  std::size_t bytes = schedule.tile_lines * (schedule.size() + 1) * stage.complex_bytes();
+  schedule.splits_exchange = bytes + spare_shared_bytes > limits.block_shared_bytes;
+  if (schedule.splits_exchange) bytes /= 2;
+  bytes += spare_shared_bytes + pairing_bytes(stage, schedule);
+  schedule.resident_blocks =
+      std::clamp<std::size_t>(limits.unit_shared_bytes / bytes, 1, unit_blocks);
+  return bytes <= limits.block_shared_bytes &&
+         (!schedule.splits_exchange || limits.can_split_exchange);
+}
+
+/// Returns false if not even one block's points fit in the registers. Spilling costs far more than
+/// a block less, so the estimate is generous.
+bool fit_registers(const Stage& stage, Schedule& schedule) {
+  const std::size_t point_words = stage.complex_bytes() / 4;
+  const std::size_t working = schedule.points_held() * point_words;
+  // A convolution also holds its input, and then the first half of its result.
+  const std::size_t waiting =
+      schedule.convolves ? schedule.points_in_pass(schedule.radices.front()) * point_words : 0;
+  schedule.registers =
+      working + waiting + std::min<std::size_t>(working / 2, 40) + (schedule.convolves ? 32 : 24);
+  while (schedule.resident_blocks > 1 &&
+         (schedule.register_limit() < schedule.registers ||
+          schedule.resident_blocks * schedule.warps() > unit_warps)) {
+    --schedule.resident_blocks;
+  }
+  if (schedule.convolves && working > max_convolving_words) return false;
+  return working + waiting + 28 <= schedule.register_limit();
+}
+
+/// Fills in all but radices, threads and lines. Returns false if the device cannot run it.
+bool complete(const Stage& stage, const Limits& limits, Schedule& schedule) {
+  const auto is_short = [&](std::size_t radix) {
+    return !limits.is_cpu && !stage.writes_across() && !schedule.convolves &&
+           schedule.size() / radix * stage.complex_bytes() < 32;
+  };
+  schedule.stages_input = is_short(schedule.radices.front()) && !stage.pairs_rows();
+  schedule.stages_output = is_short(schedule.radices.back()) || stage.untangles();
+  if (!fit_shared_memory(stage, limits, schedule) || !fit_registers(stage, schedule)) return false;
+  schedule.cost = cost_of(stage, schedule, limits);
+  return true;
+}
+
+/// One butterfly of some pass a thread, or two.
+std::set<std::size_t> line_thread_counts(std::size_t size, const Radices& radices) {
+  std::set<std::size_t> counts;
+  for (const std::size_t radix : radices)
+    counts.insert({size / radix, blocks_for(size / radix, 2)});
+  return counts;
+}
+
+void add_schedules(const Stage& stage, const Limits& limits, std::size_t size, bool convolves,
+                   std::vector<Schedule>& found) {
+  for (Radices& radices : radix_lists(size, size <= 64 ? 2 : 1, stage.is_f64)) {
+    // A convolution's first pass sets how many points wait in registers, so it gets the least
+    // radix.
+    if (convolves) std::reverse(radices.begin(), radices.end());
+    for (const std::size_t line_threads : line_thread_counts(size, radices)) {
+      std::set<std::size_t> tile_sizes;
+      for (std::size_t lines = 1; lines * line_threads <= limits.block_threads; lines *= 2) {
+        tile_sizes.insert(lines);
+        // Lines that lie end to end need no alignment, so any count that fills the warps will do.
+        if (!stage.writes_across())
+          tile_sizes.insert(std::bit_floor(lines * line_threads) / line_threads);
+      }
+      tile_sizes.erase(0);
+      for (const std::size_t lines : tile_sizes) {
+        Schedule schedule{.radices = radices,
+                          .line_threads = line_threads,
+                          .tile_lines = lines,
+                          .convolves = convolves};
+        if (complete(stage, limits, schedule)) found.push_back(std::move(schedule));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Schedule> schedules_for(const Stage& stage, const Limits& limits) {
+  std::vector<Schedule> found;
+  if (stage.length > longest_line) return found;
+  if (rough_part(stage.length) == 1) {
+    add_schedules(stage, limits, stage.length, /*convolves=*/false, found);
+  } else if (stage.parts == 1) {
+    for (const std::size_t size : smooth_numbers(stage.length, stage.length + stage.length / 4)) {
+      add_schedules(stage, limits, size, /*convolves=*/true, found);
+    }
+  }
+  std::stable_sort(found.begin(), found.end(),
+                   [](const Schedule& a, const Schedule& b) { return a.cost < b.cost; });
+  return found;
+}
+
+}  // namespace gpugauge::fft

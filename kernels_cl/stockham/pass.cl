@@ -1,0 +1,85 @@
+// One pass. The host includes this once for each, with PASS as its number and PREVIOUS as the one
+// before.
+//
+// A butterfly writes the cells that it read, so a pass needs one barrier. The outputs so far select
+// the cell by their digits, in reverse; the last pass thereby finds its outputs in natural order.
+
+INLINE int OF(reversed_digits, PASS)(uint done_index) {
+#if PASS == 0
+  return 0;
+#else
+  return OF(reversed_digits, PREVIOUS)(done_index % OF(DONE, PREVIOUS)) +
+         done_index / OF(DONE, PREVIOUS) * OF(LEG_PITCH, PREVIOUS);
+#endif
+}
+
+INLINE int OF(first_cell, PASS)(uint butterfly) {
+  return line_in_tile(OF(ACROSS, PASS)) * LINE_PITCH +
+         OF(reversed_digits, PASS)(butterfly % OF(DONE, PASS)) + butterfly / OF(DONE, PASS);
+}
+
+INLINE void OF(put, PASS)(const Complex* v, local Cell* cells, int turn) {
+  FOR_BUTTERFLIES(PASS) {
+    local Cell* first = cells + OF(first_cell, PASS)(BUTTERFLY(PASS));
+    FOR_LEGS(PASS) first[leg * OF(LEG_PITCH, PASS)] = cell_of(v[SLOT(PASS)], turn);
+  }
+}
+
+INLINE void OF(get, PASS)(Complex* v, local const Cell* cells, int turn) {
+  FOR_BUTTERFLIES(PASS) {
+    local const Cell* first = cells + OF(first_cell, PASS)(BUTTERFLY(PASS));
+    FOR_LEGS(PASS) v[SLOT(PASS)] = with_cell(v[SLOT(PASS)], turn, first[leg * OF(LEG_PITCH, PASS)]);
+  }
+}
+
+INLINE void OF(twiddle, PASS)(Complex* legs, global const Complex* tables, uint butterfly,
+                              int odd_bins) {
+  if (PASS == 0) return;
+  const int step = OF(TWIDDLE_STEP, PASS);
+  const int done = OF(DONE, PASS);
+  const int rows = step - 1 + (OF(RADIX, PASS) - 1) / step;
+  global const Complex* powers =
+      tables + OF(TWIDDLE_TABLE, PASS) + odd_bins * rows * done + butterfly % done;
+  UNROLL for (int leg = 1; leg < OF(RADIX, PASS); ++leg) {
+    const int fine = leg % step;
+    const int coarse = leg / step;
+    Complex twiddle = powers[(fine != 0 ? fine - 1 : step + coarse - 2) * done];
+    if (fine != 0 && coarse != 0) twiddle = multiply(twiddle, powers[(step + coarse - 2) * done]);
+    legs[leg] = multiply(legs[leg], twiddle);
+  }
+}
+
+#define EXCHANGE(from, to)                          \
+  UNROLL for (int turn = 0; turn < TURNS; ++turn) { \
+    if (turn > 0) SYNCHRONISE();                    \
+    OF(put, from)(v, cells, turn);                  \
+    SYNCHRONISE();                                  \
+    OF(get, to)(v, cells, turn);                    \
+  }
+
+// The passes up to this one. With `odd_bins`, bin k is bin 2k + 1 of the line padded to twice its
+// size.
+INLINE void OF(forward, PASS)(Complex* v, local Cell* cells, global const Complex* tables,
+                              int odd_bins) {
+#if PASS > 0
+  OF(forward, PREVIOUS)(v, cells, tables, odd_bins);
+  EXCHANGE(PREVIOUS, PASS)
+#endif
+  FOR_BUTTERFLIES(PASS) {
+    OF(twiddle, PASS)(v + round * OF(RADIX, PASS), tables, BUTTERFLY(PASS), odd_bins);
+    OF(butterfly, PASS)(v + round * OF(RADIX, PASS));
+  }
+}
+
+// The same steps in reverse order, which is the transposed transform: nothing need be reordered.
+INLINE void OF(transposed, PASS)(Complex* v, local Cell* cells, global const Complex* tables,
+                                 int odd_bins) {
+  FOR_BUTTERFLIES(PASS) {
+    OF(butterfly, PASS)(v + round * OF(RADIX, PASS));
+    OF(twiddle, PASS)(v + round * OF(RADIX, PASS), tables, BUTTERFLY(PASS), odd_bins);
+  }
+#if PASS > 0
+  EXCHANGE(PASS, PREVIOUS)
+  OF(transposed, PREVIOUS)(v, cells, tables, odd_bins);
+#endif
+}

@@ -1,0 +1,75 @@
+"""Our FFT over lengths, kinds and types, and on data that is hard for its short cuts."""
+
+import json
+import os
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+KINDS = ["r2c", "c2r", "c2c", "c2c-inverse", "power"]
+
+
+def seeded_problems():
+    """Every length to 130, and 100 more up to 2^21, spread evenly over the exponents."""
+    chance = random.Random(1)
+    lengths = [*range(1, 131), *(int(2 ** chance.uniform(7, 21)) for _ in range(100))]
+    return [
+        {
+            "n": n,
+            "batch": chance.choice([1, 3, 70] if n < 5000 else [1, 3]),
+            "kind": chance.choice(KINDS),
+            "type": chance.choice(["f32", "f64"]),
+        }
+        for n in lengths
+    ]
+
+
+def assert_all_pass(gpugauge, device, problems, processes=1):
+    entries = [{"workload": "fft", "set": each, "impl": "stockham"} for each in problems]
+    suite = {"format": "gpugauge-suite", "version": 1, "timing": False, "entries": entries}
+    (gpugauge.folder / "suite.json").write_text(json.dumps(suite))
+
+    def run_shard(index):
+        selection = ["--suite", "suite.json", "--device", device, "--shard", f"{index}/{processes}"]
+        threads = {"OMP_NUM_THREADS": "1"} if processes > 1 else {}
+        return gpugauge.run(*selection, out=f"{index}.json", env=threads)["results"]
+
+    with ThreadPoolExecutor(processes) as pool:
+        results = [each for shard in pool.map(run_shard, range(processes)) for each in shard]
+    assert [each["status"] for each in results] == ["pass"] * len(problems)
+
+
+def test_a_few_of_the_seeded_lengths(gpugauge, opencl_cpu):
+    short = [each for each in seeded_problems() if each["n"] < 100_000]
+    assert_all_pass(gpugauge, opencl_cpu, random.Random(2).sample(short, 8))
+
+
+def test_all_seeded_lengths(gpugauge, any_gpu):
+    assert_all_pass(gpugauge, any_gpu, seeded_problems(), processes=min(os.cpu_count(), 8))
+
+
+def test_batches_past_the_cache_whose_last_group_is_short(gpugauge, any_gpu):
+    shapes = [("40000", 401), ("59049", 301), ("150x250", 431), ("20x30x50", 555)]
+    problems = [
+        {"n": n, "batch": batch, "kind": kind, "type": "f32"}
+        for n, batch in shapes
+        for kind in ["c2c-inverse", "c2r", "power"]
+    ]
+    assert_all_pass(gpugauge, any_gpu, problems, processes=6)
+
+
+@pytest.mark.parametrize("kind", ["r2c", "c2r"])
+def test_paired_rows_do_not_disturb_each_other(gpugauge, kernel_device, kind):
+    """Rows of odd length share a transform with their neighbour, however much louder it is."""
+    n = 1009
+    rows = np.random.default_rng(3).standard_normal((11, n))
+    rows[8] = np.arange(n) == 5
+    rows *= np.array([1e25, 1e-25, 1e-25, 1e25, 0, 1e-20, 1e20, 0, 1, 1, 1e-9])[:, None]
+    data = np.fft.rfft(rows).astype(np.complex64) if kind == "c2r" else rows.astype(np.float32)
+    np.save(gpugauge.folder / "rows.npy", data)
+
+    selection = ["fft", "--input", "rows.npy", "--set", f"kind={kind}", "--set", f"n={n}"]
+    report = gpugauge.run(*selection, "--device", kernel_device, "--impl", "stockham", "--no-timing")
+    assert [each["status"] for each in report["results"]] == ["pass"]

@@ -1,0 +1,1 @@
+gpugauge_unit_tests(fft-plan)
