@@ -17,7 +17,9 @@ def arrays(gpugauge, workload, device, element, **settings):
     assert {result["status"] for result in report["results"]} == {"pass"}
     return [
         {
-            name: np.fromfile(gpugauge.folder / path, "u4" if name in ("map", "stencil") else element)
+            name: np.fromfile(
+                gpugauge.folder / path, "u4" if name in ("map", "stencil") else element
+            )
             for name, path in result["artifacts"].items()
         }
         for result in report["results"]

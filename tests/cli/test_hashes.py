@@ -82,7 +82,9 @@ def test_sort_and_tree_with_equal_records(gpugauge, device, shape):
     digests = [md5(record) for record in records]
     options = save(gpugauge, b"\n".join(records))
     for files in artifacts(gpugauge, "hash-sort", device, *options):
-        assert [int(line) for line in files["output"]] == sorted(range(6007), key=digests.__getitem__)
+        assert [int(line) for line in files["output"]] == sorted(
+            range(6007), key=digests.__getitem__
+        )
 
     ranked, stored = sorted(digests), set(digests)
     for files in artifacts(gpugauge, "hash-tree", device, *options):

@@ -33,7 +33,9 @@ def read_png(path):
             left, up = row[k], above[k + 4]
             guesses = (0, left, up, (left + up) // 2)
             method = raw[y * stride]
-            row.append((byte + (paeth(left, up, above[k]) if method == 4 else guesses[method])) % 256)
+            row.append(
+                (byte + (paeth(left, up, above[k]) if method == 4 else guesses[method])) % 256
+            )
         rows.append(row)
     return np.array(rows)[1:, 4:].reshape(height, width, 4)
 

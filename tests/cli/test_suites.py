@@ -1,7 +1,6 @@
 """The built-in suites, and those in examples/."""
 
 import json
-from pathlib import Path
 
 import pytest
 
@@ -13,3 +12,31 @@ def test_the_exact_workloads_pass_the_accuracy_suite(gpugauge, device):
     assert [each["case"] for each in report["results"] if each["status"] != "pass"] == []
     assert {each["workload"] for each in report["results"]} == set(EXACT)
     assert len({each["params"].get("op") for each in report["results"]} - {None}) == 9
+
+
+def cases(gpugauge, *selection):
+    return json.loads(gpugauge("list", *selection, "--json").stdout)["cases"]
+
+
+def test_quick_has_every_workload_and_implementation(gpugauge):
+    def pairings(*selection):
+        return {(c["workload"], c["backend"], c["impl"]) for c in cases(gpugauge, *selection)}
+
+    workloads = json.loads(gpugauge("list", "--json").stdout)["workloads"]
+    assert pairings("--suite", "quick") == pairings(*(each["name"] for each in workloads))
+
+
+def test_full_has_classic_and_the_sweep(gpugauge):
+    def entries(name):
+        return json.loads((gpugauge.root / f"harness/suites/{name}.json").read_text())["entries"]
+
+    assert [e for e in entries("classic") + entries("fft-sweep") if e not in entries("full")] == []
+
+
+@pytest.mark.parametrize(("name", "problems"), [("speed-lines", 20), ("repeated-records", 8)])
+def test_the_example_suites_expand(gpugauge, opencl_cpu, name, problems):
+    suite = gpugauge.root / f"examples/suites/{name}.json"
+    assert (
+        len(cases(gpugauge, "--suite", suite, "--device", opencl_cpu, "--impl", "tuned"))
+        == problems
+    )
