@@ -22,7 +22,7 @@ check_format() {
 }
 
 check_shell() {
-  on_files scripts/run scripts/test .ci/run '*.sh' '*.sbatch' -- shellcheck --external-sources
+  on_files scripts ':!*.py' .ci/run '*.sh' '*.sbatch' -- shellcheck --external-sources
 }
 
 check_python() {
