@@ -68,7 +68,8 @@ struct Registry {
 
 /// Also differs when the standard library lays out strings or containers in another way.
 inline constexpr std::uint32_t binary_interface =
-    binary_interface_version * 1'000'000 + sizeof(std::string) * 1000 + sizeof(std::vector<int>);
+    binary_interface_version * std::size_t{1'000'000} + sizeof(std::string) * 1000 +
+    sizeof(std::vector<int>);
 
 }  // namespace gpugauge
 
