@@ -17,7 +17,7 @@ foreach(library fftw3f_omp fftw3_omp fftw3l_omp fftw3f fftw3 fftw3l)
 endforeach()
 
 include(GpugaugeBackends)
-gpugauge_switches(CUFFT CUBLAS NVRTC CLFFT VKFFT TESTS)
+gpugauge_switches(CUFFT CUBLAS NVRTC CLFFT VKFFT BOOST CHARTJS TESTS)
 
 gpugauge_decide(CUFFT TARGET CUDA::cufft)
 gpugauge_decide(CUBLAS TARGET CUDA::cublas)
@@ -29,6 +29,12 @@ gpugauge_decide(CLFFT GPUGAUGE_HAVE_OPENCL AND CLFFT_INCLUDE_DIR AND CLFFT_LIBRA
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT)
 gpugauge_decide(VKFFT VKFFT_INCLUDE_DIR)
+
+# A machine that only measures can do without these two.
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp)
+gpugauge_decide(BOOST BOOST_MATH_INCLUDE_DIR)
+find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js)
+gpugauge_decide(CHARTJS CHART_JS)
 
 function(has_test_packages result candidate)
   execute_process(COMMAND ${candidate} -c "import numpy, pytest" RESULT_VARIABLE missing ERROR_QUIET)

@@ -1,4 +1,5 @@
-find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
-
 gpugauge_harness_library(harness-report)
-target_include_directories(harness-compare SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+if(GPUGAUGE_HAVE_BOOST)
+  target_include_directories(harness-compare SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+  set_source_files_properties(interval.cpp PROPERTIES COMPILE_DEFINITIONS GPUGAUGE_HAVE_BOOST)
+endif()

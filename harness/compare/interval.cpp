@@ -1,17 +1,28 @@
 #include "compare/interval.hpp"
 
 #include <algorithm>
-#include <boost/math/distributions/normal.hpp>
-#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
+#include <limits>
 #include <numeric>
+#ifdef GPUGAUGE_HAVE_BOOST
+#include <boost/math/distributions/students_t.hpp>
+#endif
 
+#include "gpugauge/errors.hpp"
 #include "report/figures.hpp"
 
 namespace gpugauge {
 namespace {
 
-constexpr double upper_tail = (1 + confidence) / 2;
+/// How many standard errors the interval reaches. Infinite freedom gives the normal distribution's.
+double critical_t([[maybe_unused]] double freedom) {
+#ifdef GPUGAUGE_HAVE_BOOST
+  return quantile(boost::math::students_t(freedom), (1 + confidence) / 2);
+#else
+  throw BadInput(
+      "comparing times needs Boost.Math: install libboost-dev, and build gpugauge again");
+#endif
+}
 
 double deviation_of_samples(const Timing& timing) {
   if (timing.relative_stdev) return *timing.relative_stdev;
@@ -31,13 +42,12 @@ double measured_reach(const TimeEstimate& base, const TimeEstimate& next) {
     return side.deviation * side.deviation * static_cast<double>(side.processes - 1);
   };
   const auto freedom = static_cast<double>(base.processes + next.processes - 2);
-  return quantile(boost::math::students_t(freedom), upper_tail) *
-         std::sqrt((squares(base) + squares(next)) / freedom);
+  return critical_t(freedom) * std::sqrt((squares(base) + squares(next)) / freedom);
 }
 
 /// More samples from one process say nothing of the next process, so their spread counts in full.
 double assumed_reach(const TimeEstimate& base, const TimeEstimate& next) {
-  return quantile(boost::math::normal(), upper_tail) *
+  return critical_t(std::numeric_limits<double>::infinity()) *
          std::max({assumed_noise, base.deviation, next.deviation});
 }
 

@@ -1,6 +1,8 @@
-find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js REQUIRED)
 file(GLOB page_files CONFIGURE_DEPENDS page/*)
 
-gpugauge_harness_library(harness-compare)
-gpugauge_embed(harness-present ${CHART_JS} ${page_files})
-target_include_directories(harness-present SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+gpugauge_harness_library(harness-compare OpenSSL::Crypto)
+gpugauge_embed(harness-present ${page_files})
+if(GPUGAUGE_HAVE_CHARTJS)
+  gpugauge_embed(harness-present ${CHART_JS})
+  set_source_files_properties(page.cpp PROPERTIES COMPILE_DEFINITIONS GPUGAUGE_HAVE_CHARTJS)
+endif()

@@ -1,9 +1,8 @@
 #include "present/pictures.hpp"
 
 #include <fmt/core.h>
+#include <openssl/evp.h>
 
-#include <boost/archive/iterators/base64_from_binary.hpp>
-#include <boost/archive/iterators/transform_width.hpp>
 #include <filesystem>
 #include <map>
 #include <set>
@@ -20,10 +19,11 @@ constexpr std::size_t most_pictures = 12;
 constexpr std::uint64_t picture_limit_bytes = std::uint64_t{16} << 20U;
 
 std::string base64(const std::string& bytes) {
-  using namespace boost::archive::iterators;
-  using Encoder = base64_from_binary<transform_width<std::string::const_iterator, 6, 8>>;
-  return std::string(Encoder(bytes.begin()), Encoder(bytes.end())) +
-         std::string((3 - bytes.size() % 3) % 3, '=');
+  std::string text((bytes.size() + 2) / 3 * 4, '\0');
+  EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                  reinterpret_cast<const unsigned char*>(bytes.data()),
+                  static_cast<int>(bytes.size()));
+  return text;
 }
 
 std::string picture_url(const Report& report, const fs::path& named) {
