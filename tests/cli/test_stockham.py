@@ -71,5 +71,6 @@ def test_paired_rows_do_not_disturb_each_other(gpugauge, kernel_device, kind):
     np.save(gpugauge.folder / "rows.npy", data)
 
     selection = ["fft", "--input", "rows.npy", "--set", f"kind={kind}", "--set", f"n={n}"]
-    report = gpugauge.run(*selection, "--device", kernel_device, "--impl", "stockham", "--no-timing")
+    selection += ["--device", kernel_device, "--impl", "stockham"]
+    report = gpugauge.run(*selection, "--no-timing")
     assert [each["status"] for each in report["results"]] == ["pass"]
