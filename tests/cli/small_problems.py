@@ -11,7 +11,6 @@ PROBLEMS = [
     ("fft", {"n": [1, 16], "batch": 3, "kind": KINDS}),
     ("fft", {"n": 64, "batch": 3, "kind": ["r2c", "c2r"], "type": "f64"}),
     ("fft", {"n": [9, 17, "6x10"], "batch": 2, "kind": ["r2c", "c2r", "c2c"]}),
-    ("fft", {"n": [1009, 2048], "batch": 2, "kind": ["power", "c2r", "c2c"]}),
     ("fft", {"n": 9, "batch": 65, "kind": "c2r"}),
     ("fft", {"n": 130, "batch": 1, "type": "f64"}),
     ("julia", {"size": 33, "iterations": 43}),
@@ -22,6 +21,11 @@ PROBLEMS = [
     # Oclgrind reports no cache, so there scatters go through bins even at this size.
     ("copy", {"n": 9001, "op": MAPPED[2:], "type": ["u32", "u64"], "map": ["random", "strided"]}),
     ("settle", {"n": [1, 515]}),
+]
+# Too long to simulate as a matrix product. They reach Bluestein's algorithm and several stages.
+LONG_FFTS = [
+    {"n": [1009, 2048], "batch": 3, "kind": ["power", "c2r", "c2c"]},
+    {"n": [10007, "3^10", "2^16"], "batch": 1, "kind": ["r2c", "c2r"]},
 ]
 
 
@@ -40,12 +44,8 @@ def own_kernels(gpugauge, backend):
 def own_kernels_suite(gpugauge, backend):
     impls = own_kernels(gpugauge, backend)
     assert set(impls) == {workload for workload, _ in PROBLEMS}
-    entries = []
-    for workload, values in PROBLEMS:
-        # A product of a thousand points a side is too slow to simulate.
-        is_long = values.get("n") == [1009, 2048]
-        chosen = [name for name in impls[workload] if not (is_long and name.startswith("matrix"))]
-        entries.append({"workload": workload, "set": values, "impl": chosen})
+    entries = [{"workload": name, "set": values, "impl": impls[name]} for name, values in PROBLEMS]
+    entries += [{"workload": "fft", "set": values, "impl": "stockham"} for values in LONG_FFTS]
     suite = {"format": "gpugauge-suite", "version": 1, "entries": entries}
     (gpugauge.folder / "small.json").write_text(json.dumps(suite))
     return ["--suite", "small.json"]

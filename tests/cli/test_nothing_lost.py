@@ -126,7 +126,7 @@ def test_resume_refuses_a_suite_that_was_edited(gpugauge):
 
 
 def sizes(count):
-    return sets("n=" + ",".join(str(50_000 + n) for n in range(count)))
+    return sets("n=" + ",".join(str(1000 + n) for n in range(count)))
 
 
 @pytest.mark.parametrize(("room_bytes", "has_started"), [(100, False), (8000, True)])
@@ -153,11 +153,9 @@ def test_a_finished_run_leaves_one_file(gpugauge):
 def watch(gpugauge, case_count):
     """Every version of the report that a run saved, and its processes' peak memory in bytes."""
     versions, peaks = set(), {"supervisor": 0, "worker": 0}
-    # AddressSanitizer would hold on to freed memory.
-    env = {**os.environ, "ASAN_OPTIONS": "quarantine_size_mb=0:detect_stack_use_after_return=0"}
     with (
         open(gpugauge.folder / "table.txt", "w") as table,
-        running(gpugauge, *HONEST, *sizes(case_count), "--no-timing", stdout=table, env=env) as run,
+        running(gpugauge, *HONEST, *sizes(case_count), "--rounds", 1, stdout=table) as run,
     ):
         while run.poll() is None:
             with contextlib.suppress(FileNotFoundError):
@@ -175,11 +173,13 @@ def watch(gpugauge, case_count):
 
 
 def test_2000_cases_take_flat_memory_and_a_save_a_second_at_most(gpugauge):
+    if b"__asan_init" in gpugauge.program.read_bytes():
+        pytest.skip("AddressSanitizer holds on to freed memory")
     _, few = watch(gpugauge, 200)
     began = time.monotonic()
     versions, many = watch(gpugauge, 2000)
     assert 1 <= len(versions) <= 2 + time.monotonic() - began
     assert all(len(each["results"]) == 2000 for each in versions if each["complete"])
-    # A case's buffers are over 1 MiB. The supervisor keeps its result, and the worker nothing.
-    assert 0 < many["worker"] < few["worker"] + (4 << 20)
+    # A case touches over 256 KiB. The supervisor keeps its result, and the worker nothing.
+    assert 0 < many["worker"] < few["worker"] + (1 << 20)
     assert 0 < many["supervisor"] < few["supervisor"] + 2000 * (8 << 10)

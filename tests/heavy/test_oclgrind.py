@@ -1,5 +1,6 @@
 """Our OpenCL kernels under Oclgrind, which finds stray accesses, data races and bad API calls."""
 
+import re
 import shutil
 import subprocess
 
@@ -31,10 +32,9 @@ def complaints(gpugauge, *selection):
     done = subprocess.run(command, cwd=gpugauge.folder, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
     assert "Oclgrind" in saved_report(gpugauge)["devices"][0]["name"]
-    printed = [
-        line for line in done.stderr.splitlines() if not line.startswith(("round", "Report"))
-    ]
-    return log.read_text() + "\n".join(printed)
+    # Apart from our progress, the compiler counts the warnings that -w hid.
+    harmless = r"(round 1/1: .*|Report: .*|\d+ warnings? generated\.)\n"
+    return log.read_text() + re.sub(harmless, "", done.stderr)
 
 
 @pytest.mark.parametrize(
