@@ -111,6 +111,10 @@ def test_a_problem_that_does_not_fit_is_skipped_with_both_counts(gpugauge):
     assert re.fullmatch(rf"needs {12 << 50} bytes of host memory, which has [1-9]\d+", host)
 
 
+def test_no_room_to_evict_the_cache_is_not_the_cases_failure(gpugauge):
+    assert statuses(gpugauge.run(*HONEST, env={"MOCK_IS_FULL": "1"}, expect=2)) == ["skipped"]
+
+
 def test_a_run_that_verified_nothing_exits_2(gpugauge):
     assert statuses(gpugauge.run(*HONEST, *sets("n=2^50"), expect=2)) == ["skipped"]
     unsupported = ["fft", "--device=cpu", "--impl=radix2", "--no-timing", *plugin("true-pi")]

@@ -1,6 +1,7 @@
 #include "mock_device.hpp"
 
 #include <algorithm>
+#include <cstdlib>
 #include <cstring>
 
 #include "gpugauge/host.hpp"
@@ -31,6 +32,11 @@ void Device::fill(const Buffer& buffer, std::uint32_t word) {
 
 void Device::copy(const Buffer& from, const Buffer& to) {
   upload({from.as<std::byte>(), from.size_bytes}, to, 0);
+}
+
+void Device::evict_cache() {
+  if (std::getenv("MOCK_IS_FULL") != nullptr) throw OutOfMemory("free memory", 2, 1);
+  is_cold = true;
 }
 
 Sample Device::time(const Enqueue& work, double lead_s) {

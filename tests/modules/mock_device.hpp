@@ -26,7 +26,7 @@ class Device : public gpugauge::Device {
   [[nodiscard]] DeviceInfo describe() const override { return info_; }
   void activate() override {}
   void finish() override {}
-  void evict_cache() override { is_cold = true; }
+  void evict_cache() override;
   Buffer allocate(std::size_t size_bytes) override;
   Buffer slice(const Buffer& whole, std::size_t offset_bytes, std::size_t size_bytes) override;
   std::shared_ptr<std::byte> allocate_host(std::size_t size_bytes) override;
