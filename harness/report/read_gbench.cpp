@@ -26,7 +26,7 @@ RowName split_ending(const std::string& name) {
 }
 
 RowName name_of_row(const JsonNode& row, const std::set<std::string>& names) {
-  const std::string& name = row.at("name").text();
+  const std::string name = row.at("name").text();
   RowName guess = split_ending(name);
   if (const auto type = row.find("run_type")) {
     if (type->text() != "aggregate") return {name, ""};

@@ -71,7 +71,7 @@ Timing timing_from(const JsonNode& node) {
 }
 
 Result result_from(const JsonNode& node) {
-  const std::string& name = node.at("case").text();
+  const std::string name = node.at("case").text();
   std::vector<std::string> parts = split(name, '/');
   if (parts.size() != 4) parts.assign(4, "");
   Result result{.name = name,

@@ -15,7 +15,7 @@ SMALL_FFT = ["fft", "--device", "cpu", "--impl", "fftw", "--no-timing", *sets("n
 
 
 def test_a_report_of_a_real_run(gpugauge, device):
-    import jsonschema
+    jsonschema = pytest.importorskip("jsonschema")
 
     report = gpugauge.run("settle", *sets("n=1000"), "--device", device, "--rounds", 2)
     schema = gpugauge.root / "docs" / "report.schema.json"
