@@ -81,8 +81,8 @@ struct Tile {
     const auto shift = [&] {
       First::for_butterflies(v, [](Complex* legs, int) { shift_half_a_bin<First::radix>(legs); });
     };
-    // Two copies of the code slow blocks that take turns, and help a block that is alone.
-#pragma unroll(S::resident_blocks == 1 ? 2 : 1)
+    // Two copies of the code help only a block that is alone, and has registers to spare.
+#pragma unroll(S::resident_blocks == 1 && sizeof(Real) == 4 ? 2 : 1)
     for (int odd_bins = 0; odd_bins < 2; ++odd_bins) {
       Last::forward(v, memory.tables, odd_bins);
       Last::for_points(v, [&](int slot, int bin) {
