@@ -45,7 +45,7 @@ def test_verdicts(gpugauge, base, new, verdict):
 def test_the_interval_is_students_t_on_the_logarithms_of_the_rounds(gpugauge):
     rounds = [math.exp(x) for x in (-0.01, 0, 0.01)]
     (row,) = compare(gpugauge, [result(1, rounds)], [result(1, rounds, 2)])["rows"]
-    reach = math.exp(3.2976 * 0.01 * math.sqrt(2 / 3))  # t(0.985; 4), from a table
+    reach = math.exp(2.7764 * 0.01 * math.sqrt(2 / 3))  # t(0.975; 4), from a table
     assert [row["low"], row["ratio"], row["high"]] == pytest.approx([2 / reach, 2, 2 * reach])
 
 
