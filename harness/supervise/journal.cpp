@@ -6,6 +6,7 @@
 #include <limits>
 
 #include "measure/procedure.hpp"
+#include "report/figures.hpp"
 #include "report/report_json.hpp"
 #include "support/files.hpp"
 
@@ -38,6 +39,8 @@ void fold(Result& total, const Result& round) {
   keep_least(time.upload_s, round.time->upload_s);
   keep_least(time.download_s, round.time->download_s);
   keep_least(time.end_to_end_s, round.time->end_to_end_s);
+  const bool has_no_trip = !time.upload_s;
+  if (has_no_trip) time.end_to_end_s = median(round_medians(time));
   for (const Warning& warning : round.warnings) {
     if (std::none_of(total.warnings.begin(), total.warnings.end(),
                      [&](const Warning& seen) { return seen.kind == warning.kind; })) {

@@ -30,6 +30,7 @@ def test_a_report_of_a_real_run(gpugauge, device):
         assert time["setup_s"] > 0
         assert time["end_to_end_s"] > 0
         assert (time["upload_s"] is None) == (device == "cpu")
+        assert device != "cpu" or time["end_to_end_s"] == pytest.approx(time["median_s"])
 
 
 def processes_that_ran(gpugauge):
