@@ -48,12 +48,13 @@ INLINE void read_row_pair(Complex* v, Memory memory, local Cell* cells, local Co
   Complex others[POINTS_HELD];
   Complex first = 0;
   Complex second = 0;
-  FOR_BUTTERFLIES(0) FOR_LEGS(0) {
-    v[SLOT(0)] = read_point(memory, line, POINT(0));
-    others[SLOT(0)] = read_point(memory, partner, POINT(0));
-    first += energies(v[SLOT(0)]);
-    second += energies(others[SLOT(0)]);
-  }
+  FOR_BUTTERFLIES(0)
+    FOR_LEGS(0) {
+      v[SLOT(0)] = read_point(memory, line, POINT(0));
+      others[SLOT(0)] = read_point(memory, partner, POINT(0));
+      first += energies(v[SLOT(0)]);
+      second += energies(others[SLOT(0)]);
+    }
   local Complex* sums = (local Complex*)cells + 2 * LINE_THREADS * line_in_tile(false);
   sum_over_line(sums, first, second);
   first = sums[0];
@@ -71,9 +72,10 @@ INLINE void read_row_pair(Complex* v, Memory memory, local Cell* cells, local Co
   SYNCHRONISE();
 
   // The second row goes in as the imaginary part, which a conjugated input negates.
-  FOR_BUTTERFLIES(0) FOR_LEGS(0) {
-    const Complex other = others[SLOT(0)] * (CONJUGATES_INPUT ? -down.y : down.y);
-    v[SLOT(0)] = SOURCE == SOURCE_ROW_PAIR ? (Complex)(v[SLOT(0)].x * down.x, other.x)
-                                           : multiply_add(v[SLOT(0)], down.x, times_i(other));
-  }
+  FOR_BUTTERFLIES(0)
+    FOR_LEGS(0) {
+      const Complex other = others[SLOT(0)] * (CONJUGATES_INPUT ? -down.y : down.y);
+      v[SLOT(0)] = SOURCE == SOURCE_ROW_PAIR ? (Complex)(v[SLOT(0)].x * down.x, other.x)
+                                             : multiply_add(v[SLOT(0)], down.x, times_i(other));
+    }
 }

@@ -31,21 +31,23 @@ INLINE void read_staged(Complex* v, Memory memory, local Cell* cells) {
       cells[TILE_LINE(SIZE) * NATURAL_PITCH + TILE_POINT(SIZE)] = cell_of(point, turn);
     }
     SYNCHRONISE();
-    FOR_BUTTERFLIES(0) FOR_LEGS(0) v[SLOT(0)] = with_cell(v[SLOT(0)], turn, cells[NATURAL_CELL(0)]);
+    FOR_BUTTERFLIES(0)
+      FOR_LEGS(0) v[SLOT(0)] = with_cell(v[SLOT(0)], turn, cells[NATURAL_CELL(0)]);
     SYNCHRONISE();
   }
 }
 
 INLINE void read_directly(Complex* v, Memory memory) {
   const Line line = line_of(memory, line_in_tile(ACROSS_0));
-  FOR_BUTTERFLIES(0) FOR_LEGS(0) v[SLOT(0)] = read_point(memory, line, POINT(0));
+  FOR_BUTTERFLIES(0)
+    FOR_LEGS(0) v[SLOT(0)] = read_point(memory, line, POINT(0));
   if (PARTS == 1) return;
   global const Complex* by_leg = memory.tables + PART_BY_LEG_TABLE + line.part * RADIX_0;
   FOR_BUTTERFLIES(0) {
     const Complex common =
         memory.tables[PART_BY_BUTTERFLY_TABLE + line.part * BUTTERFLIES_0 + BUTTERFLY(0)];
     FOR_LEGS(0)
-    v[SLOT(0)] = multiply(v[SLOT(0)], leg == 0 ? common : multiply(common, by_leg[leg]));
+      v[SLOT(0)] = multiply(v[SLOT(0)], leg == 0 ? common : multiply(common, by_leg[leg]));
   }
 }
 
@@ -54,13 +56,13 @@ INLINE void read_directly(Complex* v, Memory memory) {
 INLINE void convolve(Complex* v, local Cell* cells, global const Complex* tables) {
   Complex held[ROUNDS_0 * RADIX_0];
   FOR_BUTTERFLIES(0)
-  FOR_LEGS(0) held[SLOT(0)] = v[SLOT(0)] = multiply(v[SLOT(0)], tables[CHIRP_TABLE + POINT(0)]);
+    FOR_LEGS(0) held[SLOT(0)] = v[SLOT(0)] = multiply(v[SLOT(0)], tables[CHIRP_TABLE + POINT(0)]);
 #pragma unroll 1
   for (int odd_bins = 0; odd_bins < 2; ++odd_bins) {
     OF(forward, LAST)(v, cells, tables, odd_bins);
     global const Complex* filter = tables + FILTER_TABLE + odd_bins * SIZE;
     FOR_BUTTERFLIES(LAST)
-    FOR_LEGS(LAST) v[SLOT(LAST)] = conjugate(multiply(v[SLOT(LAST)], filter[POINT(LAST)]));
+      FOR_LEGS(LAST) v[SLOT(LAST)] = conjugate(multiply(v[SLOT(LAST)], filter[POINT(LAST)]));
     OF(transposed, LAST)(v, cells, tables, odd_bins);
     if (odd_bins) break;
     UNROLL for (int slot = 0; slot < ROUNDS_0 * RADIX_0; ++slot) {
@@ -71,9 +73,10 @@ INLINE void convolve(Complex* v, local Cell* cells, global const Complex* tables
     FOR_BUTTERFLIES(0) shift_half_a_bin(v + round * RADIX_0);
   }
   FOR_BUTTERFLIES(0) shift_half_a_bin(v + round * RADIX_0);
-  FOR_BUTTERFLIES(0) FOR_LEGS(0) {
-    v[SLOT(0)] = multiply(conjugate(v[SLOT(0)] + held[SLOT(0)]), tables[CHIRP_TABLE + POINT(0)]);
-  }
+  FOR_BUTTERFLIES(0)
+    FOR_LEGS(0) {
+      v[SLOT(0)] = multiply(conjugate(v[SLOT(0)] + held[SLOT(0)]), tables[CHIRP_TABLE + POINT(0)]);
+    }
 }
 
 #define WRITES (UNTANGLES ? LINE_LENGTH / 2 + 1 : LINE_LENGTH)
@@ -85,7 +88,7 @@ INLINE void write_staged(const Complex* v, Memory memory, local Cell* cells,
   UNROLL for (int turn = 0; turn < TURNS; ++turn) {
     SYNCHRONISE();
     FOR_BUTTERFLIES(FINAL)
-    FOR_LEGS(FINAL) cells[NATURAL_CELL(FINAL)] = cell_of(v[SLOT(FINAL)], turn);
+      FOR_LEGS(FINAL) cells[NATURAL_CELL(FINAL)] = cell_of(v[SLOT(FINAL)], turn);
     SYNCHRONISE();
     FOR_TILE(WRITES) {
       local const Cell* line = cells + TILE_LINE(WRITES) * NATURAL_PITCH;
@@ -111,7 +114,7 @@ INLINE void write_directly(const Complex* v, Memory memory, local const Complex*
   if (!line.exists) return;
   const Complex scale = PAIRS_ROWS ? scales[line_in_tile(false)] : (Complex)1;
   FOR_BUTTERFLIES(FINAL)
-  FOR_LEGS(FINAL) write_point(memory, line, POINT(FINAL), v[SLOT(FINAL)] * scale);
+    FOR_LEGS(FINAL) write_point(memory, line, POINT(FINAL), v[SLOT(FINAL)] * scale);
 }
 
 kernel __attribute__((reqd_work_group_size(THREADS, 1, 1))) void stage(
