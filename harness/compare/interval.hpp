@@ -7,7 +7,7 @@
 /// How sure a ratio of two times is. docs/comparing.md gives the reasoning.
 namespace gpugauge {
 
-inline constexpr double confidence = 0.95;
+inline constexpr double confidence = 0.96;
 
 /// The least standard deviation between processes that is assumed where none was measured.
 inline constexpr double assumed_noise = 0.01;

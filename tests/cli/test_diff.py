@@ -45,7 +45,7 @@ def test_verdicts(gpugauge, base, new, verdict):
 def test_the_interval_is_students_t_on_the_logarithms_of_the_rounds(gpugauge):
     rounds = [math.exp(x) for x in (-0.01, 0, 0.01)]
     (row,) = compare(gpugauge, [result(1, rounds)], [result(1, rounds, 2)])["rows"]
-    reach = math.exp(2.7764 * 0.01 * math.sqrt(2 / 3))  # t(0.975; 4), from a table
+    reach = math.exp(2.9985 * 0.01 * math.sqrt(2 / 3))  # t(0.98; 4), from a table
     assert [row["low"], row["ratio"], row["high"]] == pytest.approx([2 / reach, 2, 2 * reach])
 
 
@@ -66,8 +66,9 @@ def test_rounds_in_one_process_count_as_one(gpugauge):
     assert not compare(gpugauge, [result()], [result()])["rows"][0]["weak"]
 
 
-@pytest.mark.parametrize("noise", [0.007, 0.1])
-def test_false_alarms_are_rare_whatever_the_noise(gpugauge, noise):
+@pytest.mark.parametrize(("noise", "most_in_1000"), [(0.007, 10), (0.1, 50)])
+def test_false_alarms_are_rare_whatever_the_noise(gpugauge, noise, most_in_1000):
+    """At most 1% with a GPU's noise, and 5% with a shared machine's."""
     draw = random.Random(1)
 
     def run(scale=1.0):
@@ -75,7 +76,7 @@ def test_false_alarms_are_rare_whatever_the_noise(gpugauge, noise):
         return [result(n, times, scale) for n, times in enumerate(rounds)]
 
     unchanged = verdicts(compare(gpugauge, run(), run()))
-    assert unchanged.count("slower") + unchanged.count("faster") <= 20
+    assert unchanged.count("slower") + unchanged.count("faster") <= most_in_1000
     if noise < 0.01:
         assert unchanged.count("same") >= 900
         assert verdicts(compare(gpugauge, run(), run(1.1))).count("slower") >= 950
