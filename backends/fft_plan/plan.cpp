@@ -57,7 +57,7 @@ Route route_to_real(const Transform& transform, const Limits& limits) {
   if (n % 2 == 0)
     return complex_route(real_axis(transform, n / 2, Source::packed_spectrum, Sink::complex),
                          limits);
-  const Route paired =
+  Route paired =
       route_in_one_stage(real_axis(transform, n, Source::spectrum_pair, Sink::row_pair), limits);
   if (!paired.stages.empty()) return paired;
   return route_in_several_stages(real_axis(transform, n, Source::half_spectrum, Sink::real),

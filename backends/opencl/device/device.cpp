@@ -87,8 +87,8 @@ class QueueDevice : public Device {
     const cl::Buffer buffer =
         with_status([&] { return cl::Buffer(context_, CL_MEM_READ_WRITE, size_bytes); });
     *used_bytes_ += size_bytes;
-    return {{buffer(),
-             [buffer, size_bytes, used = used_bytes_](void* /*handle*/) { *used -= size_bytes; }},
+    return {{buffer(), [kept = buffer, size_bytes,
+                        used = used_bytes_](void* /*handle*/) { *used -= size_bytes; }},
             size_bytes};
   }
 
@@ -98,7 +98,7 @@ class QueueDevice : public Device {
       return retained(whole).createSubBuffer(CL_MEM_READ_WRITE, CL_BUFFER_CREATE_TYPE_REGION,
                                              &region);
     });
-    return {{part(), [part, whole](void* /*handle*/) {}}, size_bytes};
+    return {{part(), [kept = part, parent = whole](void* /*handle*/) {}}, size_bytes};
   }
 
   std::shared_ptr<std::byte> allocate_host(std::size_t size_bytes) override {
@@ -109,8 +109,8 @@ class QueueDevice : public Device {
           queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, size_bytes);
       // A deleter cannot report; a broken queue fails the next checked call.
       return std::shared_ptr<std::byte>(
-          static_cast<std::byte*>(mapped), [queue = queue_, buffer](std::byte* start) {
-            clEnqueueUnmapMemObject(queue(), buffer(), start, 0, nullptr, nullptr);
+          static_cast<std::byte*>(mapped), [queue = queue_, kept = buffer](std::byte* start) {
+            clEnqueueUnmapMemObject(queue(), kept(), start, 0, nullptr, nullptr);
             clFinish(queue());
           });
     });
