@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "fft_plan/cost.hpp"
 #include "fft_plan/factors.hpp"
@@ -55,6 +56,18 @@ Route joined(Route first, const Route& second) {
   return first;
 }
 
+Route route_in_stages(const Stage& whole, std::size_t count, const Limits& limits) {
+  if (count == 1) return route_in_one_stage(whole, limits);
+  Route best;
+  for (const std::size_t length : first_lengths(whole.length, count)) {
+    const auto [first, others] = split(whole, length);
+    const Route start = route_in_one_stage(first, limits);
+    if (!start.stages.empty())
+      best.keep_cheaper(joined(start, route_in_stages(others, count - 1, limits)));
+  }
+  return best;
+}
+
 Route route_in_fewest_stages(const Stage& whole, const Limits& limits) {
   Route route;
   for (std::size_t count = 2; count <= max_stages; ++count) {
@@ -102,18 +115,6 @@ Route route_in_one_stage(Stage whole, const Limits& limits) {
   if (schedules.empty()) return {};
   whole.schedule = schedules.front();
   return {{whole}};
-}
-
-Route route_in_stages(const Stage& whole, std::size_t count, const Limits& limits) {
-  if (count == 1) return route_in_one_stage(whole, limits);
-  Route best;
-  for (const std::size_t length : first_lengths(whole.length, count)) {
-    const auto [first, others] = split(whole, length);
-    const Route start = route_in_one_stage(first, limits);
-    if (!start.stages.empty())
-      best.keep_cheaper(joined(start, route_in_stages(others, count - 1, limits)));
-  }
-  return best;
 }
 
 Route route_in_several_stages(const Stage& whole, const Limits& limits) {

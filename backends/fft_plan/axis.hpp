@@ -1,6 +1,5 @@
 #pragma once
 
-#include <limits>
 #include <vector>
 
 #include "fft_plan/stage.hpp"
@@ -19,9 +18,8 @@ struct Route {
 /// Each of these takes the axis as one stage of the whole length, with no schedule.
 Route route_in_one_stage(Stage whole, const Limits& limits);
 
-/// Splits the length into `count` stages, or else, for a length with a large prime factor, pads it
-/// for Bluestein's algorithm. Neither can pair rows or untangle them.
-Route route_in_stages(const Stage& whole, std::size_t count, const Limits& limits);
+/// Splits the length or, if that is cheaper for one with a large prime factor, pads it for
+/// Bluestein's algorithm. It cannot pair rows or untangle them.
 Route route_in_several_stages(const Stage& whole, const Limits& limits);
 
 /// A real row in two stages, of which the second skips the parts that mirror others.
