@@ -125,8 +125,8 @@ std::optional<bool> timing_asked_for(const SelectedProblems& selected,
   for (const DeviceRecord& device : devices) ids.push_back(device.id);
   causes.push_back(fmt::format("the devices {}", fmt::join(ids, ", ")));
   std::string message =
-      fmt::format("nothing to run: no case of the {} selected problem(s) matches {}", problem_count,
-                  fmt::join(causes, " and "));
+      fmt::format("nothing to run: no case of the {} matches {}",
+                  counted(problem_count, "selected problem"), fmt::join(causes, " and "));
   const std::vector<std::string> impls = comma_separated(selection.impls);
   if (const auto fault = unknown_implementation(registry, survey, "", impls))
     message += "; " + *fault;

@@ -16,12 +16,6 @@ struct Case {
   bool timed = true;
 };
 
-/// What a machine has, and what it lacks.
-struct Survey {
-  std::vector<DeviceRecord> devices;
-  std::vector<Unavailable> unavailable;
-};
-
 /// The cases problem by problem, and within a problem device by device. Throws BadInput where a
 /// name is unknown or nothing matches.
 std::vector<Case> select_cases(const Registry& registry, const Survey& survey,

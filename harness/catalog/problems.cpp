@@ -103,8 +103,10 @@ InputDescription inspect_input(const Catalog& catalog, const Workload& workload,
     throw BadInput(fmt::format("{} takes no --input; name a workload that does: {}", workload.name,
                                fmt::join(readers, ", ")));
   }
-  if (std::error_code ignored; std::filesystem::is_other(*selection.input, ignored)) {
-    throw BadInput(fmt::format("--input {}: every round reads it again, so save it as a file first",
+  namespace fs = std::filesystem;
+  if (std::error_code ignored;
+      fs::exists(*selection.input, ignored) && !fs::is_regular_file(*selection.input)) {
+    throw BadInput(fmt::format("--input {} is not a regular file, which every round can read again",
                                *selection.input));
   }
   InputDescription input = workload.inspect_input(*selection.input);

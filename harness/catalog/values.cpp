@@ -65,7 +65,7 @@ std::optional<ByteSize> parse_byte_size(std::string_view text) {
   constexpr std::array<std::string_view, 4> units{"KiB", "MiB", "GiB", "TiB"};
   for (std::size_t i = 0; i < units.size(); ++i) {
     if (!text.ends_with(units[i])) continue;
-    const std::string number = split(text.substr(0, text.size() - units[i].size()), ',').front();
+    const std::string_view number = trimmed(text.substr(0, text.size() - units[i].size()));
     const double bytes = std::ldexp(parse_real(number), 10 * static_cast<int>(i + 1));
     if (bytes >= 0x1p63) fail_as_too_large(text);
     return ByteSize{static_cast<std::uint64_t>(std::max(bytes, 0.0))};

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
-#include "cli/report_commands.hpp"
+#include "cli/commands.hpp"
+#include "cli/flag_values.hpp"
 #include "present/gate_output.hpp"
 #include "report/load.hpp"
 #include "support/files.hpp"
@@ -63,7 +64,7 @@ struct Check {
     const GateOutcome outcome = apply_gate(report, baseline_file ? &baseline : nullptr, parsed);
 
     if (junit) replace_file(*junit, junit_xml(report, outcome));
-    const auto document = document_for("table");
+    const auto document = terminal_document();
     write_gate(*document, report, outcome);
     fmt::print("{}", document->str());
     return outcome.findings.empty() ? exit_ok : exit_finding;

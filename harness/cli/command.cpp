@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
-#include <algorithm>
 #include <cstdio>
 #include <map>
 
@@ -98,8 +97,7 @@ void Flags::choice(const std::string& name, const std::vector<std::string>& choi
       ->type_name(fmt::format("{}", fmt::join(choices, "|")))
       ->capture_default_str()
       ->check([choices](const std::string& value) {
-        const bool known = std::find(choices.begin(), choices.end(), value) != choices.end();
-        return known ? std::string() : unknown_name("value", value, choices);
+        return contains(choices, value) ? std::string() : unknown_name("value", value, choices);
       });
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -53,11 +54,16 @@ struct Command {
   std::function<Action(Flags&)> declare;
 };
 
+/// `Command::declare` for a struct of options that has `void declare(Flags&)` and `int run()`.
+template <class Options>
+Action declare_options(Flags& flags) {
+  const auto options = std::make_shared<Options>();
+  options->declare(flags);
+  return [options] { return options->run(); };
+}
+
 /// One line on standard error. If nobody is listening there, the command still does its job.
 void tell(const std::string& message);
-
-/// The commands that read reports, and load no backend.
-std::vector<Command> report_commands();
 
 /// Parses the command line, runs the command, and turns exceptions into a message and a status.
 int run_command_line(const std::vector<Command>& commands,

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
-#include "cli/machine_commands.hpp"
+#include "cli/commands.hpp"
+#include "cli/selection_flags.hpp"
 #include "report/report_json.hpp"
 #include "supervise/survey.hpp"
 #include "support/text.hpp"
@@ -26,34 +27,34 @@ void print_survey(const Survey& survey) {
   }
 }
 
+struct Devices {
+  MeasureOptions options;
+  bool json = false;
+
+  void declare(Flags& flags) {
+    flags.flag("--json", json, "Print JSON");
+    declare_plugins(flags, options.plugins);
+  }
+
+  [[nodiscard]] int run() const {
+    const Survey survey =
+        survey_machine(load_catalog(options.plugins), options, {}, /*in_process=*/false);
+    if (json) {
+      fmt::print("{}", survey_json(survey));
+    } else {
+      print_survey(survey);
+    }
+    return exit_ok;
+  }
+};
+
 }  // namespace
 
 Command devices_command() {
   return {"devices",
           "What can run here; what cannot, why, and the cure",
           {"gpugauge devices", "gpugauge devices --json"},
-          [](Flags& flags) -> Action {
-            struct Arguments {
-              bool json = false;
-              MeasureOptions options;
-            };
-            const auto arguments = std::make_shared<Arguments>();
-            flags.flag("--json", arguments->json, "Print JSON");
-            declare_plugins(flags, arguments->options.plugins);
-            return [arguments] {
-              const Survey survey = survey_machine(load_catalog(arguments->options.plugins),
-                                                   arguments->options, {}, /*in_process=*/false);
-              if (arguments->json) {
-                Report report;
-                report.devices = survey.devices;
-                report.unavailable = survey.unavailable;
-                fmt::print("{}", devices_json(report));
-              } else {
-                print_survey(survey);
-              }
-              return exit_ok;
-            };
-          }};
+          declare_options<Devices>};
 }
 
 }  // namespace gpugauge

@@ -2,7 +2,8 @@
 
 #include <future>
 
-#include "cli/report_commands.hpp"
+#include "cli/commands.hpp"
+#include "cli/flag_values.hpp"
 #include "present/csv.hpp"
 #include "present/diff_table.hpp"
 #include "present/findings_json.hpp"

@@ -1,9 +1,7 @@
-#include <fmt/core.h>
-
-#include "cli/report_commands.hpp"
+#include "cli/commands.hpp"
 #include "present/page.hpp"
+#include "report/load.hpp"
 #include "support/files.hpp"
-#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
@@ -22,11 +20,9 @@ struct Html {
   [[nodiscard]] int run() const {
     const std::vector<Report> reports = load_reports_for(out, files);
     const Pictures pictures = find_pictures(reports);
-    for (const std::string& problem : pictures.problems) {
-      fmt::print(stderr, "gpugauge: {}\n", printable(problem));
-    }
+    for (const std::string& omission : pictures.omissions) tell("gpugauge: " + omission);
     replace_file(out, report_page(reports, pictures.found));
-    fmt::print(stderr, "Wrote {}.\n", printable(out));
+    tell("Wrote " + out + ".");
     return exit_ok;
   }
 };

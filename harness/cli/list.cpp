@@ -1,30 +1,16 @@
 #include <fmt/format.h>
 
-#include <map>
-#include <nlohmann/json.hpp>
-
+#include "catalog/cases.hpp"
 #include "catalog/values.hpp"
-#include "cli/machine_commands.hpp"
+#include "cli/commands.hpp"
+#include "cli/selection_flags.hpp"
+#include "report/json_output.hpp"
 #include "supervise/survey.hpp"
 
 namespace gpugauge {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-struct ListArguments {
-  Selection selection;
-  MeasureOptions options;
-  bool json = false;
-};
-
-Json json_of(const Value& value) {
-  return std::visit([](const auto& held) { return Json(held); }, value);
-}
-
-void print_json(const Json& json) {
-  fmt::print("{}\n", json.dump(2, ' ', false, Json::error_handler_t::replace));
-}
+void print_json(const Json& json) { fmt::print("{}\n", json_text(json, 2)); }
 
 Json workload_json(const Registry& registry, const Workload& workload) {
   Json json{{"name", workload.name},
@@ -34,7 +20,7 @@ Json workload_json(const Registry& registry, const Workload& workload) {
             {"implementations", Json::array()}};
   for (const Parameter& parameter : workload.parameters) {
     json["parameters"].push_back({{"name", parameter.name},
-                                  {"default", json_of(parameter.default_value)},
+                                  {"default", value_json(parameter.default_value)},
                                   {"main", parameter.main},
                                   {"choices", parameter.choices},
                                   {"help", parameter.help}});
@@ -82,11 +68,9 @@ void list_cases(const std::vector<Case>& cases, bool as_json) {
   }
   Json list = Json::array();
   for (const auto& [blank, timed] : cases) {
-    Json params = Json::object();
-    for (const auto& [name, value] : blank.params) params[name] = json_of(value);
     list.push_back({{"case", blank.name},
                     {"workload", blank.workload},
-                    {"params", params},
+                    {"params", params_json(blank.params)},
                     {"backend", blank.backend},
                     {"impl", blank.impl},
                     {"device", blank.device},
@@ -95,19 +79,29 @@ void list_cases(const std::vector<Case>& cases, bool as_json) {
   print_json({{"cases", list}});
 }
 
-int list(const ListArguments& arguments) {
-  const Catalog catalog = load_catalog(arguments.options.plugins);
-  if (arguments.selection == Selection{}) {
-    list_workloads(catalog.registry, arguments.json);
+struct List {
+  Selection selection;
+  MeasureOptions options;
+  bool json = false;
+
+  void declare(Flags& flags) {
+    declare_selection(flags, selection);
+    declare_plugins(flags, options.plugins);
+    flags.flag("--json", json, "Print JSON");
+  }
+
+  [[nodiscard]] int run() const {
+    const Catalog catalog = load_catalog(options.plugins);
+    if (selection == Selection{}) {
+      list_workloads(catalog.registry, json);
+      return exit_ok;
+    }
+    const SelectedProblems problems = select_problems(catalog, selection);
+    const Survey survey = survey_machine(catalog, options, selection.devices, /*in_process=*/false);
+    list_cases(select_cases(catalog.registry, survey, problems, selection, std::nullopt), json);
     return exit_ok;
   }
-  const SelectedProblems problems = select_problems(catalog, arguments.selection);
-  const Survey survey =
-      survey_machine(catalog, arguments.options, arguments.selection.devices, /*in_process=*/false);
-  list_cases(select_cases(catalog.registry, survey, problems, arguments.selection, std::nullopt),
-             arguments.json);
-  return exit_ok;
-}
+};
 
 }  // namespace
 
@@ -115,13 +109,7 @@ Command list_command() {
   return {"list",
           "Workloads, parameters and implementations; with a selection, its cases",
           {"gpugauge list", "gpugauge list --suite classic --device cpu"},
-          [](Flags& flags) -> Action {
-            const auto arguments = std::make_shared<ListArguments>();
-            declare_selection(flags, arguments->selection);
-            declare_plugins(flags, arguments->options.plugins);
-            flags.flag("--json", arguments->json, "Print JSON");
-            return [arguments] { return list(*arguments); };
-          }};
+          declare_options<List>};
 }
 
 }  // namespace gpugauge

@@ -2,7 +2,7 @@
 
 #include "build_info.hpp"
 #include "catalog/modules.hpp"
-#include "cli/machine_commands.hpp"
+#include "cli/commands.hpp"
 #include "supervise/protocol.hpp"
 #include "supervise/worker.hpp"
 
@@ -15,8 +15,9 @@ int main(int argc, char** argv) {
             .compiler = build_info::compiler,
             .command = {argv, argv + argc}};
   tool.command.at(0) = "gpugauge";
-  std::vector<Command> commands{devices_command(), list_command(), run_command(tool)};
-  for (Command& command : report_commands()) commands.push_back(std::move(command));
+  const std::vector<Command> commands{devices_command(), list_command(),  run_command(tool),
+                                      show_command(),    diff_command(),  check_command(),
+                                      html_command(),    merge_command(), outliers_command()};
 
   const auto version = [&tool] {
     return fmt::format("gpugauge {} (commit {}, {})\nbackends: {}", tool.version, tool.commit,

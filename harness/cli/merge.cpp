@@ -2,9 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "cli/report_commands.hpp"
-#include "present/readable.hpp"
+#include "cli/commands.hpp"
 #include "report/json_input.hpp"
+#include "report/load.hpp"
 #include "report/report_json.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -31,11 +31,8 @@ struct Merge {
                                  json_limit_bytes >> 20U));
     }
     replace_file(out, json);
-    fmt::print(stderr, "Wrote {} to {}.\n", counted(merged.report.results.size(), "case"),
-               printable(out));
-    for (const std::string& gap : merged.gaps) {
-      fmt::print(stderr, "It is marked incomplete: {}.\n", printable(gap));
-    }
+    tell(fmt::format("Wrote {} to {}.", counted(merged.report.results.size(), "case"), out));
+    for (const std::string& gap : merged.gaps) tell("It is marked incomplete: " + gap + ".");
     return exit_ok;
   }
 };

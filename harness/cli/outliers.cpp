@@ -2,7 +2,8 @@
 
 #include <algorithm>
 
-#include "cli/report_commands.hpp"
+#include "cli/commands.hpp"
+#include "cli/flag_values.hpp"
 #include "present/csv.hpp"
 #include "present/findings_json.hpp"
 #include "present/outlier_table.hpp"

@@ -41,7 +41,7 @@ void ProgressBar::note(const std::string& text) {
 void ProgressBar::round_started(std::size_t round, std::size_t rounds, std::size_t case_count) {
   round_text_ = fmt::format("round {}/{}", round + 1, rounds);
   case_count_ = case_count;
-  if (!is_terminal_) note(fmt::format("{}: {} case(s)", round_text_, case_count));
+  if (!is_terminal_) note(fmt::format("{}: {}", round_text_, counted(case_count, "case")));
   draw(round_text_);
 }
 

@@ -1,9 +1,9 @@
 #include <fmt/chrono.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <ctime>
 
+#include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/run_flags.hpp"
 #include "present/result_table.hpp"
@@ -56,7 +56,9 @@ bool run_until_interrupted(const Catalog& catalog, const std::vector<Case>& case
 }
 
 void print_table(const Report& report) {
-  fmt::print("{}", result_table(report, wants_colour(STDOUT_FILENO)));
+  const auto document = terminal_document();
+  write_results(*document, report);
+  fmt::print("{}", document->str());
   std::fflush(stdout);
 }
 

@@ -6,6 +6,8 @@
 #include <random>
 
 #include "catalog/values.hpp"
+#include "cli/flag_values.hpp"
+#include "cli/selection_flags.hpp"
 #include "support/context.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
@@ -16,15 +18,6 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::int64_t max_rounds = 1000;
-
-std::uint64_t parse_count(const std::string& flag, const std::string& text, std::int64_t least,
-                          std::int64_t most = std::numeric_limits<std::int64_t>::max()) {
-  const std::int64_t value = with_context(flag, [&] { return parse_integer(text); });
-  if (value < least || value > most) {
-    throw BadInput(fmt::format("{}: {} is not between {} and {}", flag, value, least, most));
-  }
-  return static_cast<std::uint64_t>(value);
-}
 
 Shard parse_shard(const std::string& text) {
   const std::vector<std::string> sides = split(text, '/');

@@ -3,7 +3,8 @@
 #include <optional>
 #include <string>
 
-#include "cli/machine_commands.hpp"
+#include "catalog/problems.hpp"
+#include "cli/command.hpp"
 #include "supervise/supervisor.hpp"
 
 namespace gpugauge {

@@ -1,6 +1,6 @@
-#include <fmt/format.h>
+#include "cli/selection_flags.hpp"
 
-#include "cli/machine_commands.hpp"
+#include <fmt/format.h>
 
 namespace gpugauge {
 

@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "cli/report_commands.hpp"
+#include "cli/commands.hpp"
 #include "present/csv.hpp"
 #include "present/result_table.hpp"
 #include "report/load.hpp"

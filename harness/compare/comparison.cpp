@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <map>
 
 #include "report/figures.hpp"
+#include "support/statistics.hpp"
 
 namespace gpugauge {
 namespace {
@@ -72,28 +72,20 @@ ComparedCase compare_case(Pair pair, const Report& base, const Report& next, dou
 }
 
 void add_means(Comparison& comparison) {
-  struct LogSum {
-    std::size_t cases = 0;
-    double total = 0;
-
-    [[nodiscard]] GeometricMean mean(const std::string& workload) const {
-      return {workload, cases, std::exp(total / static_cast<double>(cases))};
-    }
-  };
-  LogSum overall;
-  std::map<std::string, LogSum> workloads;
+  std::vector<double> all;
+  std::map<std::string, std::vector<double>> by_workload;
   for (const ComparedCase& row : comparison.rows) {
     if (!row.interval) continue;
     const bool on_gpus = device_type_of(*comparison.base, *row.base) == DeviceType::gpu &&
                          device_type_of(*comparison.next, *row.next) == DeviceType::gpu;
     if (comparison.gpus_only && !on_gpus) continue;
-    for (LogSum* sum : {&overall, &workloads[row.next->workload]}) {
-      ++sum->cases;
-      sum->total += std::log(row.interval->ratio);
-    }
+    all.push_back(row.interval->ratio);
+    by_workload[row.next->workload].push_back(row.interval->ratio);
   }
-  if (overall.cases != 0) comparison.overall = overall.mean("");
-  for (const auto& [workload, sum] : workloads) comparison.workloads.push_back(sum.mean(workload));
+  if (!all.empty()) comparison.overall = {"", all.size(), geometric_mean(all)};
+  for (const auto& [workload, ratios] : by_workload) {
+    comparison.workloads.push_back({workload, ratios.size(), geometric_mean(ratios)});
+  }
 }
 
 }  // namespace

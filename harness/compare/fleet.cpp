@@ -7,6 +7,7 @@
 #include <span>
 
 #include "report/figures.hpp"
+#include "support/statistics.hpp"
 
 namespace gpugauge {
 namespace {

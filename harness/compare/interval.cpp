@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
-#include <numeric>
 #ifdef GPUGAUGE_HAVE_BOOST
 #include <boost/math/distributions/students_t.hpp>
 #endif
 
 #include "gpugauge/errors.hpp"
 #include "report/figures.hpp"
+#include "support/statistics.hpp"
 
 namespace gpugauge {
 namespace {
@@ -53,12 +53,6 @@ double assumed_reach(const TimeEstimate& base, const TimeEstimate& next) {
 
 }  // namespace
 
-double robust_deviation(std::vector<double> values) {
-  const double centre = median(values);
-  for (double& value : values) value = std::abs(value - centre);
-  return 1.4826 * median(std::move(values));
-}
-
 TimeEstimate estimate_time(const Timing& timing, bool in_process) {
   std::vector<double> logs = round_medians(timing);
   const double median_s = median(logs);
@@ -66,11 +60,7 @@ TimeEstimate estimate_time(const Timing& timing, bool in_process) {
     return {median_s, std::log(median_s), deviation_of_samples(timing), 1};
   }
   for (double& value : logs) value = std::log(value);
-  const auto count = static_cast<double>(logs.size());
-  const double mean = std::accumulate(logs.begin(), logs.end(), 0.0) / count;
-  double squares = 0;
-  for (const double value : logs) squares += (value - mean) * (value - mean);
-  return {median_s, mean, std::sqrt(squares / (count - 1)), logs.size()};
+  return {median_s, mean(logs), standard_deviation(logs), logs.size()};
 }
 
 Interval ratio_interval(const TimeEstimate& base, const TimeEstimate& next) {

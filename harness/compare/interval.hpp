@@ -35,7 +35,4 @@ struct Interval {
 
 Interval ratio_interval(const TimeEstimate& base, const TimeEstimate& next);
 
-/// The standard deviation that the median absolute deviation implies, which outliers do not move.
-double robust_deviation(std::vector<double> values);
-
 }  // namespace gpugauge

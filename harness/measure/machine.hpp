@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "catalog/cases.hpp"
 #include "catalog/modules.hpp"
+#include "report/report.hpp"
 
 namespace gpugauge {
 

@@ -3,8 +3,9 @@
 #include <cmath>
 
 #include "gpugauge/host.hpp"
-#include "measure/honesty.hpp"
 #include "measure/sampling.hpp"
+#include "measure/warnings.hpp"
+#include "support/statistics.hpp"
 
 namespace gpugauge {
 namespace {

@@ -7,7 +7,7 @@
 #include <exception>
 
 #include "gpugauge/host.hpp"
-#include "report/report.hpp"
+#include "support/statistics.hpp"
 
 namespace gpugauge {
 namespace {

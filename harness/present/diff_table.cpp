@@ -6,6 +6,7 @@
 
 #include "present/readable.hpp"
 #include "report/figures.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {

@@ -23,4 +23,8 @@ std::vector<std::size_t> Table::used_columns() const {
   return used;
 }
 
+std::unique_ptr<Document> document_for(const std::string& format) {
+  return format == "markdown" ? markdown_document() : terminal_document();
+}
+
 }  // namespace gpugauge

@@ -63,7 +63,11 @@ class Document {
   std::string out_;
 };
 
-std::unique_ptr<Document> terminal_document(bool colour);
+/// In colour if standard output is a terminal, and NO_COLOR is not set.
+std::unique_ptr<Document> terminal_document();
 std::unique_ptr<Document> markdown_document();
+
+/// For `--format table` or `markdown`.
+std::unique_ptr<Document> document_for(const std::string& format);
 
 }  // namespace gpugauge

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "present/readable.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 

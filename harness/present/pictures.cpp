@@ -64,7 +64,7 @@ Pictures find_pictures(const std::vector<Report>& reports) {
     }
   }
   for (const auto& [subject, why] : lacking) {
-    pictures.problems.push_back(fmt::format("no picture of {}: {}", subject, why));
+    pictures.omissions.push_back(fmt::format("no picture of {}: {}", subject, why));
   }
   return pictures;
 }

@@ -16,7 +16,7 @@ struct Picture {
 struct Pictures {
   std::vector<Picture> found{};
   /// Why each of the others is left out.
-  std::vector<std::string> problems{};
+  std::vector<std::string> omissions{};
 };
 
 /// The PNG outputs among the artifacts: one for each problem, and each wrong one. A relative path

@@ -47,10 +47,6 @@ std::string error_text(std::optional<double> error) {
   return is_count ? fmt::format("{:.0f}", *error) : fmt::format("{:.1e}", *error);
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string shortened(const std::string& message) {
   const std::string start = fmt::format("{:.400}", message);
   return start.size() < message.size() ? start + "…" : start;

@@ -2,7 +2,6 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 
 /// Values for people to read. A number that does not exist gives empty text.
 namespace gpugauge {
@@ -21,9 +20,6 @@ std::string percent_text(std::optional<double> share);
 
 /// "1.7e-07". A count of mismatches is a whole number.
 std::string error_text(std::optional<double> error);
-
-/// "1 case", "2 cases"
-std::string counted(std::size_t count, std::string_view noun);
 
 /// The start of a message. A compiler's log can run to pages; the report keeps all of it.
 std::string shortened(const std::string& message);

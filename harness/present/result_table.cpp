@@ -1,14 +1,12 @@
 #include "present/result_table.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
-#include <cstdlib>
 #include <map>
 
-#include "present/document.hpp"
 #include "present/readable.hpp"
 #include "report/figures.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
@@ -158,17 +156,6 @@ void write_results(Document& document, const Report& report) {
   }
   document.list("Failed", failed);
   document.paragraph(closing_count(report));
-}
-
-std::string result_table(const Report& report, bool colour) {
-  const auto document = terminal_document(colour);
-  write_results(*document, report);
-  return document->str();
-}
-
-bool wants_colour(int file_descriptor) {
-  const char* no_colour = std::getenv("NO_COLOR");
-  return isatty(file_descriptor) == 1 && (no_colour == nullptr || *no_colour == '\0');
 }
 
 }  // namespace gpugauge

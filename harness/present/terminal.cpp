@@ -1,7 +1,9 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
 
 #include "present/document.hpp"
 #include "support/text.hpp"
@@ -96,8 +98,10 @@ class Terminal final : public Document {
 
 }  // namespace
 
-std::unique_ptr<Document> terminal_document(bool colour) {
-  return std::make_unique<Terminal>(colour);
+std::unique_ptr<Document> terminal_document() {
+  const char* no_colour = std::getenv("NO_COLOR");
+  return std::make_unique<Terminal>(isatty(STDOUT_FILENO) == 1 &&
+                                    (no_colour == nullptr || *no_colour == '\0'));
 }
 
 }  // namespace gpugauge

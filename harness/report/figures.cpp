@@ -6,6 +6,8 @@
 #include <limits>
 #include <map>
 
+#include "support/statistics.hpp"
+
 namespace gpugauge {
 namespace {
 

@@ -4,6 +4,8 @@
 #include <optional>
 #include <string>
 
+#include "gpugauge/params.hpp"
+
 namespace gpugauge {
 
 using Json = nlohmann::ordered_json;
@@ -16,6 +18,16 @@ inline std::string json_text(const Json& value, int indent = -1) {
 
 inline Json number_or_null(const std::optional<double>& value) {
   return value ? Json(*value) : Json();
+}
+
+inline Json value_json(const Value& value) {
+  return std::visit([](const auto& held) { return Json(held); }, value);
+}
+
+inline Json params_json(const Params& params) {
+  Json json = Json::object();
+  for (const auto& [name, value] : params) json[name] = value_json(value);
+  return json;
 }
 
 template <class Items, class Convert>

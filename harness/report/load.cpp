@@ -24,27 +24,6 @@ std::string file_of(const std::string& argument) {
   return names_device ? before_device : argument;
 }
 
-/// Google Benchmark writes a counter that is not finite as a bare word, which JSON does not allow.
-/// Gives the text with null in their place, or nothing if it has none.
-std::optional<std::string> without_bare_words(std::string_view text) {
-  std::string mended;
-  std::size_t copied = 0;
-  bool in_string = false;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    if (text[i] == '"') in_string = !in_string;
-    if (in_string && text[i] == '\\') ++i;
-    if (in_string || (text[i] != 'N' && text[i] != 'I')) continue;
-    const std::string_view word = text[i] == 'N' ? "NaN" : "Infinity";
-    if (!text.substr(i).starts_with(word)) continue;
-    const std::size_t begin = i > copied && text[i - 1] == '-' ? i - 1 : i;
-    mended.append(text.substr(copied, begin - copied)).append("null");
-    copied = i + word.size();
-    i = copied - 1;
-  }
-  if (copied == 0) return std::nullopt;
-  return mended.append(text.substr(copied));
-}
-
 Report read_any_report(const std::string& file) {
   const std::string text = read_file(file, json_limit_bytes);
   const auto mended = without_bare_words(text);
@@ -99,6 +78,16 @@ void require_other_file(const std::string& output, const std::string& argument) 
   if (fs::equivalent(output, file_of(argument), ignored)) {
     throw BadInput(fmt::format("cannot write {}: it is one of the reports being read", output));
   }
+}
+
+std::vector<Report> load_reports_for(const std::string& output,
+                                     const std::vector<std::string>& arguments) {
+  for (const std::string& argument : arguments) require_other_file(output, argument);
+  require_writable(output);
+  std::vector<Report> reports;
+  reports.reserve(arguments.size());
+  for (const std::string& argument : arguments) reports.push_back(load_report(argument));
+  return reports;
 }
 
 }  // namespace gpugauge

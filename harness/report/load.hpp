@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "report/report.hpp"
 
@@ -15,5 +16,10 @@ Report load_any_report(const std::string& argument);
 
 /// Refuses to write `output` if it is the file that `argument` names.
 void require_other_file(const std::string& output, const std::string& argument);
+
+/// Loads the reports that go into the file `output`, once it is known that writing it loses
+/// nothing.
+std::vector<Report> load_reports_for(const std::string& output,
+                                     const std::vector<std::string>& arguments);
 
 }  // namespace gpugauge

@@ -1,12 +1,18 @@
 #pragma once
 
+#include <optional>
 #include <string>
+#include <string_view>
 
 #include "report/json_input.hpp"
 #include "report/report.hpp"
 
 /// Other tools' JSON. A file of theirs is one process, so each case gets one round.
 namespace gpugauge {
+
+/// Google Benchmark writes a counter that is not finite as a bare word, which JSON does not allow.
+/// Gives the text with null in their place, or nothing if it has none.
+std::optional<std::string> without_bare_words(std::string_view text);
 
 Report report_from_gbench(const JsonNode& root);
 Report report_from_nvbench(const JsonNode& root);

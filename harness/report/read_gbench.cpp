@@ -87,6 +87,25 @@ DeviceRecord host_from(const JsonNode& context) {
 
 }  // namespace
 
+std::optional<std::string> without_bare_words(std::string_view text) {
+  std::string mended;
+  std::size_t copied = 0;
+  bool in_string = false;
+  for (std::size_t i = 0; i < text.size(); ++i) {
+    if (text[i] == '"') in_string = !in_string;
+    if (in_string && text[i] == '\\') ++i;
+    if (in_string || (text[i] != 'N' && text[i] != 'I')) continue;
+    const std::string_view word = text[i] == 'N' ? "NaN" : "Infinity";
+    if (!text.substr(i).starts_with(word)) continue;
+    const std::size_t begin = i > copied && text[i - 1] == '-' ? i - 1 : i;
+    mended.append(text.substr(copied, begin - copied)).append("null");
+    copied = i + word.size();
+    i = copied - 1;
+  }
+  if (copied == 0) return std::nullopt;
+  return mended.append(text.substr(copied));
+}
+
 Report report_from_gbench(const JsonNode& root) {
   Report report{.complete = true, .settings = {.rounds = 1}, .origin = Origin::google_benchmark};
   if (const auto context = root.find("context")) {

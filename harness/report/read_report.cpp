@@ -133,23 +133,24 @@ Tool tool_from(const JsonNode& node) {
   return tool;
 }
 
-Report machine_from(const JsonNode& root) {
-  Report report;
+Survey survey_from(const JsonNode& root) {
+  Survey survey;
   for (const JsonNode& entry : root.items_of("unavailable")) {
-    report.unavailable.push_back(
+    survey.unavailable.push_back(
         {entry.at("what").text(), entry.text_or("why"), entry.text_or("cure")});
   }
   for (const JsonNode& device : root.items_of("devices")) {
-    report.devices.push_back(device_from(device));
+    survey.devices.push_back(device_from(device));
   }
-  return report;
+  return survey;
 }
 
 }  // namespace
 
 Report report_from(const JsonNode& root) {
   root.require_format(report_format, report_version);
-  Report report = machine_from(root);
+  Survey survey = survey_from(root);
+  Report report{.unavailable = std::move(survey.unavailable), .devices = std::move(survey.devices)};
   report.complete = root.boolean_or("complete", false);
   report.label = root.text_or("label");
   report.started = root.text_or("started");
@@ -165,7 +166,7 @@ Result parse_result(std::string_view json) { return result_from(JsonDocument(jso
 
 Report parse_report(std::string_view json) { return report_from(JsonDocument(json, "").root()); }
 
-Report parse_devices(std::string_view json) { return machine_from(JsonDocument(json, "").root()); }
+Survey parse_survey(std::string_view json) { return survey_from(JsonDocument(json, "").root()); }
 
 Report read_report(const std::filesystem::path& file) {
   return report_from(JsonDocument(file).root());

@@ -1,6 +1,5 @@
 #include "report/report.hpp"
 
-#include <algorithm>
 #include <array>
 
 namespace gpugauge {
@@ -21,12 +20,5 @@ std::string_view name_of(Origin origin) {
 }
 
 bool is_failure(Status status) { return status >= Status::wrong; }
-
-double median(std::vector<double> values) {
-  const auto upper = values.begin() + static_cast<std::ptrdiff_t>(values.size() / 2);
-  std::nth_element(values.begin(), upper, values.end());
-  if (values.size() % 2 == 1) return *upper;
-  return (*std::max_element(values.begin(), upper) + *upper) / 2;
-}
 
 }  // namespace gpugauge

@@ -77,6 +77,12 @@ struct DeviceRecord {
   bool operator==(const DeviceRecord&) const = default;
 };
 
+/// What a machine has, and what it lacks.
+struct Survey {
+  std::vector<DeviceRecord> devices;
+  std::vector<Unavailable> unavailable;
+};
+
 enum class Cache { cold, warm };
 
 std::string_view name_of(Cache cache);
@@ -127,8 +133,5 @@ struct Report {
   Origin origin = Origin::gpugauge;
   std::string source{};
 };
-
-/// The median of a list that is not empty.
-double median(std::vector<double> values);
 
 }  // namespace gpugauge

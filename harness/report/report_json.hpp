@@ -23,7 +23,7 @@ std::string report_json(const Report& report, std::span<const std::string> resul
 std::string report_json(const Report& report);
 
 /// {"devices": [...], "unavailable": [...]}, as they are in a report.
-std::string devices_json(const Report& report);
+std::string survey_json(const Survey& survey);
 
 /// The text as a report would keep it: a byte that is not UTF-8 becomes U+FFFD.
 std::string as_utf8(const std::string& text);
@@ -33,7 +33,6 @@ Result parse_result(std::string_view json);
 Report parse_report(std::string_view json);
 Report read_report(const std::filesystem::path& file);
 Report report_from(const JsonNode& root);
-/// The inverse of `devices_json`: a report with `devices` and `unavailable` alone.
-Report parse_devices(std::string_view json);
+Survey parse_survey(std::string_view json);
 
 }  // namespace gpugauge

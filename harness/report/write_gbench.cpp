@@ -1,10 +1,9 @@
-#include <cmath>
 #include <map>
-#include <numeric>
 
 #include "report/figures.hpp"
 #include "report/json_output.hpp"
 #include "report/other_tools.hpp"
+#include "support/statistics.hpp"
 
 namespace gpugauge {
 namespace {
@@ -25,12 +24,9 @@ void set_time(Json& row, double time_s, std::size_t iterations) {
 
 std::vector<std::pair<std::string, double>> aggregates_of(const std::vector<double>& times_s) {
   if (times_s.size() < 2) return {};
-  const auto count = static_cast<double>(times_s.size());
-  const double mean = std::accumulate(times_s.begin(), times_s.end(), 0.0) / count;
-  double squares = 0;
-  for (const double time_s : times_s) squares += (time_s - mean) * (time_s - mean);
-  return {
-      {"mean", mean}, {"median", median(times_s)}, {"stddev", std::sqrt(squares / (count - 1))}};
+  return {{"mean", mean(times_s)},
+          {"median", median(times_s)},
+          {"stddev", standard_deviation(times_s)}};
 }
 
 void add_timed(Json& rows, const Result& result, const std::string& name, std::size_t family) {

@@ -27,14 +27,6 @@ Json json_of(const Timing& timing) {
   return json;
 }
 
-Json json_of(const Params& params) {
-  Json json = Json::object();
-  for (const Params::Entry& entry : params) {
-    json[entry.first] = std::visit([](const auto& value) { return Json(value); }, entry.second);
-  }
-  return json;
-}
-
 Json json_of(const DeviceRecord& device) {
   return {{"id", device.id},
           {"backend", device.backend},
@@ -80,7 +72,7 @@ Json json_of(const std::vector<T>& items) {
 std::string result_json(const Result& result) {
   Json json = {{"case", result.name},
                {"workload", result.workload},
-               {"params", json_of(result.params)},
+               {"params", params_json(result.params)},
                {"backend", result.backend},
                {"impl", result.impl},
                {"device", result.device},
@@ -128,9 +120,9 @@ std::string report_json(const Report& report) {
 
 std::string as_utf8(const std::string& text) { return Json::parse(json_text(text)); }
 
-std::string devices_json(const Report& report) {
-  const Json json = {{"devices", json_of(report.devices)},
-                     {"unavailable", json_of(report.unavailable)}};
+std::string survey_json(const Survey& survey) {
+  const Json json = {{"devices", json_of(survey.devices)},
+                     {"unavailable", json_of(survey.unavailable)}};
   return json_text(json, 2) + "\n";
 }
 

@@ -9,6 +9,7 @@
 #include "report/figures.hpp"
 #include "report/report_json.hpp"
 #include "support/files.hpp"
+#include "support/statistics.hpp"
 
 namespace gpugauge {
 namespace {

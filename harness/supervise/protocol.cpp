@@ -31,25 +31,16 @@ Ceilings read_ceilings(std::istream& stream) {
   return {next(), next(), next()};
 }
 
-std::string answer_survey(const Catalog& catalog, Measurer& measurer, const std::string& name) {
-  Report report;
+Survey survey_of(const Catalog& catalog, Measurer& measurer, const std::string& name) {
   for (const Backend& backend : catalog.registry.backends) {
-    if (backend.name != name) continue;
-    Survey survey = measurer.machine().survey(backend);
-    report.devices = std::move(survey.devices);
-    report.unavailable = std::move(survey.unavailable);
+    if (backend.name == name) return measurer.machine().survey(backend);
   }
-  return report_json(report);
+  return {};
 }
 
 }  // namespace
 
 std::string survey_request(const std::string& backend) { return "survey\n" + backend; }
-
-Survey parse_survey_reply(std::string_view reply) {
-  Report report = parse_report(reply);
-  return {std::move(report.devices), std::move(report.unavailable)};
-}
 
 std::string ceilings_request(const DeviceRecord& device) {
   return fmt::format("ceilings\n{}\n{}", device.backend, device.id);
@@ -72,7 +63,7 @@ std::string answer(const Catalog& catalog, Measurer& measurer, std::string_view 
   std::istringstream stream{std::string(request)};
   const std::string verb = next_line(stream);
   const std::string subject = next_line(stream);
-  if (verb == "survey") return answer_survey(catalog, measurer, subject);
+  if (verb == "survey") return survey_json(survey_of(catalog, measurer, subject));
   if (verb == "ceilings") {
     Device& device = measurer.machine().device(subject, next_line(stream));
     device.activate();

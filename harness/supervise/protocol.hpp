@@ -9,8 +9,8 @@
 /// What the supervisor and a worker say to each other: one request, then one reply, each a text.
 namespace gpugauge {
 
+/// The reply is a survey's JSON.
 std::string survey_request(const std::string& backend);
-Survey parse_survey_reply(std::string_view reply);
 
 std::string ceilings_request(const DeviceRecord& device);
 Ceilings parse_ceilings_reply(std::string_view reply);

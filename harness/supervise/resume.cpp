@@ -20,7 +20,7 @@ std::map<std::string, std::string> conditions_of(const Report& report) {
                                   device.driver, libraries));
   }
   return {{"--seed", std::to_string(settings.seed)},
-          {"--cache", settings.cache == Cache::cold ? "cold" : "warm"},
+          {"--cache", std::string(name_of(settings.cache))},
           {"--rounds", std::to_string(settings.rounds)},
           {"--no-timing", settings.timing ? "off" : "on"},
           {"--in-process", settings.in_process ? "on" : "off"},

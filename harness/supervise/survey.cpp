@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "report/report_json.hpp"
 #include "supervise/protocol.hpp"
 #include "supervise/worker.hpp"
 #include "support/text.hpp"
@@ -44,7 +45,7 @@ Survey survey_machine(const Catalog& catalog, MeasureOptions options,
     }
     try {
       const Survey found =
-          parse_survey_reply(worker->ask(survey_request(backend.name), survey_timeout_s));
+          parse_survey(worker->ask(survey_request(backend.name), survey_timeout_s));
       all.devices.insert(all.devices.end(), found.devices.begin(), found.devices.end());
       all.unavailable.insert(all.unavailable.end(), found.unavailable.begin(),
                              found.unavailable.end());

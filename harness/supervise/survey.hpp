@@ -1,6 +1,5 @@
 #pragma once
 
-#include "catalog/cases.hpp"
 #include "measure/measurer.hpp"
 
 namespace gpugauge {

@@ -25,13 +25,16 @@ std::string printable(std::string_view text) {
   return safe;
 }
 
+std::string_view trimmed(std::string_view text) {
+  text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
+  return text.substr(0, text.find_last_not_of(" \t") + 1);
+}
+
 std::vector<std::string> split(std::string_view text, char separator) {
   std::vector<std::string> pieces;
   for (std::size_t begin = 0; begin <= text.size();) {
     const std::size_t end = std::min(text.find(separator, begin), text.size());
-    std::string_view piece = text.substr(begin, end - begin);
-    piece.remove_prefix(std::min(piece.find_first_not_of(" \t"), piece.size()));
-    pieces.emplace_back(piece.substr(0, piece.find_last_not_of(" \t") + 1));
+    pieces.emplace_back(trimmed(text.substr(begin, end - begin)));
     begin = end + 1;
   }
   return pieces;
@@ -47,6 +50,10 @@ std::vector<std::string> comma_separated(const std::vector<std::string>& flags) 
 
 bool contains(const std::vector<std::string>& texts, std::string_view text) {
   return std::find(texts.begin(), texts.end(), text) != texts.end();
+}
+
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
 std::string short_hash(std::string_view text) {

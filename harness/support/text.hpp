@@ -9,13 +9,19 @@ namespace gpugauge {
 /// Text that is safe on one line of a terminal: control characters become escapes such as `\x1b`.
 std::string printable(std::string_view text);
 
-/// The pieces between separators, without the blanks around each. Empty pieces are kept.
+/// Without the blanks at each end.
+std::string_view trimmed(std::string_view text);
+
+/// The pieces between separators, each trimmed. Empty pieces are kept.
 std::vector<std::string> split(std::string_view text, char separator);
 
 /// The values of a flag that may be repeated, and may hold several between commas.
 std::vector<std::string> comma_separated(const std::vector<std::string>& flags);
 
 bool contains(const std::vector<std::string>& texts, std::string_view text);
+
+/// "1 case", "2 cases"
+std::string counted(std::size_t count, std::string_view noun);
 
 /// Eight hex digits that tell texts apart, the same on every machine. Not for security.
 std::string short_hash(std::string_view text);

@@ -11,10 +11,6 @@ namespace {
 namespace fs = std::filesystem;
 
 InputDescription inspect(const fs::path& path) {
-  if (fs::exists(path) && !fs::is_regular_file(path)) {
-    throw BadInput(fmt::format("{}: --input must be a regular file, since each round reads it",
-                               path.string()));
-  }
   const RecordFile file(path);
   return {.digest = file.short_digest(), .fixed = {{"n", static_cast<std::int64_t>(file.count())}}};
 }

@@ -17,11 +17,6 @@ std::string last_error() { return std::generic_category().message(errno); }
 }  // namespace
 
 NpyFile::NpyFile(const std::filesystem::path& path) {
-  std::error_code error;
-  const bool regular = std::filesystem::is_regular_file(path, error);
-  if (error) throw BadInput(error.message());
-  // Every round reads the file again, which a pipe does not allow.
-  if (!regular) throw BadInput("it is not a regular file");
   const File file(std::fopen(path.c_str(), "re"), std::fclose);
   if (!file) throw BadInput(last_error());
 

@@ -110,7 +110,7 @@ def test_an_unfit_input_file(gpugauge, contents, cause):
 
 def test_a_pipe_cannot_be_the_input(gpugauge):
     os.mkfifo(gpugauge.folder / "pipe")
-    assert "save it as a file first" in gpugauge.refused("run", "hash-sort", "--input", "pipe")
+    assert "not a regular file" in gpugauge.refused("run", "hash-sort", "--input", "pipe")
 
 
 def test_the_users_file_is_not_overwritten_or_contradicted(gpugauge):

@@ -147,7 +147,7 @@ def on_a_terminal(gpugauge, stream, env):
 def test_colour_is_for_a_terminal(gpugauge):
     table, progress = on_a_terminal(gpugauge, "stdout", {"NO_COLOR": ""})
     assert "\x1b[32mpass" in table
-    assert progress.splitlines()[:3] == [f"round {n}/3: 1 case(s)" for n in (1, 2, 3)]
+    assert progress.splitlines()[:3] == [f"round {n}/3: 1 case" for n in (1, 2, 3)]
     assert "\x1b" not in progress
     assert "\x1b" not in on_a_terminal(gpugauge, "stdout", {"NO_COLOR": "1"})[0]
 

@@ -4,9 +4,9 @@
 #include <cmath>
 #include <thread>
 
-#include "measure/honesty.hpp"
 #include "measure/procedure.hpp"
 #include "measure/sampling.hpp"
+#include "measure/warnings.hpp"
 
 namespace gpugauge {
 namespace {

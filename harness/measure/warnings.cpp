@@ -1,8 +1,10 @@
-#include "measure/honesty.hpp"
+#include "measure/warnings.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+
+#include "support/statistics.hpp"
 
 namespace gpugauge {
 namespace {

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "cli/command.hpp"
+#include "report/report.hpp"
+
+/// Each is in the file of its name.
+namespace gpugauge {
+
+Command devices_command();
+Command list_command();
+/// `tool` goes into the report.
+Command run_command(Tool tool);
+Command show_command();
+Command diff_command();
+Command check_command();
+Command html_command();
+Command merge_command();
+Command outliers_command();
+
+}  // namespace gpugauge
