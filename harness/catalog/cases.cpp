@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <regex>
 
 #include "catalog/modules.hpp"
 #include "support/context.hpp"
+#include "support/filter.hpp"
 #include "support/suggest.hpp"
 #include "support/text.hpp"
 
@@ -88,14 +88,6 @@ void require_known_names(const Registry& registry, const Survey& survey, const S
   }
 }
 
-std::regex compile_filter(const std::string& pattern) {
-  try {
-    return std::regex(pattern);
-  } catch (const std::regex_error& error) {
-    throw BadInput(fmt::format("--filter {}: not a regular expression: {}", pattern, error.what()));
-  }
-}
-
 /// Whether the case is timed; nothing if no entry asks for it.
 std::optional<bool> timing_asked_for(const SelectedProblems& selected,
                                      const SelectedProblem& problem,
@@ -151,7 +143,7 @@ std::vector<Case> select_cases(const Registry& registry, const Survey& survey,
   for (const SuiteEntry& entry : selected.entries) {
     with_context(entry.origin, [&] { require_known_names(registry, survey, entry); });
   }
-  const std::regex filter = compile_filter(selection.filter.value_or(""));
+  const auto matches = name_filter(selection.filter.value_or(""));
 
   std::vector<Case> cases;
   const Shard part = shard.value_or(Shard{});
@@ -165,7 +157,7 @@ std::vector<Case> select_cases(const Registry& registry, const Survey& survey,
         }
         const std::optional<bool> timed = timing_asked_for(selected, problem, each);
         const std::string name = fmt::format("{}/{}/{}", problem.name, each.backend, each.name);
-        if (!timed || !std::regex_search(name, filter)) continue;
+        if (!timed || !matches(name)) continue;
         cases.push_back({{.name = name,
                           .workload = problem.workload,
                           .params = problem.params,

@@ -11,6 +11,7 @@ Command list_command();
 /// `tool` goes into the report.
 Command run_command(Tool tool);
 Command show_command();
+Command versus_command();
 Command diff_command();
 Command check_command();
 Command html_command();

@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/flag_values.hpp"
+#include "cli/selection_flags.hpp"
 #include "present/csv.hpp"
 #include "present/diff_table.hpp"
 #include "present/findings_json.hpp"
@@ -27,6 +28,7 @@ struct Diff {
   std::vector<std::string> new_files;
   bool best = false;
   std::string threshold = "5%";
+  std::optional<std::string> filter;
   std::string format = "table";
 
   void declare(Flags& flags) {
@@ -37,6 +39,7 @@ struct Diff {
     flags.require("new");
     flags.flag("--best", best, "Pair each problem's fastest implementation, whatever its backend");
     flags.option("--threshold", "PERCENT", threshold, "The least change that counts");
+    declare_filter(flags, filter);
     flags.choice("--format", {"table", "markdown", "csv", "json"}, format, "How to print it");
   }
 
@@ -50,13 +53,16 @@ struct Diff {
 
   [[nodiscard]] int run() const {
     const CompareOptions options{parse_percentage("--threshold", threshold), best};
+    const auto load = [this](const std::string& file) {
+      return filtered(load_any_report(file), filter);
+    };
     // Parsing is nearly all of the cost, so the base gets a thread of its own.
-    const auto base = std::async(std::launch::async, load_any_report, base_file).share();
+    const auto base = std::async(std::launch::async, load, base_file).share();
     std::vector<Report> others;
     std::vector<Comparison> comparisons;
     others.reserve(new_files.size());  // The comparisons point into it.
     for (const std::string& file : new_files) {
-      const Report& next = others.emplace_back(load_any_report(file));
+      const Report& next = others.emplace_back(load(file));
       require_pairs(comparisons.emplace_back(compare_reports(base.get(), next, options)));
     }
     fmt::print("{}", render(comparisons));

@@ -72,6 +72,7 @@ Settings RunFlags::settings() const {
           .rounds = no_timing ? 1 : round_count,
           .timing = !no_timing,
           .in_process = in_process,
+          .guard_zones = !no_guard_zones,
           .shard = shard ? std::optional(parse_shard(*shard)) : std::nullopt};
 }
 

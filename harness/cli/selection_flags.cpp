@@ -16,7 +16,11 @@ void declare_selection(Flags& flags, Selection& selection) {
   flags.option("--device", "D1,D2", selection.devices,
                "Device ids or backends; by default every GPU, and the CPU");
   flags.option("--impl", "A,B", selection.impls, "Only these implementations");
-  flags.option("--filter", "REGEX", selection.filter, "Only cases whose name has a match");
+  declare_filter(flags, selection.filter);
+}
+
+void declare_filter(Flags& flags, std::optional<std::string>& filter) {
+  flags.option("--filter", "REGEX", filter, "Only cases whose name has a match");
 }
 
 void declare_plugins(Flags& flags, std::vector<std::string>& plugins) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -9,6 +10,7 @@
 namespace gpugauge {
 
 void declare_selection(Flags& flags, Selection& selection);
+void declare_filter(Flags& flags, std::optional<std::string>& filter);
 void declare_plugins(Flags& flags, std::vector<std::string>& plugins);
 
 }  // namespace gpugauge

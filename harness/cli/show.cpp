@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
+#include "cli/selection_flags.hpp"
 #include "present/csv.hpp"
 #include "present/result_table.hpp"
 #include "report/load.hpp"
@@ -11,11 +12,13 @@ namespace {
 
 struct Show {
   std::string file;
+  std::optional<std::string> filter;
   std::string format = "table";
 
   void declare(Flags& flags) {
     flags.option("report", "REPORT", file, "A report; REPORT@DEVICE keeps one device");
     flags.require("report");
+    declare_filter(flags, filter);
     flags.choice("--format", {"table", "markdown", "csv", "gbench"}, format,
                  "gbench is Google Benchmark's JSON");
   }
@@ -29,7 +32,7 @@ struct Show {
   }
 
   [[nodiscard]] int run() const {
-    fmt::print("{}", render(load_report(file)));
+    fmt::print("{}", render(filtered(load_report(file), filter)));
     return exit_ok;
   }
 };

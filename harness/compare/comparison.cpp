@@ -48,29 +48,6 @@ void compare_times(ComparedCase& row, const Report& base, const Report& next, do
   if (row.verdict == Change::unclear) row.reason = "too noisy to tell; more rounds would help";
 }
 
-ComparedCase compare_case(Pair pair, const Report& base, const Report& next, double threshold) {
-  ComparedCase row{std::move(pair)};
-  if (row.base != nullptr) row.base_s = time_of(*row.base);
-  if (row.next != nullptr) row.next_s = time_of(*row.next);
-  if (row.base == nullptr || row.next == nullptr) {
-    row.verdict = row.base == nullptr ? Change::added : Change::missing;
-    if (row.either().status != Status::pass) row.reason = fate_of(row.either());
-  } else if (row.base->status == Status::pass && row.next->status == Status::pass) {
-    compare_times(row, base, next, threshold);
-  } else if (row.base->status == Status::pass) {
-    row.verdict = Change::broken;
-    row.reason = "now " + fate_of(*row.next);
-  } else if (row.next->status == Status::pass) {
-    row.verdict = Change::fixed;
-    row.reason = "was " + fate_of(*row.base);
-  } else {
-    const bool failed = is_failure(row.base->status) && is_failure(row.next->status);
-    row.reason = fmt::format("{}: was {}, now {}", failed ? "failed in both" : "passed in neither",
-                             name_of(row.base->status), name_of(row.next->status));
-  }
-  return row;
-}
-
 void add_means(Comparison& comparison) {
   std::vector<double> all;
   std::map<std::string, std::vector<double>> by_workload;
@@ -108,6 +85,29 @@ std::size_t Comparison::matched() const {
 std::size_t Comparison::timed() const {
   return std::count_if(rows.begin(), rows.end(),
                        [](const ComparedCase& row) { return row.interval.has_value(); });
+}
+
+ComparedCase compare_case(Pair pair, const Report& base, const Report& next, double threshold) {
+  ComparedCase row{std::move(pair)};
+  if (row.base != nullptr) row.base_s = time_of(*row.base);
+  if (row.next != nullptr) row.next_s = time_of(*row.next);
+  if (row.base == nullptr || row.next == nullptr) {
+    row.verdict = row.base == nullptr ? Change::added : Change::missing;
+    if (row.either().status != Status::pass) row.reason = fate_of(row.either());
+  } else if (row.base->status == Status::pass && row.next->status == Status::pass) {
+    compare_times(row, base, next, threshold);
+  } else if (row.base->status == Status::pass) {
+    row.verdict = Change::broken;
+    row.reason = "now " + fate_of(*row.next);
+  } else if (row.next->status == Status::pass) {
+    row.verdict = Change::fixed;
+    row.reason = "was " + fate_of(*row.base);
+  } else {
+    const bool failed = is_failure(row.base->status) && is_failure(row.next->status);
+    row.reason = fmt::format("{}: was {}, now {}", failed ? "failed in both" : "passed in neither",
+                             name_of(row.base->status), name_of(row.next->status));
+  }
+  return row;
 }
 
 Comparison compare_reports(const Report& base, const Report& next, const CompareOptions& options) {

@@ -60,6 +60,8 @@ struct Comparison {
   }
 };
 
+ComparedCase compare_case(Pair pair, const Report& base, const Report& next, double threshold);
+
 Comparison compare_reports(const Report& base, const Report& next, const CompareOptions& options);
 
 /// What a reader must know before trusting the verdicts, a sentence or two each.

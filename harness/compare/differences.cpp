@@ -72,6 +72,7 @@ std::vector<Difference> settings_differences(const Report& base, const Report& n
                        entry("rounds", a.rounds, b.rounds), entry("seed", a.seed, b.seed),
                        entry("timing", a.timing, b.timing),
                        entry("in_process", a.in_process, b.in_process),
+                       entry("guard_zones", a.guard_zones, b.guard_zones),
                        entry("version", base.tool.version, next.tool.version),
                        entry("commit", base.tool.commit, next.tool.commit)});
 }

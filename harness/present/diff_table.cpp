@@ -5,18 +5,12 @@
 #include <map>
 
 #include "present/readable.hpp"
+#include "present/tones.hpp"
 #include "report/figures.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
-
-Tone tone_of(Change verdict) {
-  if (verdict <= Change::slower) return Tone::bad;
-  if (verdict == Change::unclear) return Tone::doubt;
-  if (verdict <= Change::fixed) return Tone::good;
-  return verdict == Change::not_compared ? Tone::faint : Tone::plain;
-}
 
 std::string title_of(const Report& report) {
   if (report.source.ends_with(report.label)) return report.source;
@@ -71,7 +65,7 @@ bool ran(const Result* result) {
 }
 
 Table case_table(const Comparison& comparison) {
-  Table table{{{"case"},
+  Table table{{{comparison.options.best ? "problem" : "case"},
                {"device"},
                {"impl"},
                {"base", true},
@@ -81,7 +75,7 @@ Table case_table(const Comparison& comparison) {
                {"base error", true},
                {"new error", true},
                {"verdict"}}};
-  const bool by_problem = comparison.verified();
+  const bool by_problem = comparison.verified() && !comparison.options.best;
   std::map<std::string, std::size_t> positions;
   for (const ComparedCase& row : comparison.rows) {
     if (!ran(row.base) && !ran(row.next)) continue;

@@ -22,6 +22,7 @@ std::string title_of(const Report& report) {
                                          counted(settings.rounds, "round"))
                            : "verified only, not timed";
   if (settings.in_process) title += " in one process";
+  if (!settings.guard_zones) title += ", no guard zones";
   title += fmt::format(", seed {}", settings.seed);
   if (settings.shard) {
     title += fmt::format(", shard {}/{}", settings.shard->index, settings.shard->count);

@@ -8,6 +8,7 @@
 #include "report/other_tools.hpp"
 #include "report/report_json.hpp"
 #include "support/files.hpp"
+#include "support/filter.hpp"
 #include "support/suggest.hpp"
 
 namespace gpugauge {
@@ -71,6 +72,16 @@ Report load_report(const std::string& argument) {
 Report load_any_report(const std::string& argument) {
   const std::string file = file_of(argument);
   return as_named(read_any_report(file), file, argument);
+}
+
+Report filtered(Report report, const std::optional<std::string>& filter) {
+  if (!filter) return report;
+  const auto matches = name_filter(*filter);
+  std::erase_if(report.results, [&](const Result& result) { return !matches(result.name); });
+  if (report.results.empty()) {
+    throw BadInput(fmt::format("no case of {} matches --filter {}", report.source, *filter));
+  }
+  return report;
 }
 
 void require_other_file(const std::string& output, const std::string& argument) {

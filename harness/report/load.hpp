@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,6 +14,9 @@ Report load_report(const std::string& argument);
 
 /// Also takes Google Benchmark's and NVBench's JSON.
 Report load_any_report(const std::string& argument);
+
+/// The report with only the cases that `--filter` matches, if there is one. It must match some.
+Report filtered(Report report, const std::optional<std::string>& filter);
 
 /// Refuses to write `output` if it is the file that `argument` names.
 void require_other_file(const std::string& output, const std::string& argument);

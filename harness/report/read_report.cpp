@@ -116,6 +116,7 @@ Settings settings_from(const JsonNode& node) {
   settings.rounds = node.count_or("rounds", settings.rounds);
   settings.timing = node.boolean_or("timing", settings.timing);
   settings.in_process = node.boolean_or("in_process", settings.in_process);
+  settings.guard_zones = node.boolean_or("guard_zones", settings.guard_zones);
   settings.selection = node.text_or("selection");
   if (const auto shard = node.find("shard")) {
     const Shard part{.index = shard->at("index").count(), .count = shard->at("count").count()};

@@ -101,6 +101,8 @@ struct Settings {
   bool timing = true;
   /// The rounds shared one process, so their spread understates the noise.
   bool in_process = false;
+  /// Without them, a pass says nothing of stray writes.
+  bool guard_zones = true;
   std::optional<Shard> shard{};
   /// A hash of the problems that were selected, before sharding: equal in all shards of one run.
   std::string selection{};

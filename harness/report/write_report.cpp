@@ -55,6 +55,7 @@ Json json_of(const Settings& settings) {
                {"rounds", settings.rounds},
                {"timing", settings.timing},
                {"in_process", settings.in_process},
+               {"guard_zones", settings.guard_zones},
                {"selection", settings.selection}};
   if (settings.shard) {
     json["shard"] = {{"index", settings.shard->index}, {"count", settings.shard->count}};

@@ -24,6 +24,7 @@ std::map<std::string, std::string> conditions_of(const Report& report) {
           {"--rounds", std::to_string(settings.rounds)},
           {"--no-timing", settings.timing ? "off" : "on"},
           {"--in-process", settings.in_process ? "on" : "off"},
+          {"--no-guard-zones", settings.guard_zones ? "off" : "on"},
           {"--shard", fmt::format("{}/{}", shard.index, shard.count)},
           {"the selection", settings.selection},
           {"the devices", fmt::format("{}", fmt::join(devices, " and "))},

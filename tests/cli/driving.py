@@ -1,4 +1,4 @@
-"""What the tests of the harness share: the plug-ins of tests/modules/, and runs in progress."""
+"""What the tests that run cases share: selections, test plug-ins, and runs in progress."""
 
 import contextlib
 import json
@@ -10,6 +10,7 @@ from pathlib import Path
 from conftest import BUILD, PROGRAM
 
 PATIENCE_S = 60
+FFT_KINDS = ["r2c", "c2r", "c2c", "c2c-inverse", "power"]
 
 
 def plugin(name):
@@ -34,6 +35,23 @@ def statuses(report):
 
 def cases(gpugauge, *selection):
     return json.loads(gpugauge("list", *selection, "--json").stdout)["cases"]
+
+
+def write_suite(gpugauge, *entries, **top):
+    """The flags that select the suite."""
+    suite = {"format": "gpugauge-suite", "version": 1, "entries": entries, **top}
+    (gpugauge.folder / "suite.json").write_text(json.dumps(suite, indent=1))
+    return ["--suite", "suite.json"]
+
+
+def artifacts(gpugauge, workload, device, *options):
+    """For each implementation, which must pass, the paths of its artifacts by name."""
+    report = gpugauge.run(workload, *options, "--device", device, "--no-timing", "--artifacts", "a")
+    assert set(statuses(report)) == {"pass"}
+    return [
+        {name: gpugauge.folder / path for name, path in result["artifacts"].items()}
+        for result in report["results"]
+    ]
 
 
 def wait_until(condition):

@@ -2,13 +2,14 @@
 
 import json
 
+from driving import FFT_KINDS, write_suite
+
 LIBRARIES = {"cufft", "cublas", "clfft", "vkfft", "thrust", "cub"}
-KINDS = ["r2c", "c2r", "c2c", "c2c-inverse", "power"]
 MAPPED = ["gather", "gather_if", "scatter", "scatter_if"]
 PLAIN = ["copy", "copy_n", "swap_ranges", "uninitialized_copy", "uninitialized_copy_n"]
 
 PROBLEMS = [
-    ("fft", {"n": [1, 16], "batch": 3, "kind": KINDS}),
+    ("fft", {"n": [1, 16], "batch": 3, "kind": FFT_KINDS}),
     ("fft", {"n": 64, "batch": 3, "kind": ["r2c", "c2r"], "type": "f64"}),
     ("fft", {"n": [9, 17, "6x10"], "batch": 2, "kind": ["r2c", "c2r", "c2c"]}),
     ("fft", {"n": 9, "batch": 65, "kind": "c2r"}),
@@ -46,9 +47,7 @@ def own_kernels_suite(gpugauge, backend):
     assert set(impls) == {workload for workload, _ in PROBLEMS}
     entries = [{"workload": name, "set": values, "impl": impls[name]} for name, values in PROBLEMS]
     entries += [{"workload": "fft", "set": values, "impl": "stockham"} for values in LONG_FFTS]
-    suite = {"format": "gpugauge-suite", "version": 1, "entries": entries}
-    (gpugauge.folder / "small.json").write_text(json.dumps(suite))
-    return ["--suite", "small.json"]
+    return write_suite(gpugauge, *entries)
 
 
 def in_process(device, out="report.json"):

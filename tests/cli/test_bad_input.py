@@ -33,6 +33,7 @@ REFUSALS = {
     "fft --set n=2^9..2^8": "a range doubles",
     "fft --set batch=2^64": "overflows",
     "fft --set batch=1e30": "overflows",
+    "fft --set batch=2^55": "overflows",
     "fft --set n=2^40 --set batch=2^40": "overflows",
     "fft --set n=2^32x2^32": "overflows",
     "julia --set re=nan": "'nan' is not a number",

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pytest
+from driving import artifacts, sets, statuses
 
 N = 10007
 BET = np.dtype(
@@ -12,17 +13,13 @@ BET = np.dtype(
 
 def arrays(gpugauge, workload, device, element, **settings):
     """For each implementation, its artifacts."""
-    sets = [word for key, value in settings.items() for word in ("--set", f"{key}={value}")]
-    report = gpugauge.run(workload, *sets, "--device", device, "--no-timing", "--artifacts", "a")
-    assert {result["status"] for result in report["results"]} == {"pass"}
+    options = sets(*(f"{key}={value}" for key, value in settings.items()))
     return [
         {
-            name: np.fromfile(
-                gpugauge.folder / path, "u4" if name in ("map", "stencil") else element
-            )
-            for name, path in result["artifacts"].items()
+            name: np.fromfile(path, "u4" if name in ("map", "stencil") else element)
+            for name, path in paths.items()
         }
-        for result in report["results"]
+        for paths in artifacts(gpugauge, workload, device, *options)
     ]
 
 
@@ -84,6 +81,5 @@ def test_a_problem_that_cannot_fit_is_skipped(gpugauge, selection):
 
 @pytest.mark.gpu
 def test_offsets_past_4_gib(gpugauge, cuda_gpu):
-    sets = ("--set", "op=copy", "--set", f"n={2**30 + 1}")
-    report = gpugauge.run("copy", *sets, "--device", cuda_gpu, "--impl", "tuned", "--no-timing")
-    assert [result["status"] for result in report["results"]] == ["pass"]
+    large = ["copy", *sets("op=copy", "n=2^30+1"), "--device", cuda_gpu, "--impl", "tuned"]
+    assert statuses(gpugauge.run(*large, "--no-timing")) == ["pass"]

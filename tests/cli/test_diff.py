@@ -159,6 +159,12 @@ def test_best_pairs_the_fastest_passing_gpu_case_whatever_its_backend(gpugauge):
         assert row["ratio"] == pytest.approx(ratio)
 
 
+def test_best_is_one_table_with_a_row_a_problem(gpugauge):
+    name = save(gpugauge, "r", [result(1), result(2)])
+    lines = gpugauge("diff", name, name, "--best", "--format", "markdown").stdout.splitlines()
+    assert [line.split(" | ")[0] for line in lines if "fft/" in line] == ["| fft/n=1", "| fft/n=2"]
+
+
 def test_each_further_report_is_compared_with_the_first(gpugauge):
     names = [save(gpugauge, f"r{k}", [result(scale=k)], label=f"L{k}") for k in (1, 2, 3)]
     found = json.loads(gpugauge("diff", *names, "--format", "json").stdout)

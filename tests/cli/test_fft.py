@@ -4,14 +4,13 @@ import hashlib
 
 import numpy as np
 import pytest
+from driving import FFT_KINDS, sets
 
-KINDS = ["r2c", "c2r", "c2c", "c2c-inverse", "power"]
-ALL_KINDS = "kind=" + ",".join(KINDS)
+ALL_KINDS = "kind=" + ",".join(FFT_KINDS)
 
 
 def run(gpugauge, *settings, impl="fftw", device="cpu", more=(), env=None):
-    sets = [part for setting in settings for part in ("--set", setting)]
-    selection = ["fft", *sets, "--device", device, "--impl", impl]
+    selection = ["fft", *sets(*settings), "--device", device, "--impl", impl]
     return gpugauge.run(*selection, "--no-timing", *more, env=env)["results"]
 
 
@@ -108,24 +107,6 @@ def test_inputs_are_the_same_bytes_everywhere(gpugauge, threads):
     inputs = sorted((result["case"], rows.tobytes()) for result, rows, _ in cases)
     digest = hashlib.sha256(b"".join(data for _, data in inputs)).hexdigest()
     assert digest[:16] == "83f2a5ea92de23ed"
-
-
-def test_batch_may_be_a_size(gpugauge):
-    results = run(gpugauge, "n=1000", "batch=1MiB", "kind=r2c,c2r,c2c")
-    batches = {result["params"]["kind"]: result["params"]["batch"] for result in results}
-    assert batches == {"r2c": 262, "c2r": 261, "c2c": 131}
-
-
-@pytest.mark.parametrize(
-    ("setting", "cause"),
-    [
-        ("n=2x2x2x2", "three dimensions"),
-        ("n=4000000000x4000000000", "overflows"),
-        ("batch=2^55", "overflows"),
-    ],
-)
-def test_impossible_problems_are_refused(gpugauge, setting, cause):
-    assert cause in gpugauge.refused("run", "fft", "--set", setting)
 
 
 def statuses(results):

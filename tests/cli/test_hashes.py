@@ -6,6 +6,7 @@ import itertools
 import re
 
 import pytest
+from driving import artifacts, sets
 
 MIB = 1 << 20
 
@@ -31,28 +32,23 @@ def save(gpugauge, contents):
     return "--input", "records.txt"
 
 
-def artifacts(gpugauge, workload, device, *options):
+def lines(gpugauge, workload, device, *options):
     """For each implementation, the lines of each of its artifacts."""
-    report = gpugauge.run(workload, *options, "--device", device, "--no-timing", "--artifacts", "a")
-    assert {result["status"] for result in report["results"]} == {"pass"}
     return [
-        {
-            name: (gpugauge.folder / path).read_bytes().split(b"\n")[:-1]
-            for name, path in result["artifacts"].items()
-        }
-        for result in report["results"]
+        {name: path.read_bytes().split(b"\n")[:-1] for name, path in paths.items()}
+        for paths in artifacts(gpugauge, workload, device, *options)
     ]
 
 
 def listing(records):
     digests = [md5(record) for record in records]
     signs = ["-"] + ["=<>"[(a < b) + 2 * (a > b)] for a, b in itertools.pairwise(digests)]
-    lines = zip(digests, signs, records, strict=True)
-    return [f"{digest}\t{sign}\t".encode() + record for digest, sign, record in lines]
+    fields = zip(digests, signs, records, strict=True)
+    return [f"{digest}\t{sign}\t".encode() + record for digest, sign, record in fields]
 
 
 def test_md5_gives_the_answers_of_rfc_1321(gpugauge, device):
-    for files in artifacts(gpugauge, "hash-compare", device, *save(gpugauge, b"\n".join(RFC_1321))):
+    for files in lines(gpugauge, "hash-compare", device, *save(gpugauge, b"\n".join(RFC_1321))):
         assert [line[:32].decode() for line in files["output"]] == list(RFC_1321.values())
 
 
@@ -65,7 +61,7 @@ def test_md5_of_every_length_at_every_alignment(gpugauge, device):
             records += [filler, (every_byte * 400)[length % 7 :][:length]]
             offset += len(filler) + length
     records += [b"\0", b"\0", b"tab\tand\rreturn", b"\x80" * MIB]
-    for files in artifacts(gpugauge, "hash-compare", device, *save(gpugauge, b"\n".join(records))):
+    for files in lines(gpugauge, "hash-compare", device, *save(gpugauge, b"\n".join(records))):
         assert files["output"] == listing(records)
 
 
@@ -81,13 +77,13 @@ def test_sort_and_tree_with_equal_records(gpugauge, device, shape):
     records = [str(SHAPES[shape](i)).encode() for i in range(6007)]
     digests = [md5(record) for record in records]
     options = save(gpugauge, b"\n".join(records))
-    for files in artifacts(gpugauge, "hash-sort", device, *options):
+    for files in lines(gpugauge, "hash-sort", device, *options):
         assert [int(line) for line in files["output"]] == sorted(
             range(6007), key=digests.__getitem__
         )
 
     ranked, stored = sorted(digests), set(digests)
-    for files in artifacts(gpugauge, "hash-tree", device, *options):
+    for files in lines(gpugauge, "hash-tree", device, *options):
         queries = [line.decode() for line in files["queries"]]
         answers = [bisect.bisect_left(ranked, each) if each in stored else -1 for each in queries]
         assert [int(line) for line in files["output"]] == answers
@@ -96,8 +92,7 @@ def test_sort_and_tree_with_equal_records(gpugauge, device, shape):
 
 @pytest.mark.parametrize("duplicates", [0, 0.25, 1])
 def test_generated_records_are_addresses_with_the_share_of_repeats(gpugauge, duplicates):
-    sets = ("--set", "n=20000", "--set", f"duplicates={duplicates}")
-    [files] = artifacts(gpugauge, "hash-compare", "cpu", *sets)
+    [files] = lines(gpugauge, "hash-compare", "cpu", *sets("n=20000", f"duplicates={duplicates}"))
     records = files["input"]
     assert files["output"] == listing(records)
     assert all(re.fullmatch(rb"[a-z]+\d+@example\.(com|net|org)", each) for each in records)

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from driving import artifacts, sets
 
 RED = (255, 0, 0, 255)
 BLACK = (0, 0, 0, 255)
@@ -40,12 +41,9 @@ def read_png(path):
     return np.array(rows)[1:, 4:].reshape(height, width, 4)
 
 
-def draw(gpugauge, device, *sets):
+def draw(gpugauge, device, *settings):
     """The path of each implementation's picture."""
-    options = [word for each in sets for word in ("--set", each)]
-    report = gpugauge.run("julia", *options, "--device", device, "--no-timing", "--artifacts", "a")
-    assert {result["status"] for result in report["results"]} == {"pass"}
-    return [gpugauge.folder / result["artifacts"]["output"] for result in report["results"]]
+    return [paths["output"] for paths in artifacts(gpugauge, "julia", device, *sets(*settings))]
 
 
 def test_47634_pixels_are_inside_at_the_defaults(gpugauge, device):
@@ -65,8 +63,7 @@ def test_the_first_row_is_y_0_and_x_runs_along_it(gpugauge):
 
 
 def test_orbits_that_overflow_are_outside(gpugauge, device):
-    sets = ("size=40", "scale=1e9", "re=-500", "im=0")
-    for picture in draw(gpugauge, device, *sets):
+    for picture in draw(gpugauge, device, "size=40", "scale=1e9", "re=-500", "im=0"):
         assert (read_png(picture) == BLACK).all()
 
 

@@ -53,6 +53,7 @@ def test_a_gap_makes_it_incomplete(gpugauge, parts, gap):
         (shard(1, 4), "shards of 3 and of 4"),
         (shard(1, seed=2), "seed is '1' in one and '2' in the other"),
         (shard(1, cache="warm"), "cache is"),
+        (shard(1, guard_zones=False), "guard_zones is"),
         (shard(1, selection="other"), "different selections"),
         (report([result(5)]), "only one of them is a shard"),
         (json.loads(json.dumps(shard(1)).replace("Model G", "Model H")), "cuda:0 is Model G"),

@@ -19,6 +19,7 @@ from driving import (
     sets,
     statuses,
     wait_until,
+    write_suite,
 )
 
 FIVE = [*MOCK, "--impl", "logged", *sets("n=1,2,3,4,5"), "--rounds", 2]
@@ -101,6 +102,7 @@ def test_resuming_a_finished_report_runs_nothing_and_keeps_its_failures(gpugauge
         (["--rounds", 4], {}, "--rounds 3, and this run has 4"),
         (["--no-timing"], {}, "--no-timing off"),
         (["--in-process"], {}, "--in-process off"),
+        (["--no-guard-zones"], {}, "--no-guard-zones off"),
         (["--shard", "0/2"], {}, "--shard 0/1"),
         (sets("n=7"), {}, "the selection"),
         (["--device", "mock:1"], {}, "the devices"),
@@ -120,9 +122,8 @@ def test_resume_refuses_a_suite_that_was_edited(gpugauge):
         entries = [
             {"workload": "increment", "set": {"n": n}, "timing": timing or n == 1} for n in (1, 2)
         ]
-        suite = {"format": "gpugauge-suite", "version": 1, "entries": entries}
-        (gpugauge.folder / "suite.json").write_text(json.dumps(suite))
-        assert gpugauge.run(*HONEST, "--suite", "suite.json", *flags, expect=status)["complete"]
+        suite = write_suite(gpugauge, *entries)
+        assert gpugauge.run(*HONEST, *suite, *flags, expect=status)["complete"]
 
 
 def sizes(count):

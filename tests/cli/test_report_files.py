@@ -81,6 +81,17 @@ def test_a_huge_or_absent_file_is_refused(gpugauge):
         assert "absent.json: No such file" in gpugauge.refused(*reader, "absent.json")
 
 
+@pytest.mark.parametrize("reader", [["show", "r"], ["diff", "r", "r"], ["versus", "r", "lib"]])
+def test_filter_keeps_the_cases_that_match(gpugauge, reader):
+    save(gpugauge, "r", [result(n, impl=impl) for n in (1, 2) for impl in ("lib", "old")])
+    text = gpugauge(*reader, "--filter", "n=[23]/").stdout
+    assert "fft/n=2" in text and "fft/n=1" not in text
+    assert "no case of r matches --filter n=3" in gpugauge.refused(*reader, "--filter", "n=3")
+    assert "not a regular expression" in gpugauge.refused(*reader, "--filter", "(")
+    save(gpugauge, "r", [result("1" * 10**6)])
+    assert "over the limit of 4096 bytes" in gpugauge.refused(*reader, "--filter", "n=.*x")
+
+
 MARKUP = '=1+1,"x" |<b>&[a](https://example.com) @all `c` *d*\x1b[2J\n\uffff'
 
 
@@ -108,6 +119,14 @@ def test_text_stays_text_in_markdown(gpugauge, marked_up):
     for text in outputs(gpugauge, marked_up, "markdown"):
         assert r"\|&lt;b&gt;&amp;\[a\](https\://example.com) @&#8288;all \`c\` \*d\*" in text
         assert "<b>" not in text
+
+
+@pytest.mark.parametrize("style", ["table", "markdown"])
+def test_a_rivals_name_stays_text(gpugauge, style):
+    name = save(gpugauge, "r", [result(), result(impl=MARKUP)])
+    text = gpugauge("versus", name, "lib", "--format", style).stdout
+    assert "\x1b" not in text
+    assert text.count("<b>" if style == "table" else "&lt;b&gt;") == 2
 
 
 def test_a_line_of_markdown_does_not_start_a_list_of_its_own(gpugauge):

@@ -56,6 +56,12 @@ def test_the_cache_is_evicted_before_every_cold_sample(gpugauge, cache, time_s):
     assert {each for samples in result["time"]["rounds"] for each in samples} == {time_s}
 
 
+def test_a_run_without_guard_zones_says_so(gpugauge):
+    assert gpugauge.run(*HONEST)["settings"]["guard_zones"]
+    assert not gpugauge.run(*HONEST, "--no-guard-zones")["settings"]["guard_zones"]
+    assert "no guard zones" in gpugauge("show", "report.json").stdout
+
+
 def test_the_default_report_is_a_new_dated_file(gpugauge):
     for _ in range(2):
         done = gpugauge("run", *HONEST, "--label", "mine")

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from driving import MOCK, cases, plugin, sets
+from driving import MOCK, cases, plugin, sets, write_suite
 
 FFTW = ["fft", "--device", "cpu", "--impl", "fftw"]
 
@@ -11,12 +11,6 @@ FFTW = ["fft", "--device", "cpu", "--impl", "fftw"]
 def problems(gpugauge, *selection):
     listed = cases(gpugauge, *selection, "--device", "cpu")
     return ["/".join(each["case"].split("/")[:2]) for each in listed]
-
-
-def write_suite(gpugauge, *entries, **top):
-    suite = {"format": "gpugauge-suite", "version": 1, "entries": entries, **top}
-    (gpugauge.folder / "suite.json").write_text(json.dumps(suite, indent=1))
-    return ["--suite", "suite.json"]
 
 
 def test_a_workload_alone_is_its_default_problem(gpugauge):
@@ -38,7 +32,7 @@ def test_a_workload_alone_is_its_default_problem(gpugauge):
         (["batch=3", "batch=4,3,2^2"], "batch", [3, 4]),
         (["batch=512MiB"], "batch", [65536]),
         (["batch=0.5GiB", "kind=c2c", "type=f32,f64"], "batch", [32768, 16384]),
-        (["batch=1MiB", "n=1000", "kind=r2c,c2r"], "batch", [262, 261]),
+        (["batch=1MiB", "n=1000", "kind=r2c,c2r,c2c"], "batch", [262, 261, 131]),
     ],
 )
 def test_the_forms_of_a_value(gpugauge, assignments, key, values):

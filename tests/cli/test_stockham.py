@@ -1,14 +1,12 @@
 """Our FFT over lengths, kinds and types, and on data that is hard for its short cuts."""
 
-import json
 import os
 import random
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-
-KINDS = ["r2c", "c2r", "c2c", "c2c-inverse", "power"]
+from driving import FFT_KINDS, write_suite
 
 
 def seeded_problems():
@@ -19,7 +17,7 @@ def seeded_problems():
         {
             "n": n,
             "batch": chance.choice([1, 3, 70] if n < 5000 else [1, 3]),
-            "kind": chance.choice(KINDS),
+            "kind": chance.choice(FFT_KINDS),
             "type": chance.choice(["f32", "f64"]),
         }
         for n in lengths
@@ -28,11 +26,10 @@ def seeded_problems():
 
 def assert_all_pass(gpugauge, device, problems, processes=1):
     entries = [{"workload": "fft", "set": each, "impl": "stockham"} for each in problems]
-    suite = {"format": "gpugauge-suite", "version": 1, "timing": False, "entries": entries}
-    (gpugauge.folder / "suite.json").write_text(json.dumps(suite))
+    suite = write_suite(gpugauge, *entries, timing=False)
 
     def run_shard(index):
-        selection = ["--suite", "suite.json", "--device", device, "--shard", f"{index}/{processes}"]
+        selection = [*suite, "--device", device, "--shard", f"{index}/{processes}"]
         threads = {"OMP_NUM_THREADS": "1"} if processes > 1 else {}
         return gpugauge.run(*selection, out=f"{index}.json", env=threads)["results"]
 

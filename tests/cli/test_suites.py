@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from driving import cases
 
 EXACT = ["julia", "hash-compare", "hash-sort", "hash-tree", "copy", "settle"]
 
@@ -12,10 +13,6 @@ def test_the_exact_workloads_pass_the_accuracy_suite(gpugauge, device):
     assert [each["case"] for each in report["results"] if each["status"] != "pass"] == []
     assert {each["workload"] for each in report["results"]} == set(EXACT)
     assert len({each["params"].get("op") for each in report["results"]} - {None}) == 9
-
-
-def cases(gpugauge, *selection):
-    return json.loads(gpugauge("list", *selection, "--json").stdout)["cases"]
 
 
 def test_quick_has_every_workload_and_implementation(gpugauge):
@@ -33,7 +30,7 @@ def test_full_has_classic_and_the_sweep(gpugauge):
     assert [e for e in entries("classic") + entries("fft-sweep") if e not in entries("full")] == []
 
 
-@pytest.mark.parametrize(("name", "problems"), [("speed-lines", 20), ("repeated-records", 8)])
+@pytest.mark.parametrize(("name", "problems"), [("tuned-and-peers", 20), ("repeated-records", 8)])
 def test_the_example_suites_expand(gpugauge, opencl_cpu, name, problems):
     suite = gpugauge.root / f"examples/suites/{name}.json"
     assert (

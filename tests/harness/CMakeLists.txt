@@ -1,2 +1,1 @@
-find_package(rapidcheck REQUIRED)
 gpugauge_unit_tests(harness-measure rapidcheck)

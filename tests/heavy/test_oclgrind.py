@@ -5,8 +5,8 @@ import shutil
 import subprocess
 
 import pytest
-from cli.driving import plugin, saved_report, sets
-from cli.small_problems import in_process, own_kernels, own_kernels_suite
+from driving import plugin, saved_report, sets
+from small_problems import in_process, own_kernels, own_kernels_suite
 
 pytestmark = [
     pytest.mark.skipif(shutil.which("oclgrind") is None, reason="Oclgrind is not installed"),

@@ -6,7 +6,7 @@ import zlib
 
 import pytest
 from browser import chromium
-from cli.made_up import result, save
+from made_up import result, save
 
 MARKUP = '</script><!--<img src=x onerror="document.title=1"><script>document.title=1</script>'
 SPEEDS = {("cuda:0", "ours"): 1, ("cuda:0", "lib"): 2, ("cpu", "lib"): 50}

@@ -6,7 +6,7 @@ import subprocess
 import sys
 import time
 
-from cli.made_up import report, result, save
+from made_up import report, result, save
 
 GIB = 2**30
 # A child's peak starts at its parent's, so a small process stands between pytest and the program.

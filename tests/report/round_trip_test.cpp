@@ -1,12 +1,9 @@
-#include <gtest/gtest.h>
-#include <rapidcheck.h>
-
 #include <bit>
 #include <cmath>
-#include <cstdlib>
 #include <limits>
 #include <tuple>
 
+#include "../property.hpp"
 #include "report/report_json.hpp"
 
 namespace gpugauge {
@@ -41,31 +38,29 @@ bool same(const Result& a, const Result& b) {
 
 std::uint64_t any_count() { return *rc::gen::resize(100, rc::gen::arbitrary<std::uint64_t>()); }
 
-std::uint64_t below(std::uint64_t end) { return any_count() % end; }
-
 std::string any_text() {
   const std::vector<std::string> pieces{
       "a", "/", "\"", "\\", "\n", "\x1b", " ", "µ", "日", "😀", "NaN", "]}", std::string(1, '\0')};
   std::string text;
-  for (std::uint64_t i = below(5); i > 0; --i) text += pieces[below(pieces.size())];
+  for (std::uint64_t i = any_below(5); i > 0; --i) text += pieces[any_below(pieces.size())];
   return text;
 }
 
 /// Any finite bit pattern, or a whole number, which JSON could mistake for an integer.
 double any_real() {
   const auto real = std::bit_cast<double>(any_count());
-  return std::isfinite(real) && below(4) != 0 ? real : static_cast<double>(below(3));
+  return std::isfinite(real) && any_below(4) != 0 ? real : static_cast<double>(any_below(3));
 }
 
 template <class Make>
 auto maybe(Make make) {
-  return below(3) == 0 ? std::nullopt : std::optional(make());
+  return any_below(3) == 0 ? std::nullopt : std::optional(make());
 }
 
 template <class Make>
 auto some(Make make) {
   std::vector<decltype(make())> items;
-  for (std::uint64_t i = below(4); i > 0; --i) items.push_back(make());
+  for (std::uint64_t i = any_below(4); i > 0; --i) items.push_back(make());
   return items;
 }
 
@@ -79,7 +74,7 @@ Params any_params() {
   Params params;
   for (const std::string& name : some(any_text)) {
     const std::vector<Value> kinds{static_cast<std::int64_t>(any_count()), any_real(), any_text()};
-    params.set(name, kinds[below(kinds.size())]);
+    params.set(name, kinds[any_below(kinds.size())]);
   }
   return params;
 }
@@ -92,7 +87,7 @@ Result any_result() {
           any_text(),
           any_text(),
           any_text(),
-          static_cast<Status>(below(7)),
+          static_cast<Status>(any_below(7)),
           any_text(),
           maybe([] {
             return Accuracy{any_text(), any_real(), any_real(), maybe(any_real), maybe(any_real)};
@@ -111,19 +106,19 @@ Result any_result() {
 }
 
 DeviceRecord any_device() {
-  return {any_text(),  any_text(),  static_cast<DeviceType>(below(2)),
+  return {any_text(),  any_text(),  static_cast<DeviceType>(any_below(2)),
           any_text(),  any_text(),  any_text(),
           any_count(), any_texts(), {maybe(any_real), maybe(any_real), maybe(any_real)}};
 }
 
 Report any_report() {
-  return {below(2) == 0,
+  return {any_below(2) == 0,
           any_text(),
           any_text(),
           {any_text(), any_text(), any_text(), some(any_text)},
-          {any_count(), static_cast<Cache>(below(2)), any_count(), below(2) == 0, below(2) == 0,
-           maybe([] {
-             return Shard{below(5), 5 + below(5)};
+          {any_count(), static_cast<Cache>(any_below(2)), any_count(), any_below(2) == 0,
+           any_below(2) == 0, any_below(2) == 0, maybe([] {
+             return Shard{any_below(5), 5 + any_below(5)};
            }),
            any_text()},
           some([] {
@@ -134,7 +129,7 @@ Report any_report() {
 }
 
 TEST(ReportJson, AnyReportSurvivesWriteThenRead) {
-  const auto property = [] {
+  expect_always([] {
     const Report report = any_report();
     const Report read = parse_report(report_json(report));
     RC_ASSERT(std::tie(read.complete, read.label, read.started) ==
@@ -149,9 +144,7 @@ TEST(ReportJson, AnyReportSurvivesWriteThenRead) {
       RC_ASSERT(line.find('\n') == std::string::npos);
       RC_ASSERT(same(parse_result(line), result));
     }
-  };
-  setenv("RC_PARAMS", "seed=1 max_success=300", /*replace=*/0);
-  EXPECT_TRUE(rc::check(property));
+  });
 }
 
 TEST(ReportJson, BytesThatAreNotUtf8AreReplaced) {

@@ -1,0 +1,49 @@
+#include <fmt/core.h>
+
+#include "cli/commands.hpp"
+#include "cli/flag_values.hpp"
+#include "cli/selection_flags.hpp"
+#include "present/contest_table.hpp"
+#include "report/load.hpp"
+
+namespace gpugauge {
+namespace {
+
+struct Versus {
+  std::string file;
+  std::string impl;
+  std::optional<std::string> filter;
+  std::string threshold = "5%";
+  std::string format = "table";
+
+  void declare(Flags& flags) {
+    flags.option("report", "REPORT", file, "A report; REPORT@DEVICE keeps one device");
+    flags.option("impl", "IMPL", impl, "The implementation to hold against the others");
+    flags.require("report");
+    flags.require("impl");
+    declare_filter(flags, filter);
+    flags.option("--threshold", "PERCENT", threshold, "The least difference that counts");
+    flags.choice("--format", {"table", "markdown"}, format, "How to print it");
+  }
+
+  [[nodiscard]] int run() const {
+    const double least_difference = parse_percentage("--threshold", threshold);
+    const Report report = filtered(load_report(file), filter);
+    const auto document = document_for(format);
+    write_contests(*document, report, hold_contests(report, impl, least_difference));
+    fmt::print("{}", document->str());
+    return exit_ok;
+  }
+};
+
+}  // namespace
+
+Command versus_command() {
+  return {"versus",
+          "Hold one implementation against its rivals: where it wins, and where it loses",
+          {"gpugauge versus sweep.json stockham",
+           "gpugauge versus sweep.json@cuda:0 mine --filter kind=c2c --format markdown"},
+          declare_options<Versus>};
+}
+
+}  // namespace gpugauge
