@@ -30,8 +30,9 @@ __attribute__((always_inline)) uint4 md5_absorb(uint4 state, const uint* block) 
 #pragma unroll
   for (int k = 0; k < 16; ++k) s = md5_step(s, k, (s.y & s.z) | (~s.y & s.w), block[k]);
 #pragma unroll
-  for (int k = 16; k < 32; ++k)
+  for (int k = 16; k < 32; ++k) {
     s = md5_step(s, k, (s.w & s.y) | (~s.w & s.z), block[(5 * k + 1) % 16]);
+  }
 #pragma unroll
   for (int k = 32; k < 48; ++k) s = md5_step(s, k, s.y ^ s.z ^ s.w, block[(3 * k + 5) % 16]);
 #pragma unroll

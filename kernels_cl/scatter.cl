@@ -32,8 +32,9 @@ kernel void scatter_or_bin(global const Value* restrict values, global const uin
   }
   uint present = 0;
 #pragma unroll
-  for (int k = 0; k < TILE_ITEMS; ++k)
+  for (int k = 0; k < TILE_ITEMS; ++k) {
     present |= (uint)is_selected(share, k, stencil, predicate) << k;
+  }
 
   if (item % (GROUP / VOTERS) == 0) {
     votes[item / (GROUP / VOTERS)] = abs_diff((uint)entries[0].x, next_target) <= NEAR;
@@ -98,8 +99,9 @@ kernel void write_windows(global const uint* restrict counters, global const Ent
     global Value* targets = output + bin * WINDOW + item;
     Entry entries[WINDOW / GROUP];
 #pragma unroll
-    for (uint k = 0; k < WINDOW; k += GROUP)
+    for (uint k = 0; k < WINDOW; k += GROUP) {
       entries[k / GROUP] = k + item < count ? from[k] : (Entry)0;
+    }
     if (count < size) {
 #pragma unroll
       for (uint k = 0; k < WINDOW; k += GROUP) {

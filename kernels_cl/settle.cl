@@ -46,8 +46,9 @@ kernel void settle_tuned(global const Bet* restrict bets, ulong n, global Bet* r
   for (uint k = 0; k < TILE_PIECES; k += TILE_ITEMS) tile.pieces[k + item] = from[k];
   barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
-  for (uint k = 0; k < TILE_BETS; k += TILE_ITEMS)
+  for (uint k = 0; k < TILE_BETS; k += TILE_ITEMS) {
     tile.bets[k + item] = settled(tile.bets[k + item]);
+  }
   barrier(CLK_LOCAL_MEM_FENCE);
 #pragma unroll
   for (uint k = 0; k < TILE_PIECES; k += TILE_ITEMS) to[k] = tile.pieces[k + item];

@@ -52,8 +52,9 @@ __global__ void __launch_bounds__(block_threads)
     }
   }
   __syncthreads();
-  if (counts[threadIdx.x] != 0)
+  if (counts[threadIdx.x] != 0) {
     atomicAdd(bin_counts + first_bin + threadIdx.x, counts[threadIdx.x]);
+  }
 }
 
 /// Turns counts into starts, a block for each bin of the level before, whose cursors have reached

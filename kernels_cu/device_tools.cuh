@@ -4,15 +4,13 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "thread_number.cuh"
+
 namespace gpugauge::cuda::tools {
 
 inline constexpr unsigned block_threads = 256;
 inline constexpr int f32_probe_chains = 8;
 inline constexpr int f32_probe_steps = 4096;
-
-__device__ inline std::size_t global_thread() {
-  return std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
-}
 
 __device__ inline std::uint64_t wall_clock_ns() {
   std::uint64_t now;
@@ -31,19 +29,19 @@ __global__ void busy(long long cycles, std::uint64_t* elapsed_ns) {
 }
 
 __global__ void fill(std::uint32_t* words, std::size_t count, std::uint32_t word) {
-  for (std::size_t i = global_thread(); i < count; i += std::size_t{gridDim.x} * blockDim.x) {
+  for (std::size_t i = thread_number(); i < count; i += std::size_t{gridDim.x} * blockDim.x) {
     words[i] = word;
   }
 }
 
 // The buffer holds zeros, so nothing is written, but the compiler cannot know that.
 __global__ void read_all(uint4* zeros) {
-  const uint4 value = zeros[global_thread()];
+  const uint4 value = zeros[thread_number()];
   if ((value.x | value.y | value.z | value.w) != 0) zeros[0] = value;
 }
 
 __global__ void copy(const uint4* __restrict__ from, uint4* __restrict__ to) {
-  to[global_thread()] = from[global_thread()];
+  to[thread_number()] = from[thread_number()];
 }
 
 __global__ void multiply_and_add(float factor, float* never_written) {

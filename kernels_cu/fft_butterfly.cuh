@@ -6,7 +6,8 @@
 // The work array has dense rows of n = 2^bits complex points, for real transforms too. Every stage
 // reads and writes all of it, so the time is that of log2 n copies.
 
-#include "fft_real.cuh"
+#include "fft_precision.cuh"
+#include "thread_number.cuh"
 
 namespace gpugauge::cuda {
 

@@ -4,7 +4,8 @@
 
 #include <cfloat>
 
-#include "fft_real.cuh"
+#include "fft_precision.cuh"
+#include "thread_number.cuh"
 
 namespace gpugauge::cuda {
 

@@ -61,8 +61,9 @@ __global__ void split(Lines in, SplitLines out, unsigned slabs) {
   __shared__ float warp_peaks[32];
   float peak = 0;
 #pragma unroll 8
-  for (unsigned k = threadIdx.x; k < in.terms; k += blockDim.x)
+  for (unsigned k = threadIdx.x; k < in.terms; k += blockDim.x) {
     peak = fmaxf(peak, fabsf(term_at(k)));
+  }
   for (unsigned distance = 16; distance > 0; distance /= 2) {
     peak = fmaxf(peak, __shfl_xor_sync(~0U, peak, distance));
   }

@@ -7,6 +7,7 @@
 
 #include "exact_plan/tiles.hpp"
 #include "md5.cuh"
+#include "thread_number.cuh"
 #include "workloads/hash_compare.hpp"
 
 namespace gpugauge::hash_compare {
@@ -14,7 +15,7 @@ namespace gpugauge::hash_compare {
 /// As the tutorials have it: each block of the message is put together a byte at a time.
 __global__ void hash_naive(const unsigned char* text, const std::uint64_t* offsets, std::size_t n,
                            Digest* digests) {
-  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const std::size_t i = thread_number();
   if (i >= n) return;
   const unsigned char* record = text + offsets[i];
   const auto length = static_cast<std::uint32_t>(offsets[i + 1] - offsets[i]);
@@ -31,7 +32,7 @@ __global__ void hash_naive(const unsigned char* text, const std::uint64_t* offse
 }
 
 __global__ void compare_naive(const Digest* digests, std::size_t n, char* relations) {
-  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const std::size_t i = thread_number();
   if (i < n) relations[i] = i == 0 ? no_previous : relation(digests[i - 1], digests[i]);
 }
 

@@ -6,8 +6,8 @@
 
 #pragma once
 
-#include "copy.cuh"
 #include "exact_plan/scatter.hpp"
+#include "follow_map.cuh"
 #include "partition.cuh"
 
 namespace gpugauge::copy {
@@ -88,8 +88,9 @@ __global__ void __launch_bounds__(block_threads, 4)
     __syncthreads();
 #pragma unroll
     for (std::uint32_t k = 0; k < items; ++k) {
-      if (k * block_threads + threadIdx.x < count)
+      if (k * block_threads + threadIdx.x < count) {
         window[entries[k].key % width] = entries[k].value;
+      }
     }
     __syncthreads();
 #pragma unroll

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "exact_plan/tiles.hpp"
+#include "thread_number.cuh"
 #include "workloads/settle.hpp"
 
 namespace gpugauge::settle {
@@ -15,7 +16,7 @@ __device__ inline Bet settled(const Bet& bet) {
 
 /// A thread a bet: each field's access is spread over 40 sectors a warp.
 __global__ void settle_naive(const Bet* bets, std::size_t n, Bet* results) {
-  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  const std::size_t i = thread_number();
   if (i < n) results[i] = settled(bets[i]);
 }
 

@@ -62,8 +62,9 @@ Route route_in_stages(const Stage& whole, std::size_t count, const Limits& limit
   for (const std::size_t length : first_lengths(whole.length, count)) {
     const auto [first, others] = split(whole, length);
     const Route start = route_in_one_stage(first, limits);
-    if (!start.stages.empty())
+    if (!start.stages.empty()) {
       best.keep_cheaper(joined(start, route_in_stages(others, count - 1, limits)));
+    }
   }
   return best;
 }

@@ -99,8 +99,9 @@ class ButterflyWriter {
     }
     for (Terms& row : middle) row = transform(row);
     Terms y(n);
-    for (std::size_t k = 0; k < n; ++k)
+    for (std::size_t k = 0; k < n; ++k) {
       y[k] = middle[k % first][is_coprime ? k % second : k / first];
+    }
     return y;
   }
 

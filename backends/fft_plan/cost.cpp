@@ -72,8 +72,9 @@ double latency_cost(const Stage& stage, const Schedule& schedule) {
 
 double cost_of(const Stage& stage, const Schedule& schedule, const Limits& limits) {
   double arithmetic = arithmetic_cost(stage, schedule);
-  if (limits.is_cpu)
+  if (limits.is_cpu) {
     return arithmetic + ratio(schedule.points_held(), 4) + ratio(16, schedule.threads());
+  }
   arithmetic *= ratio(schedule.warps() * warp_threads, schedule.threads());
   const double spills = schedule.registers > schedule.register_limit()
                             ? static_cast<double>(schedule.registers - schedule.register_limit())

@@ -108,8 +108,9 @@ double total_cost(const std::vector<Launch>& launches) {
 std::vector<Launch> plan_launches(const Transform& transform, const Limits& limits,
                                   const Chip& chip) {
   std::vector<Launch> singles;
-  for (const Stage& stage : plan_stages(transform, limits))
+  for (const Stage& stage : plan_stages(transform, limits)) {
     singles.push_back(single_launch(stage, chip));
+  }
   if (singles.size() == 1) return singles;
 
   Limits small = limits;

@@ -10,8 +10,9 @@ namespace {
 Route complex_route(const Stage& whole, const Limits& limits) {
   Route route = route_in_one_stage(whole, limits);
   // A block may hold a strided line, and yet too few of them to use the memory that it touches.
-  if (route.stages.empty() || whole.columns > 1)
+  if (route.stages.empty() || whole.columns > 1) {
     route.keep_cheaper(route_in_several_stages(whole, limits));
+  }
   return route;
 }
 
@@ -54,9 +55,10 @@ Route route_from_real(const Transform& transform, const Limits& limits) {
 
 Route route_to_real(const Transform& transform, const Limits& limits) {
   const std::size_t n = transform.shape.back();
-  if (n % 2 == 0)
+  if (n % 2 == 0) {
     return complex_route(real_axis(transform, n / 2, Source::packed_spectrum, Sink::complex),
                          limits);
+  }
   Route paired =
       route_in_one_stage(real_axis(transform, n, Source::spectrum_pair, Sink::row_pair), limits);
   if (!paired.stages.empty()) return paired;
@@ -84,8 +86,9 @@ std::vector<Stage> plan_stages(const Transform& transform, const Limits& limits)
 
   std::vector<Stage> stages;
   for (const Route& route : routes) {
-    if (route.stages.empty())
+    if (route.stages.empty()) {
       throw Unsupported("the device's blocks are too small for this length");
+    }
     stages.insert(stages.end(), route.stages.begin(), route.stages.end());
   }
   stages.back().writes_decibels = transform.kind == Kind::power;

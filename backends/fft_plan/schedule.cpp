@@ -99,8 +99,9 @@ bool complete(const Stage& stage, const Limits& limits, Schedule& schedule) {
 /// One butterfly of some pass a thread, or two.
 std::set<std::size_t> line_thread_counts(std::size_t size, const Radices& radices) {
   std::set<std::size_t> counts;
-  for (const std::size_t radix : radices)
+  for (const std::size_t radix : radices) {
     counts.insert({size / radix, blocks_for(size / radix, 2)});
+  }
   return counts;
 }
 
@@ -115,8 +116,9 @@ void add_schedules(const Stage& stage, const Limits& limits, std::size_t size, b
       for (std::size_t lines = 1; lines * line_threads <= limits.block_threads; lines *= 2) {
         tile_sizes.insert(lines);
         // Lines that lie end to end need no alignment, so any count that fills the warps will do.
-        if (!stage.writes_across())
+        if (!stage.writes_across()) {
           tile_sizes.insert(std::bit_floor(lines * line_threads) / line_threads);
+        }
       }
       tile_sizes.erase(0);
       for (const std::size_t lines : tile_sizes) {

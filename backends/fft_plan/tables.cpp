@@ -3,6 +3,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "fft_plan/chirp.hpp"
 #include "fft_plan/roots.hpp"
 
 namespace gpugauge::fft {

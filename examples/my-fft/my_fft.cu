@@ -1,6 +1,6 @@
 #include <cuComplex.h>
 
-#include "gpugauge/cuda.hpp"
+#include "gpugauge/cuda_launch.cuh"
 using namespace gpugauge;
 
 // Stockham's order, so no bit reversal. A block has a row, and a thread two of its points.
@@ -21,8 +21,6 @@ __global__ void radix2(const float2* in, float2* out) {
 }
 
 Enqueue bind_radix2(Device& device, unsigned batch, unsigned n, Buffers io) {
-  return [=, in = io[0], out = io[1], stream = static_cast<cuda::Device&>(device).stream()] {
-    radix2<<<batch, n / 2, 0, stream>>>(in.as<float2>(), out.as<float2>());
-    GPUGAUGE_CUDA(cudaGetLastError());
-  };
+  return cuda::bind_kernel(static_cast<cuda::Device&>(device), radix2, {batch, n / 2}, io[0],
+                           io[1]);
 }

@@ -1,4 +1,4 @@
-#include "gpugauge/cuda.hpp"
+#include "gpugauge/cuda_launch.cuh"
 using namespace gpugauge;
 
 __global__ void saxpy(size_t n, const float* x, const float* y, float* out) {
@@ -8,11 +8,7 @@ __global__ void saxpy(size_t n, const float* x, const float* y, float* out) {
 
 Implementation saxpy_on_cuda() {
   const auto prepare = [](cuda::Device& device, const Params& params, Buffers io) {
-    return [&device, n = params.count("n"), x = io[0], y = io[1], out = io[2]] {
-      saxpy<<<blocks_for(n, 256), 256, 0, device.stream()>>>(n, x.as<float>(), y.as<float>(),
-                                                             out.as<float>());
-      GPUGAUGE_CUDA(cudaGetLastError());
-    };
+    return cuda::bind_for_each(device, saxpy, params.count("n"), io[0], io[1], io[2]);
   };
   return cuda::implementation("saxpy", "plain", "a thread an element", prepare);
 }

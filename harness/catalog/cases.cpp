@@ -80,8 +80,9 @@ void require_known_names(const Registry& registry, const Survey& survey, const S
   // Nobody can tell the names that a backend would have had, if its modules are not here.
   for (const Unavailable& missing : survey.unavailable) {
     if (missing.what.find('/') == std::string::npos && !contains(backends, missing.what) &&
-        allows(entry.backends, missing.what))
+        allows(entry.backends, missing.what)) {
       return;
+    }
   }
   if (const auto fault = unknown_implementation(registry, survey, entry.workload, entry.impls)) {
     throw BadInput(*fault);
@@ -109,8 +110,9 @@ std::optional<bool> timing_asked_for(const SelectedProblems& selected,
                                 const std::optional<Shard>& shard) {
   std::vector<std::string> causes;
   if (selection.filter) causes.push_back("--filter " + *selection.filter);
-  if (!selection.impls.empty())
+  if (!selection.impls.empty()) {
     causes.push_back(fmt::format("--impl {}", fmt::join(selection.impls, ",")));
+  }
   if (shard) causes.push_back(fmt::format("--shard {}/{}", shard->index, shard->count));
   std::vector<std::string> ids;
   ids.reserve(devices.size());
@@ -120,8 +122,9 @@ std::optional<bool> timing_asked_for(const SelectedProblems& selected,
       fmt::format("nothing to run: no case of the {} matches {}",
                   counted(problem_count, "selected problem"), fmt::join(causes, " and "));
   const std::vector<std::string> impls = comma_separated(selection.impls);
-  if (const auto fault = unknown_implementation(registry, survey, "", impls))
+  if (const auto fault = unknown_implementation(registry, survey, "", impls)) {
     message += "; " + *fault;
+  }
   for (const Unavailable& missing : survey.unavailable) {
     if (missing.what.find('/') == std::string::npos ||
         contains(impls, missing.what.substr(missing.what.find('/') + 1))) {

@@ -84,8 +84,9 @@ Assignments overrides_for(const Workload& workload, const std::vector<std::strin
   Assignments specific;
   for (const std::string& text : sets) {
     const SetFlag flag = parse_set(text);
-    if (!flag.reaches(workload.name) || !contains(names_of(workload.parameters), flag.key))
+    if (!flag.reaches(workload.name) || !contains(names_of(workload.parameters), flag.key)) {
       continue;
+    }
     std::vector<std::string>& values = (flag.workload.empty() ? general : specific)[flag.key];
     values.insert(values.end(), flag.values.begin(), flag.values.end());
   }

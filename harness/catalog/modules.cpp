@@ -47,8 +47,9 @@ void load_built_in(Catalog& catalog, const std::vector<std::string>& only_backen
         .what = entry.at("what"), .why = entry.value("why", ""), .cure = entry.at("cure")};
     const std::vector<std::string> parts = split(missing.what, '/');
     const bool is_part_of_backend = parts.size() > 1;
-    if (is_part_of_backend && !only_backends.empty() && !contains(only_backends, parts[0]))
+    if (is_part_of_backend && !only_backends.empty() && !contains(only_backends, parts[0])) {
       continue;
+    }
     try {
       if (entry.contains("file")) {
         load_module(folder.lexically_normal() / entry.at("file").get<std::string>(),

@@ -32,8 +32,9 @@ std::vector<TypedValue> parse_axis(const Workload& workload, const Parameter& pa
 /// A default written as `1` for a real parameter is still a real.
 Value default_of(const Parameter& parameter) {
   const auto* integer = std::get_if<std::int64_t>(&parameter.default_value);
-  if (integer == nullptr || parameter.kind == ParameterKind::integer)
+  if (integer == nullptr || parameter.kind == ParameterKind::integer) {
     return parameter.default_value;
+  }
   if (parameter.kind == ParameterKind::real) return static_cast<double>(*integer);
   return std::to_string(*integer);
 }
@@ -41,8 +42,9 @@ Value default_of(const Parameter& parameter) {
 Axes axes_of(const Workload& workload, const SuiteEntry& entry, const InputDescription& input) {
   const std::vector<std::string> known = names_of(workload.parameters);
   for (const auto& [key, values] : entry.set) {
-    if (!contains(known, key))
+    if (!contains(known, key)) {
       throw BadInput(unknown_name(workload.name + " parameter", key, known));
+    }
   }
   Axes axes;
   for (const Parameter& parameter : workload.parameters) {

@@ -137,8 +137,9 @@ double parse_real(std::string_view text) {
 
 std::vector<TypedValue> parse_values(const Parameter& parameter, std::string_view text) {
   const std::size_t dots = text.find("..");
-  if (dots == absent || parameter.kind == ParameterKind::choice)
+  if (dots == absent || parameter.kind == ParameterKind::choice) {
     return {parse_value(parameter, text)};
+  }
 
   const std::int64_t first = parse_integer(text.substr(0, dots));
   const std::int64_t last = parse_integer(text.substr(dots + 2));

@@ -15,8 +15,9 @@ void print_survey(const Survey& survey) {
         device.type == DeviceType::gpu ? "GPU" : "CPU",
         fmt::format("{:.1f} GiB", static_cast<double>(device.memory_bytes) * 0x1p-30),
         "driver " + device.driver};
-    for (const auto& [name, version] : device.libraries)
+    for (const auto& [name, version] : device.libraries) {
       facts.push_back(fmt::format("{} {}", name, version));
+    }
     fmt::print("{:<10}{}\n{:<10}{}\n", device.id, printable(device.name), "",
                printable(fmt::format("{}", fmt::join(facts, ", "))));
   }

@@ -52,8 +52,9 @@ void print_workload(const Registry& registry, const Workload& workload) {
 void list_workloads(const Registry& registry, bool as_json) {
   if (as_json) {
     Json workloads = Json::array();
-    for (const Workload& workload : registry.workloads)
+    for (const Workload& workload : registry.workloads) {
       workloads.push_back(workload_json(registry, workload));
+    }
     print_json({{"workloads", workloads}, {"suites", built_in_suite_names()}});
     return;
   }

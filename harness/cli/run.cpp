@@ -91,8 +91,9 @@ int run(const RunFlags& flags, const Tool& tool) {
     Report earlier = read_report(file);
     with_context(file.string(), [&] { resume_from(std::move(earlier), cases, journal); });
   }
-  for (const DeviceRecord& device : journal.header().devices)
+  for (const DeviceRecord& device : journal.header().devices) {
     options.measure.backends.push_back(device.backend);
+  }
   if (flags.label) journal.header().label = *flags.label;
   if (!options.artifact_folder.empty()) make_artifact_folder(options.artifact_folder);
 

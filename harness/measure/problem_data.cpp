@@ -14,8 +14,9 @@ ProblemData::ProblemData(std::unique_ptr<Problem> made)
   problem->generate(initial);
   for (std::size_t i = 0; i < specs.size(); ++i) {
     if (specs[i].role != Role::output) specs[i].size_bytes = initial[i].size();
-    if (specs[i].size_bytes == 0)
+    if (specs[i].size_bytes == 0) {
       throw std::logic_error("the buffer " + specs[i].name + " is empty");
+    }
   }
 }
 

@@ -44,8 +44,9 @@ std::optional<Timing> timing_from(const JsonNode& state) {
 
 /// A state is named "Device=0 Size=2^6". A case name holds no device.
 std::string case_name(const std::string& benchmark, std::string_view axes) {
-  if (axes.starts_with("Device="))
+  if (axes.starts_with("Device=")) {
     axes.remove_prefix(std::min(axes.find(' '), axes.size() - 1) + 1);
+  }
   return axes.empty() ? benchmark : fmt::format("{}/{}", benchmark, axes);
 }
 

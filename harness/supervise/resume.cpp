@@ -14,8 +14,9 @@ std::map<std::string, std::string> conditions_of(const Report& report) {
   std::vector<std::string> devices;
   for (const DeviceRecord& device : report.devices) {
     std::string libraries;
-    for (const auto& [name, version] : device.libraries)
+    for (const auto& [name, version] : device.libraries) {
       libraries += fmt::format(", {} {}", name, version);
+    }
     devices.push_back(fmt::format("{} ({} on {}, driver {}{})", device.id, device.name, device.host,
                                   device.driver, libraries));
   }
@@ -47,8 +48,9 @@ void resume_from(Report earlier, const std::vector<Case>& cases, Journal& journa
   header.devices = earlier.devices;
 
   std::map<std::pair<std::string, std::string>, std::size_t> places;
-  for (std::size_t i = 0; i < cases.size(); ++i)
+  for (std::size_t i = 0; i < cases.size(); ++i) {
     places[{cases[i].blank.name, cases[i].blank.device}] = i;
+  }
   for (Result& result : earlier.results) {
     const auto place = places.extract({result.name, result.device});
     if (place.empty()) {

@@ -94,8 +94,9 @@ class WorkerProcess : public Worker {
                 TEMP_FAILURE_RETRY(poll(watched.data(), watched.size(), poll_interval_ms))),
             "poll");
     if (watched[0].revents != 0 && !read_some(output_.get(), printed_)) output_ = FileDescriptor();
-    if (printed_.size() > quoted_output_bytes)
+    if (printed_.size() > quoted_output_bytes) {
       printed_.erase(0, printed_.size() - quoted_output_bytes);
+    }
     return watched[1].revents == 0 || read_some(socket_.get(), received);
   }
 

@@ -98,8 +98,9 @@ INLINE void write_bin(Memory memory, Index at, Complex bin) {
 
 INLINE void write_point(Memory memory, Line line, int point, Complex value) {
   const Index k = ((Index)point * PARTS + line.part) * REST + line.offset;
-  if (!line.exists || (CONVOLVES && point >= LINE_LENGTH) || (CUTS_OUTPUT && k >= OUT_POINTS))
+  if (!line.exists || (CONVOLVES && point >= LINE_LENGTH) || (CUTS_OUTPUT && k >= OUT_POINTS)) {
     return;
+  }
   if (WEIGHS_OUTPUT) value = multiply(value, memory.tables[OUT_WEIGHT_TABLE + k]);
   if (CONJUGATES_OUTPUT) value = conjugate(value);
   const Index start = line.row * OUT_PITCH;
@@ -127,12 +128,14 @@ INLINE void write_untangled(Memory memory, Line line, int k, Complex result, Com
   const Index start = line.row * OUT_PITCH;
   if (SINK == SINK_SPECTRUM_PAIR) {
     write_bin(memory, start + k, sum * (scales.x / 2));
-    if (line.has_partner)
+    if (line.has_partner) {
       write_bin(memory, start + OUT_PITCH + k, times_i(difference) * (scales.y / -2));
+    }
     return;
   }
   const Complex odd = multiply(difference, memory.tables[REAL_TWIDDLE_TABLE + k]);
   write_bin(memory, start + k, multiply_add(sum, 0.5f, odd));
-  if (2 * k != LINE_LENGTH)
+  if (2 * k != LINE_LENGTH) {
     write_bin(memory, start + LINE_LENGTH - k, conjugate(multiply_add(sum, 0.5f, -odd)));
+  }
 }

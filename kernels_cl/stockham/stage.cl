@@ -94,8 +94,9 @@ INLINE void write_staged(const Complex* v, Memory memory, local Cell* cells,
       local const Cell* line = cells + TILE_LINE(WRITES) * NATURAL_PITCH;
       const int k = TILE_POINT(WRITES);
       results[round] = with_cell(results[round], turn, line[k]);
-      if (UNTANGLES)
+      if (UNTANGLES) {
         mirrors[round] = with_cell(mirrors[round], turn, line[k == 0 ? 0 : LINE_LENGTH - k]);
+      }
       if (turn < TURNS - 1) continue;
 
       const Line target = line_of(memory, TILE_LINE(WRITES));

@@ -26,8 +26,9 @@ INLINE void wait_for(const unsigned* finished_tiles, unsigned count) {
 template <class S>
 INLINE void announce(unsigned* finished_tiles) {
   synchronise<S>();
-  if (threadIdx.x == 0)
+  if (threadIdx.x == 0) {
     asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(finished_tiles) : "memory");
+  }
 }
 
 // The last group may be short of rows, and then of tiles.
@@ -47,8 +48,10 @@ extern "C" __global__ void __launch_bounds__(Launch::threads, Launch::resident_b
   const unsigned tile = blockIdx.x % (Launch::first_tiles + Launch::second_tiles);
   const bool is_first = tile < Launch::first_tiles;
   const int group = is_first ? step : step - Launch::lag;
-  if (group < 0 || group >= groups || threadIdx.x >= (is_first ? Stage0::threads : Stage1::threads))
+  if (group < 0 || group >= groups ||
+      threadIdx.x >= (is_first ? Stage0::threads : Stage1::threads)) {
     return;
+  }
 
   auto* between = reinterpret_cast<Complex*>(ring + size_t(group % Launch::ring_groups) *
                                                         Launch::group_ring_bytes);

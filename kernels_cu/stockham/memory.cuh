@@ -72,8 +72,9 @@ struct Memory {
   INLINE Complex read_point(Line line, int point) const {
     if constexpr (S::source == Source::packed_columns) return read_packed_column(line, point);
     const Index j = (line.part * S::line_length + point) * S::rest + line.offset;
-    if ((S::convolves && point >= S::line_length) || (S::pads_input && j >= S::in_points))
+    if ((S::convolves && point >= S::line_length) || (S::pads_input && j >= S::in_points)) {
       return {};
+    }
     Complex value = read_source(line, j);
     if (S::conjugates_input) value = conjugate(value);
     return S::weighs_input ? value * table(S::in_weight_table + j) : value;
@@ -90,8 +91,9 @@ struct Memory {
   INLINE void write_point(Line line, int point, Complex value) const {
     const Index k = (Index(point) * S::parts + line.part) * S::rest + line.offset;
     if (!line.exists || (S::convolves && point >= S::line_length) ||
-        (S::cuts_output && k >= S::out_points))
+        (S::cuts_output && k >= S::out_points)) {
       return;
+    }
     if (S::weighs_output) value = value * table(S::out_weight_table + k);
     if (S::conjugates_output) value = conjugate(value);
     if constexpr (S::sink == Sink::real || S::sink == Sink::row_pair) {
@@ -118,13 +120,15 @@ struct Memory {
     const Complex difference = result - conjugate(mirror);
     if constexpr (S::sink == Sink::spectrum_pair) {
       write_bin(line, k, sum * (scales.x / 2));
-      if (line.has_partner)
+      if (line.has_partner) {
         write_bin(line, S::out_pitch + k, times_i(difference) * (scales.y / -2));
+      }
     } else {
       const Complex odd = difference * table(S::real_twiddle_table + k);
       write_bin(line, k, multiply_add(sum, 0.5, odd));
-      if (2 * k != S::line_length)
+      if (2 * k != S::line_length) {
         write_bin(line, S::line_length - k, conjugate(multiply_add(sum, 0.5, odd * Real(-1))));
+      }
     }
   }
 };

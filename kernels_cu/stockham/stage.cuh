@@ -131,8 +131,9 @@ struct Tile {
 #pragma unroll
     for (int first = 0; first < tile_rows * row_bytes; first += S::threads * 128) {
       const int offset = first + threadIdx.x * 128;
-      if (offset < tile_rows * row_bytes)
+      if (offset < tile_rows * row_bytes) {
         asm volatile("prefetch.global.L2 [%0];" ::"l"(start + offset));
+      }
     }
   }
 

@@ -1,5 +1,5 @@
 # A library as well as a module, so that tests and fuzzers can link its parts.
-add_library(reference-fft STATIC check.cpp exact_transform.cpp hermitian.cpp input_file.cpp
+add_library(reference-fft STATIC check.cpp reference_transform.cpp hermitian.cpp input_file.cpp
             npy_file.cpp npy_header.cpp portable_dft.cpp signals.cpp workload.cpp)
 target_include_directories(reference-fft PUBLIC ${PROJECT_SOURCE_DIR}/reference)
 target_link_libraries(reference-fft PUBLIC gpugauge::workloads

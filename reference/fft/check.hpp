@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "fft/exact_transform.hpp"
+#include "fft/reference_transform.hpp"
 #include "workloads/fft.hpp"
 
 namespace gpugauge::fft {
@@ -11,7 +11,7 @@ namespace gpugauge::fft {
 double error_unit(const Transform& transform);
 
 /// Holds every row of `found` to a relative L2 error of 4u, and to a largest error of 16u of the
-/// row's peak. `exact` is what `exact_transform` gave.
+/// row's peak. `exact` is what `reference_transform` gave.
 template <class Real>
 Verdict check_output(const Transform& transform, std::span<const Wide<Real>> exact,
                      std::span<const Real> found);

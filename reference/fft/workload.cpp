@@ -3,9 +3,9 @@
 #include <cmath>
 
 #include "fft/check.hpp"
-#include "fft/exact_transform.hpp"
 #include "fft/input_file.hpp"
 #include "fft/npy_file.hpp"
+#include "fft/reference_transform.hpp"
 #include "fft/signals.hpp"
 
 namespace gpugauge::fft {
@@ -28,7 +28,7 @@ class FftProblem final : public Problem {
   }
 
   [[nodiscard]] std::uint64_t reference_bytes() const override {
-    return std::max(generate_input_bytes(transform_), exact_transform_bytes(transform_));
+    return std::max(generate_input_bytes(transform_), reference_transform_bytes(transform_));
   }
 
   void generate(std::span<Bytes> initial) override {
@@ -38,7 +38,7 @@ class FftProblem final : public Problem {
     } else {
       read_input(spec_, input);
     }
-    exact_ = exact_transform<Real>(transform_, input);
+    exact_ = reference_transform<Real>(transform_, input);
   }
 
   /// Operations by FFTW's convention: 5·N·log2 N, and half of that for real data.

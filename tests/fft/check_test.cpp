@@ -28,7 +28,7 @@ struct Trial {
     for (std::size_t i = 0; i < input.size(); ++i) {
       if (i / transform.input_reals() == 1) input[i] *= loudness;
     }
-    exact = exact_transform<Real>(transform, input);
+    exact = reference_transform<Real>(transform, input);
     for (const auto value : exact.span()) {
       output.push_back(static_cast<Real>(kind == Kind::power ? 20 * std::log10(value) : value));
     }

@@ -4,6 +4,7 @@
 
 #include <numbers>
 
+#include "fft_plan/chirp.hpp"
 #include "fft_plan/factors.hpp"
 #include "fft_plan/launches.hpp"
 #include "fft_plan/roots.hpp"

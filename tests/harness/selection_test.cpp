@@ -126,8 +126,9 @@ TEST(Set, AnyTextIsRefusedOrGivesANameThatSelectsItself) {
                                         "=", "MiB", "B", "nan", "inf",        "\xff"};
   expect_always([&] {
     std::string text = keys[any_below(keys.size())];
-    for (std::size_t left = any_below(5); left > 0; --left)
+    for (std::size_t left = any_below(5); left > 0; --left) {
       text += pieces[any_below(pieces.size())];
+    }
     std::vector<SelectedProblem> problems;
     try {
       problems = problems_of({"mode=scaled", text});

@@ -119,8 +119,9 @@ struct Settle {
 
   void pay_winners() const {
     for (std::size_t i = 0; i < bets.size(); ++i) {
-      if (bets[i].is_win != 0)
+      if (bets[i].is_win != 0) {
         settled[i] = {bets[i].user_id, 0, 0, bets[i].odds * bets[i].credit, 0};
+      }
     }
   }
 

@@ -108,8 +108,9 @@ class HostDevice : public Device {
     if (!eviction_.handle) eviction_ = written_buffer(eviction_bytes(info_));
     const volatile auto* bytes = eviction_.as<unsigned char>();
 #pragma omp parallel for
-    for (std::size_t i = 0; i < eviction_.size_bytes; i += cache_line_bytes)
+    for (std::size_t i = 0; i < eviction_.size_bytes; i += cache_line_bytes) {
       static_cast<void>(+bytes[i]);
+    }
   }
 
   Sample time(const Enqueue& work, double /*lead_s*/) override {

@@ -28,8 +28,9 @@ int threads_for(const Transform& transform) {
 /// Planning overwrites both arrays, which do not hold the input yet.
 template <class Real>
 auto make_plan(const Transform& transform, Real* in, Real* out) {
-  if (FFTW_FOR_REAL(init_threads)() == 0)
+  if (FFTW_FOR_REAL(init_threads)() == 0) {
     throw std::runtime_error("FFTW could not start its threads");
+  }
   FFTW_FOR_REAL(plan_with_nthreads)(threads_for(transform));
   FFTW_FOR_REAL(set_timelimit)(planning_limit_s);
 

@@ -2,6 +2,7 @@
 
 #include "device.hpp"
 #include "device_tools.cuh"
+#include "gpugauge/cuda_launch.cuh"
 #include "gpugauge/host.hpp"
 #include "gpugauge/probe_sizes.hpp"
 
@@ -87,8 +88,8 @@ class Gpu : public Device {
   }
 
   void fill(const Buffer& buffer, std::uint32_t word) override {
-    launch(tools::fill, resident_blocks(), block_threads, buffer.as<std::uint32_t>(),
-           buffer.size_bytes / sizeof(word), word);
+    bind_kernel(*this, tools::fill, {resident_blocks(), block_threads}, buffer,
+                buffer.size_bytes / sizeof(word), word)();
   }
 
   void copy(const Buffer& from, const Buffer& to) override {
@@ -97,20 +98,21 @@ class Gpu : public Device {
   }
 
   void evict_cache() override {
-    if (!eviction_.handle) {
-      eviction_ = allocate(eviction_bytes(describe()));
-      fill(eviction_, 0);
+    if (!evict_) {
+      const Buffer zeros = allocate(eviction_bytes(describe()));
+      fill(zeros, 0);
+      evict_ = bind_kernel(*this, tools::read_all, grid_over(zeros), zeros);
     }
-    launch(tools::read_all, blocks_over(eviction_), block_threads, eviction_.as<uint4>());
+    evict_();
   }
 
   void finish() override { GPUGAUGE_CUDA(cudaDeviceSynchronize()); }
 
   Sample time(const Enqueue& work, double lead_s) override {
+    const Enqueue busy = bind_kernel(*this, tools::busy, {}, lead_s * clock_khz_ * 1e3, busy_ns_);
     Sample sample;
     const Stopwatch host;
-    launch(tools::busy, 1, 1, static_cast<long long>(lead_s * clock_khz_ * 1e3),
-           busy_ns_.as<std::uint64_t>());
+    busy();
     GPUGAUGE_CUDA(cudaEventRecord(start_.get(), stream()));
     work();
     GPUGAUGE_CUDA(cudaEventRecord(stop_.get(), stream()));
@@ -131,25 +133,19 @@ class Gpu : public Device {
     const Buffer from = allocate(copy_probe_bytes(describe()));
     const Buffer to = allocate(from.size_bytes);
     fill(from, 0x9E3779B9);
-    return {[this, from, to] {
-              launch(tools::copy, blocks_over(from), block_threads, from.as<const uint4>(),
-                     to.as<uint4>());
-            },
+    return {bind_kernel(*this, tools::copy, grid_over(from), from, to),
             2.0 * static_cast<double>(from.size_bytes)};
   }
 
   Probe f32_probe() override {
     const std::size_t blocks = 4 * resident_blocks();
-    return {[this, blocks, sink = allocate(sizeof(float))] {
-              launch(tools::multiply_and_add, blocks, block_threads, 0.5F, sink.as<float>());
-            },
+    return {bind_kernel(*this, tools::multiply_and_add, {blocks, block_threads}, 0.5F,
+                        allocate(sizeof(float))),
             2.0 * tools::f32_probe_chains * tools::f32_probe_steps * block_threads *
                 static_cast<double>(blocks)};
   }
 
-  Probe empty_probe() override {
-    return {[this] { launch(tools::empty, 1, 1); }};
-  }
+  Probe empty_probe() override { return {bind_kernel(*this, tools::empty, {})}; }
 
   std::shared_ptr<void> profiler_range(const std::string& name) override {
     nvtxRangePushA(name.c_str());
@@ -157,13 +153,6 @@ class Gpu : public Device {
   }
 
  private:
-  template <class... Parameters>
-  void launch(void (*kernel)(Parameters...), std::size_t blocks, unsigned threads,
-              std::type_identity_t<Parameters>... arguments) const {
-    kernel<<<static_cast<unsigned>(blocks), threads, 0, stream()>>>(arguments...);
-    GPUGAUGE_CUDA(cudaGetLastError());
-  }
-
   void transfer(void* to, const void* from, std::size_t size_bytes,
                 cudaMemcpyKind direction) const {
     GPUGAUGE_CUDA(cudaMemcpyAsync(to, from, size_bytes, direction, stream()));
@@ -175,8 +164,9 @@ class Gpu : public Device {
            properties_.maxThreadsPerMultiProcessor / block_threads;
   }
 
-  static std::size_t blocks_over(const Buffer& buffer) {
-    return buffer.size_bytes / sizeof(uint4) / block_threads;
+  /// A thread for each 16 bytes.
+  static Grid grid_over(const Buffer& buffer) {
+    return {buffer.size_bytes / sizeof(uint4) / block_threads, block_threads};
   }
 
   int ordinal_;
@@ -187,7 +177,7 @@ class Gpu : public Device {
   std::shared_ptr<CUevent_st> start_;
   std::shared_ptr<CUevent_st> stop_;
   Buffer busy_ns_;
-  Buffer eviction_;
+  Enqueue evict_;
 };
 
 }  // namespace

@@ -1,5 +1,6 @@
 #include "bindings.hpp"
-#include "launch.cuh"
+#include "copy.cuh"
+#include "gpugauge/cuda_launch.cuh"
 #include "scatter.cuh"
 
 namespace gpugauge::cuda {
@@ -17,18 +18,19 @@ Enqueue scatter_through_bins(Device& device, const Mapped<T>& task,
     return Bins<T>{binned.entries[l % 2].as<Entry<T>>(), counters + levels[l].first_counter,
                    levels[l].shift, 1U << levels[l].shift};
   };
-  const unsigned blocks = device.properties().multiProcessorCount * plan::scatter_blocks_per_unit;
+  const Grid grid{device.properties().multiProcessorCount * plan::scatter_blocks_per_unit,
+                  block_threads};
 
   std::vector<Enqueue> steps = {
       [&device, all = binned.counters] { device.fill(all, 0); },
-      bind_kernel(device, scatter_or_bin<T>, blocks_for(task.n, Tile<T>::size), block_threads, task,
-                  bins(0), any_binned)};
+      bind_kernel(device, scatter_or_bin<T>, {blocks_for(task.n, Tile<T>::size), block_threads},
+                  task, bins(0), any_binned)};
   for (std::size_t l = 1; l < levels.size(); ++l) {
-    steps.push_back(bind_kernel(device, split_bins<T>, blocks, block_threads, bins(l - 1),
+    steps.push_back(bind_kernel(device, split_bins<T>, grid, bins(l - 1),
                                 blocks_for(task.n, bins(l - 1).spacing), bins(l), any_binned));
   }
-  steps.push_back(bind_kernel(device, write_windows<T>, blocks, block_threads,
-                              bins(levels.size() - 1), task.n, task.output, any_binned));
+  steps.push_back(bind_kernel(device, write_windows<T>, grid, bins(levels.size() - 1), task.n,
+                              task.output, any_binned));
   return keeping(binned, in_sequence(std::move(steps)));
 }
 
@@ -47,7 +49,8 @@ Enqueue gather_or_scatter(Device& device, const Task& task, Buffers buffers) {
     if (binned) return scatter_through_bins(device, mapped, *binned);
   }
   return bind_kernel(device, is_scatter(task.op) ? scatter<T> : gather<T>,
-                     blocks_for(task.n, plan::mapped_items * block_threads), block_threads, mapped);
+                     {blocks_for(task.n, plan::mapped_items * block_threads), block_threads},
+                     mapped);
 }
 
 }  // namespace
@@ -61,12 +64,11 @@ Enqueue copy_tuned(Device& device, const Params& params, Buffers buffers) {
   // So the `uninitialized_` forms construct their elements by copying the bytes.
   static_assert(std::is_trivially_copyable_v<Boxed<std::uint64_t>>);
   const std::size_t words = task.count() * task.element_bytes() / 4;
-  const std::size_t blocks = blocks_for(words, 4 * block_threads);
-  auto* values = buffers[values_buffer].as<std::uint32_t>();
-  auto* output = buffers[output_buffer].as<std::uint32_t>();
-  return task.op == Op::swap_ranges
-             ? bind_kernel(device, swap_words, blocks, block_threads, values, words, output)
-             : bind_kernel(device, copy_words, blocks, block_threads, values, words, output);
+  const Grid grid{blocks_for(words, 4 * block_threads), block_threads};
+  const auto bind = [&](auto kernel) {
+    return bind_kernel(device, kernel, grid, buffers[values_buffer], words, buffers[output_buffer]);
+  };
+  return task.op == Op::swap_ranges ? bind(swap_words) : bind(copy_words);
 }
 
 }  // namespace gpugauge::cuda

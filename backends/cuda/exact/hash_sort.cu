@@ -1,6 +1,6 @@
 #include "bindings.hpp"
 #include "bucket_sort.cuh"
-#include "launch.cuh"
+#include "gpugauge/cuda_launch.cuh"
 
 namespace gpugauge::cuda {
 
@@ -16,7 +16,7 @@ Enqueue hash_sort_tuned(Device& device, const Params& params, Buffers buffers) {
 
   std::vector<Enqueue> steps;
   const auto add = [&](auto kernel, std::size_t blocks, auto... arguments) {
-    steps.push_back(bind_kernel(device, kernel, blocks, block_threads, arguments...));
+    steps.push_back(bind_kernel(device, kernel, {blocks, block_threads}, arguments...));
   };
   add(take_prefixes, blocks_for(n, block_threads), digests, n, entries, counters,
       sort.partition.counters);

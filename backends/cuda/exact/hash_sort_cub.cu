@@ -2,13 +2,13 @@
 #include <cub/version.cuh>
 
 #include "bindings.hpp"
-#include "launch.cuh"
+#include "gpugauge/cuda_launch.cuh"
 #include "workloads/hash_sort.hpp"
 
 namespace gpugauge::cuda {
 namespace {
 
-__global__ void count_up(std::uint32_t* indices, std::uint32_t n) {
+__global__ void count_up(std::uint32_t n, std::uint32_t* indices) {
   const std::uint32_t i = blockIdx.x * blockDim.x + threadIdx.x;
   if (i < n) indices[i] = i;
 }
@@ -22,8 +22,7 @@ Enqueue hash_sort_cub(Device& device, const Params& params, Buffers buffers) {
   const Buffer sorted = device.allocate(n * sizeof(Key));
   const Buffer indices = device.allocate(n * sizeof(std::uint32_t));
   // The indices do not depend on the data, and the sort leaves them alone.
-  constexpr unsigned threads = 256;
-  bind_kernel(device, count_up, blocks_for(n, threads), threads, indices.as<std::uint32_t>(), n)();
+  bind_for_each(device, count_up, n, indices)();
 
   const auto sort = [=, digests = buffers[hash_sort::digests_buffer].as<const Key>(),
                      order = buffers[hash_sort::order_buffer].as<std::uint32_t>(),

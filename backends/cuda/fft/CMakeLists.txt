@@ -5,6 +5,8 @@ target_link_libraries(cuda-fft-binding PUBLIC gpugauge::cuda fft-shared)
 
 gpugauge_builtin_module(cuda/textbook-fft SOURCES textbook.cu LIBRARIES cuda-fft-binding
                         CURE "install the CUDA Toolkit")
+gpugauge_builtin_module(cuda/matrix-tensor SOURCES matrix_tensor.cu LIBRARIES cuda-fft-binding
+                        CURE "install the CUDA Toolkit")
 gpugauge_builtin_module(cuda/cufft SOURCES cufft.cpp LIBRARIES cuda-fft-binding CUDA::cufft
                         NEEDS CUFFT CURE "install the CUDA Toolkit's cuFFT")
 gpugauge_builtin_module(cuda/cublas SOURCES cublas.cpp LIBRARIES cuda-fft-binding CUDA::cublas

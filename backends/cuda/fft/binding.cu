@@ -1,6 +1,6 @@
 #include "cuda/fft/binding.hpp"
-#include "cuda/fft/launch.cuh"
 #include "fft_decibels.cuh"
+#include "gpugauge/cuda_launch.cuh"
 
 namespace gpugauge::cuda {
 namespace {

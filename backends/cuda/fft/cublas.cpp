@@ -4,7 +4,7 @@
 #include <climits>
 
 #include "cuda/fft/binding.hpp"
-#include "fft_shared/tables.hpp"
+#include "fft_shared/textbook_tables.hpp"
 
 #define GPUGAUGE_CUBLAS(call) check_cublas((call), #call)
 

@@ -12,8 +12,9 @@ namespace {
 
 std::string members(const fft::Constants& constants) {
   std::string text;
-  for (const auto& [name, value] : constants)
+  for (const auto& [name, value] : constants) {
     text += fmt::format("  static constexpr auto {} = {};\n", name, value);
+  }
   return text;
 }
 
@@ -74,9 +75,8 @@ std::string stockham_source(const fft::Launch& launch,
   const bool is_f64 = launch.stages.front().is_f64;
   const bool is_wide = stages.front().has_wide_offsets || stages.back().has_wide_offsets;
   std::string text = fmt::format(
-      "using Real = {0};\nusing RealPair = {0}2;\nusing Index = {1};\nusing Unsigned = unsigned "
-      "{1};\n"
-      "#include \"passes.cuh\"\n",
+      "using Real = {0};\nusing RealPair = {0}2;\nusing Index = {1};\n"
+      "using Unsigned = unsigned {1};\n#include \"passes.cuh\"\n",
       is_f64 ? "double" : "float", is_wide ? "long long" : "int");
   std::set<std::size_t> radices;
   for (std::size_t number = 0; number < stages.size(); ++number) {

@@ -3,10 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
 
 #include "embedded/device_tools_cl.hpp"
 #include "gpugauge/host.hpp"
 #include "gpugauge/probe_sizes.hpp"
+#include "queue_clock.hpp"
 
 namespace gpugauge::opencl {
 namespace {
@@ -15,21 +17,9 @@ namespace {
 constexpr std::uint64_t least_gpu_cache_bytes = std::uint64_t{128} << 20U;
 constexpr std::size_t probe_chains = 4;
 constexpr std::size_t probe_steps = 4096;
-constexpr cl_uint calibration_steps = 1U << 18U;
 
 cl::Buffer retained(const Buffer& buffer) {
   return cl::Buffer(memory(buffer), /*retainObject=*/true);
-}
-
-double seconds_between(cl_ulong start_ns, cl_ulong end_ns) {
-  return static_cast<double>(static_cast<std::int64_t>(end_ns - start_ns)) * 1e-9;
-}
-
-cl_ulong start_ns(const cl::Event& event) {
-  return event.getProfilingInfo<CL_PROFILING_COMMAND_START>();
-}
-cl_ulong end_ns(const cl::Event& event) {
-  return event.getProfilingInfo<CL_PROFILING_COMMAND_END>();
 }
 
 DeviceInfo info_of(const cl::Device& device, const std::string& id) {
@@ -78,8 +68,7 @@ class QueueDevice : public Device {
     if (size_bytes > info_.max_buffer_bytes) {
       throw OutOfMemory("a single buffer on " + info_.id, size_bytes, info_.max_buffer_bytes);
     }
-    // Drivers allocate on first use, too late to call the case skipped, so the bytes are counted
-    // here.
+    // Drivers allocate on first use, too late to call the case skipped, so we count the bytes.
     if (*used_bytes_ + size_bytes > info_.memory_bytes) {
       throw OutOfMemory("free memory on " + info_.id, size_bytes,
                         info_.memory_bytes - *used_bytes_);
@@ -154,24 +143,10 @@ class QueueDevice : public Device {
     with_status([this] { queue_.finish(); });
   }
 
-  /// From the end of one empty kernel to the start of another, which is what CUDA's events measure.
-  /// The work's own events would leave out its launch gaps, and markers add some 10 µs.
   Sample time(const Enqueue& work, double lead_s) override {
     return with_status([&] {
-      if (steps_per_s_ == 0) calibrate_busy_kernel();
-      Sample sample;
-      const Stopwatch host;
-      const cl::Event busy = launch_busy(static_cast<cl_uint>(lead_s * steps_per_s_));
-      const cl::Event before = launch_one(empty_);
-      work();
-      const cl::Event after = launch_one(empty_);
-      queue_.flush();
-      sample.enqueue_s = host.elapsed_s();
-      queue_.finish();
-      sample.host_s = host.elapsed_s();
-      sample.device_s = seconds_between(end_ns(before), start_ns(after));
-      sample.busy_s = std::max(0.0, seconds_between(start_ns(busy), end_ns(busy)));
-      return sample;
+      if (!clock_) clock_.emplace(queue_, tools());
+      return clock_->time(work, lead_s);
     });
   }
 
@@ -215,40 +190,13 @@ class QueueDevice : public Device {
         [&] { return bind_kernel(*this, tools(), name, items, group_items, arguments...); });
   }
 
-  cl::Event launch_one(const cl::Kernel& kernel) {
-    cl::Event event;
-    queue_.enqueueNDRangeKernel(kernel, cl::NullRange, 1, 1, nullptr, &event);
-    return event;
-  }
-
-  cl::Event launch_busy(cl_uint steps) {
-    busy_.setArg(0, steps);
-    return launch_one(busy_);
-  }
-
-  void calibrate_busy_kernel() {
-    empty_ = cl::Kernel(tools(), "empty");
-    busy_ = cl::Kernel(tools(), "busy");
-    busy_sink_ = cl::Buffer(context_, CL_MEM_READ_WRITE, sizeof(cl_uint));
-    busy_.setArg(1, busy_sink_);
-    // On the host's clock, since the device's may be broken. The first launch also compiles.
-    for (int attempt = 0; attempt < 4; ++attempt) {
-      const Stopwatch host;
-      launch_busy(calibration_steps).wait();
-      steps_per_s_ = std::max(steps_per_s_, calibration_steps / host.elapsed_s());
-    }
-  }
-
   cl::Device device_;
   DeviceInfo info_;
   cl::Context context_;
   cl::CommandQueue queue_;
   std::shared_ptr<std::uint64_t> used_bytes_ = std::make_shared<std::uint64_t>(0);
   cl::Program tools_;
-  cl::Kernel empty_;
-  cl::Kernel busy_;
-  cl::Buffer busy_sink_;
-  double steps_per_s_ = 0;
+  std::optional<QueueClock> clock_;
   Enqueue evict_;
 };
 

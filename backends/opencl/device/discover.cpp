@@ -51,8 +51,7 @@ Discovery discover() {
 std::string cure_for_unseen_gpu(const DeviceInfo& /*gpu*/) {
   return "install the GPU's OpenCL driver. NVIDIA's is often there with no vendor file: run `echo "
          "libnvidia-opencl.so.1 > /etc/OpenCL/vendors/nvidia.icd`, or with the CUDA Toolkit's "
-         "loader "
-         "`export OCL_ICD_FILENAMES=libnvidia-opencl.so.1`";
+         "loader `export OCL_ICD_FILENAMES=libnvidia-opencl.so.1`";
 }
 
 }  // namespace

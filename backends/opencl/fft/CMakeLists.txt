@@ -2,7 +2,7 @@ include(${PROJECT_SOURCE_DIR}/backends/fft_shared/Vkfft.cmake)
 
 add_library(opencl-fft-binding STATIC binding.cpp)
 target_link_libraries(opencl-fft-binding PUBLIC gpugauge::opencl fft-shared)
-gpugauge_embed(opencl-fft-binding ${KERNELS_CL}/fft_real.cl ${KERNELS_CL}/fft_decibels.cl)
+gpugauge_embed(opencl-fft-binding ${KERNELS_CL}/fft_precision.cl ${KERNELS_CL}/fft_decibels.cl)
 
 gpugauge_builtin_module(opencl/textbook-fft SOURCES textbook.cpp LIBRARIES opencl-fft-binding
                         CURE "install ocl-icd-libopencl1")

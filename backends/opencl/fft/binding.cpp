@@ -1,7 +1,7 @@
 #include "opencl/fft/binding.hpp"
 
 #include "embedded/fft_decibels_cl.hpp"
-#include "embedded/fft_real_cl.hpp"
+#include "embedded/fft_precision_cl.hpp"
 
 namespace gpugauge::opencl {
 namespace {
@@ -26,7 +26,7 @@ Implementation fft_implementation(std::string name, std::string summary,
 
 cl::Program build_in_precision(Device& device, const fft::Transform& transform,
                                std::string_view source, const std::string& options) {
-  return device.build(std::string(embedded::fft_real_cl).append(source),
+  return device.build(std::string(embedded::fft_precision_cl).append(source),
                       (transform.is_f64 ? "-DF64 " : "") + options);
 }
 

@@ -16,9 +16,9 @@ using Wide = std::conditional_t<std::is_same_v<Real, float>, double, long double
 /// The right answer, by FFTW one precision up, laid out like the output. For `power` it holds
 /// magnitudes, not decibels.
 template <class Real>
-HostArray<Wide<Real>> exact_transform(const Transform& transform, std::span<const Real> input);
+HostArray<Wide<Real>> reference_transform(const Transform& transform, std::span<const Real> input);
 
-/// The memory that `exact_transform` takes, at its peak.
-std::uint64_t exact_transform_bytes(const Transform& transform);
+/// The memory that `reference_transform` takes, at its peak.
+std::uint64_t reference_transform_bytes(const Transform& transform);
 
 }  // namespace gpugauge::fft

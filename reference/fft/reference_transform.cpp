@@ -1,4 +1,4 @@
-#include "fft/exact_transform.hpp"
+#include "fft/reference_transform.hpp"
 
 #include <fftw3.h>
 #include <omp.h>
@@ -112,7 +112,7 @@ void for_each_index(std::size_t count, bool on_all_cores, const Body& body) {
 }  // namespace
 
 template <class Real>
-HostArray<Wide<Real>> exact_transform(const Transform& transform, std::span<const Real> input) {
+HostArray<Wide<Real>> reference_transform(const Transform& transform, std::span<const Real> input) {
   using Number = Wide<Real>;
   const std::size_t input_reals = transform.input_reals();
   const std::size_t output_reals = transform.output_reals();
@@ -156,10 +156,10 @@ HostArray<Wide<Real>> exact_transform(const Transform& transform, std::span<cons
   return answer;
 }
 
-template HostArray<double> exact_transform(const Transform&, std::span<const float>);
-template HostArray<long double> exact_transform(const Transform&, std::span<const double>);
+template HostArray<double> reference_transform(const Transform&, std::span<const float>);
+template HostArray<long double> reference_transform(const Transform&, std::span<const double>);
 
-std::uint64_t exact_transform_bytes(const Transform& transform) {
+std::uint64_t reference_transform_bytes(const Transform& transform) {
   // Two rows of scratch, and about as much again twice over in FFTW's tables and buffers.
   const std::uint64_t scratch_reals = 12 * transform.bins() * rows_at_once(transform);
   return (transform.batch * transform.output_reals() + scratch_reals) * 2 * transform.real_bytes();

@@ -1,25 +1,23 @@
-#include "fft_shared/tables.hpp"
+#include "fft_shared/textbook_tables.hpp"
 
 #include <bit>
 #include <complex>
-#include <numbers>
 #include <vector>
+
+#include "fft_plan/roots.hpp"
 
 namespace gpugauge::fft {
 namespace {
 
 constexpr std::size_t longest_matrix_length = 4096;
 
-/// The first `count` powers of the transform's root of unity. Quarter turns are exact.
+/// The first `count` powers of the transform's root of unity.
 template <class Real>
 std::vector<std::complex<Real>> roots(const Transform& transform, std::size_t count) {
-  const std::size_t n = transform.points();
   std::vector<std::complex<Real>> powers(count);
   for (std::size_t k = 0; k < count; ++k) {
-    std::complex<Real> root(
-        std::polar(1.0L, std::numbers::pi_v<long double> / 2 * (4 * k % n) / n));
-    for (std::size_t turn = 0; turn < 4 * k / n; ++turn) root = {-root.imag(), root.real()};
-    powers[k] = transform.is_inverse() ? root : std::conj(root);
+    const std::complex<Real> root(root_of_unity(k, transform.points()));
+    powers[k] = transform.is_inverse() ? std::conj(root) : root;
   }
   return powers;
 }
