@@ -21,7 +21,8 @@ double ratio(std::size_t a, std::size_t b) {
 
 double arithmetic_cost(const Stage& stage, const Schedule& schedule) {
   const std::size_t size = schedule.size();
-  const double exchange = exchange_cost * (schedule.splits_exchange ? 1.3 : 1);
+  const double exchange =
+      exchange_cost * std::pow(1.3, static_cast<double>(schedule.exchange_turns - 1));
   double cost = -exchange;
   for (const std::size_t radix : schedule.radices) {
     // An idle thread's warp may be idle as a whole, and then costs less than a busy one.

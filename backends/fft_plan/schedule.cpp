@@ -52,16 +52,28 @@ std::vector<Radices> radix_lists(std::size_t size, std::size_t spare_passes, boo
   return lists;
 }
 
+/// The halves are those of the first pass's outputs, and after that each thread must stay in one.
+bool can_exchange_by_halves(const Stage& stage, const Schedule& schedule) {
+  const std::size_t radix = schedule.radices.front();
+  return schedule.tile_lines == 1 && radix % 2 == 0 && schedule.line_threads % radix == 0 &&
+         !schedule.convolves && !schedule.stages_input && !schedule.stages_output &&
+         !stage.pairs_rows();
+}
+
 /// Returns false if the tile does not fit in shared memory.
 bool fit_shared_memory(const Stage& stage, const Limits& limits, Schedule& schedule) {
+  std::size_t most_turns = 1;
+  if (limits.can_split_exchange) most_turns = can_exchange_by_halves(stage, schedule) ? 4 : 2;
   std::size_t bytes = schedule.tile_lines * (schedule.size() + 1) * stage.complex_bytes();
-  schedule.splits_exchange = bytes + spare_shared_bytes > limits.block_shared_bytes;
-  if (schedule.splits_exchange) bytes /= 2;
+  while (bytes + spare_shared_bytes > limits.block_shared_bytes &&
+         schedule.exchange_turns < most_turns) {
+    schedule.exchange_turns *= 2;
+    bytes /= 2;
+  }
   bytes += spare_shared_bytes + pairing_bytes(stage, schedule);
   schedule.resident_blocks =
       std::clamp<std::size_t>(limits.unit_shared_bytes / bytes, 1, unit_blocks);
-  return bytes <= limits.block_shared_bytes &&
-         (!schedule.splits_exchange || limits.can_split_exchange);
+  return bytes <= limits.block_shared_bytes;
 }
 
 /// Returns false if not even one block's points fit in the registers. Spilling costs far more than
@@ -69,9 +81,10 @@ bool fit_shared_memory(const Stage& stage, const Limits& limits, Schedule& sched
 bool fit_registers(const Stage& stage, Schedule& schedule) {
   const std::size_t point_words = stage.complex_bytes() / 4;
   const std::size_t working = schedule.points_held() * point_words;
-  // A convolution also holds its input, and then the first half of its result.
-  const std::size_t waiting =
-      schedule.convolves ? schedule.points_in_pass(schedule.radices.front()) * point_words : 0;
+  // A convolution also holds its input, and then the first half of its result. In an exchange by
+  // halves, a quarter of the words have yet to leave when the first ones arrive.
+  std::size_t waiting = schedule.exchange_turns == 4 ? working / 4 : 0;
+  if (schedule.convolves) waiting = schedule.points_in_pass(schedule.radices.front()) * point_words;
   schedule.registers =
       working + waiting + std::min<std::size_t>(working / 2, 40) + (schedule.convolves ? 32 : 24);
   while (schedule.resident_blocks > 1 &&

@@ -83,7 +83,7 @@ SharedLayout shared_layout(const Stage& stage, const Limits& limits) {
   const Schedule& schedule = stage.schedule;
   const std::size_t size = schedule.size();
   const std::size_t first_radix = schedule.radices.front();
-  const std::size_t cell_bytes = stage.complex_bytes() / (schedule.splits_exchange ? 2 : 1);
+  const std::size_t cell_bytes = stage.complex_bytes() / (schedule.exchange_turns > 1 ? 2 : 1);
   const std::size_t banks = bank_row_bytes / cell_bytes;
   // Paired rows add up their energies here first, two complex numbers a thread.
   const std::size_t least_cells =
@@ -94,7 +94,9 @@ SharedLayout shared_layout(const Stage& stage, const Limits& limits) {
   SharedLayout best{size, size / first_radix, size, cell_bytes, 0};
   const auto count_cells = [&](SharedLayout& layout) {
     const std::size_t cells =
-        schedule.tile_lines * std::max(layout.line_pitch, layout.natural_pitch);
+        schedule.exchange_turns == 4
+            ? layout.digit_pitch * first_radix / 2
+            : schedule.tile_lines * std::max(layout.line_pitch, layout.natural_pitch);
     layout.cells = blocks_for(std::max(cells, least_cells), 4) * 4;
   };
   count_cells(best);

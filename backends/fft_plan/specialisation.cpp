@@ -51,7 +51,7 @@ Constants block_constants(const Stage& stage, const SharedLayout& layout) {
           {"tile_lines", schedule.tile_lines},
           {"threads", schedule.threads()},
           {"convolves", schedule.convolves},
-          {"splits_exchange", schedule.splits_exchange},
+          {"turns", schedule.exchange_turns},
           {"stages_input", schedule.stages_input},
           {"stages_output", schedule.stages_output},
           {"untangles", stage.untangles()},

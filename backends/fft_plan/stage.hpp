@@ -20,7 +20,7 @@ struct Limits {
   /// The shared (OpenCL: local) memory of one block, and of one multiprocessor.
   std::size_t block_shared_bytes = 48U << 10U;
   std::size_t unit_shared_bytes = 96U << 10U;
-  /// Whether the kernels can exchange real and imaginary parts in turn, in half the memory.
+  /// Whether the kernels can exchange a tile in several turns.
   bool can_split_exchange = false;
   /// On a CPU a block's threads take turns, so only the count of instructions matters.
   bool is_cpu = false;
@@ -64,7 +64,9 @@ struct Schedule {
   std::size_t tile_lines = 1;
   /// Bluestein's algorithm inside the block, for a length with a large prime factor.
   bool convolves = false;
-  bool splits_exchange = false;
+  /// A tile too large for shared memory goes through it in parts: 2 turns take its real and its
+  /// imaginary parts, and 4 take each of those by halves.
+  std::size_t exchange_turns = 1;
   /// Lines too short for threads to read and write side by side go through shared memory.
   bool stages_input = false;
   bool stages_output = false;

@@ -1,15 +1,13 @@
 // Local memory holds whole points or, where those would not fit, their real parts and then their
-// imaginary parts. An exchange is a loop over these turns.
+// imaginary parts, and at need each of those by halves. An exchange is a loop over these TURNS.
 
-#if SPLITS_EXCHANGE
-#define TURNS 2
+#if TURNS > 1
 typedef Real Cell;
-INLINE Cell cell_of(Complex point, int turn) { return turn == 0 ? point.x : point.y; }
+INLINE Cell cell_of(Complex point, int turn) { return turn < TURNS / 2 ? point.x : point.y; }
 INLINE Complex with_cell(Complex point, int turn, Cell cell) {
-  return turn == 0 ? (Complex)(cell, point.y) : (Complex)(point.x, cell);
+  return turn < TURNS / 2 ? (Complex)(cell, point.y) : (Complex)(point.x, cell);
 }
 #else
-#define TURNS 1
 typedef Complex Cell;
 INLINE Cell cell_of(Complex point, int turn) { return point; }
 INLINE Complex with_cell(Complex point, int turn, Cell cell) { return cell; }

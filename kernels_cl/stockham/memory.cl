@@ -38,9 +38,15 @@ typedef struct {
 INLINE Line line_of(Memory memory, int line_in_tile) {
   const Unsigned number = (Unsigned)get_group_id(0) * TILE_LINES + line_in_tile;
   const Index row = number / (COLUMNS * REST * ACTIVE_PARTS) * (PAIRS_ROWS ? 2 : 1);
-  const Line line = {min(row, memory.rows - 1), number / (COLUMNS * REST) % ACTIVE_PARTS,
-                     number / COLUMNS % REST,   number % COLUMNS,
-                     row < memory.rows,         row + 1 < memory.rows};
+  // The grid ends with the last line where that ends a tile. Knowing so spares the branches that
+  // would keep the loads of a line's twiddles from overlapping.
+  const bool exists = COLUMNS * REST * ACTIVE_PARTS % TILE_LINES == 0 || row < memory.rows;
+  const Line line = {.row = min(row, memory.rows - 1),
+                     .part = number / (COLUMNS * REST) % ACTIVE_PARTS,
+                     .offset = number / COLUMNS % REST,
+                     .column = number % COLUMNS,
+                     .exists = exists,
+                     .has_partner = row + 1 < memory.rows};
   return line;
 }
 

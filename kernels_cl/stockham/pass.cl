@@ -13,22 +13,36 @@ INLINE int OF(reversed_digits, PASS)(uint done_index) {
 #endif
 }
 
-INLINE int OF(first_cell, PASS)(uint butterfly) {
+// A point's half is that of the first pass's output that it comes from.
+INLINE bool OF(has_turn, PASS)(int leg, int turn) {
+  const int digit = PASS == 0 ? leg : place_in_line(false) % RADIX_0;
+  return TURNS < 4 || (2 * digit < RADIX_0) == (turn % 2 == 0);
+}
+
+INLINE int OF(first_cell, PASS)(uint butterfly, int turn) {
+  const int half_start = TURNS < 4 ? 0 : turn % 2 * (RADIX_0 / 2 * LEG_PITCH_0);
   return line_in_tile(OF(ACROSS, PASS)) * LINE_PITCH +
-         OF(reversed_digits, PASS)(butterfly % OF(DONE, PASS)) + butterfly / OF(DONE, PASS);
+         OF(reversed_digits, PASS)(butterfly % OF(DONE, PASS)) + butterfly / OF(DONE, PASS) -
+         half_start;
 }
 
 INLINE void OF(put, PASS)(const Complex* v, local Cell* cells, int turn) {
   FOR_BUTTERFLIES(PASS) {
-    local Cell* first = cells + OF(first_cell, PASS)(BUTTERFLY(PASS));
-    FOR_LEGS(PASS) first[leg * OF(LEG_PITCH, PASS)] = cell_of(v[SLOT(PASS)], turn);
+    const int first = OF(first_cell, PASS)(BUTTERFLY(PASS), turn);
+    FOR_LEGS(PASS) {
+      if (!OF(has_turn, PASS)(leg, turn)) continue;
+      cells[first + leg * OF(LEG_PITCH, PASS)] = cell_of(v[SLOT(PASS)], turn);
+    }
   }
 }
 
 INLINE void OF(get, PASS)(Complex* v, local const Cell* cells, int turn) {
   FOR_BUTTERFLIES(PASS) {
-    local const Cell* first = cells + OF(first_cell, PASS)(BUTTERFLY(PASS));
-    FOR_LEGS(PASS) v[SLOT(PASS)] = with_cell(v[SLOT(PASS)], turn, first[leg * OF(LEG_PITCH, PASS)]);
+    const int first = OF(first_cell, PASS)(BUTTERFLY(PASS), turn);
+    FOR_LEGS(PASS) {
+      if (!OF(has_turn, PASS)(leg, turn)) continue;
+      v[SLOT(PASS)] = with_cell(v[SLOT(PASS)], turn, cells[first + leg * OF(LEG_PITCH, PASS)]);
+    }
   }
 }
 
@@ -49,12 +63,18 @@ INLINE void OF(twiddle, PASS)(Complex* legs, global const Complex* tables, uint 
   }
 }
 
-#define EXCHANGE(from, to)                          \
-  UNROLL for (int turn = 0; turn < TURNS; ++turn) { \
-    if (turn > 0) SYNCHRONISE();                    \
-    OF(put, from)(v, cells, turn);                  \
-    SYNCHRONISE();                                  \
-    OF(get, to)(v, cells, turn);                    \
+// By halves, the first pass's points arrive in slots that have yet to be sent, hence the copy; and
+// the other half may still be reading the cells of the exchange before, hence one more barrier.
+#define EXCHANGE(from, to)                                                      \
+  Complex sent[POINTS_HELD];                                                    \
+  if (TURNS == 4) {                                                             \
+    UNROLL for (int slot = 0; slot < POINTS_HELD; ++slot) sent[slot] = v[slot]; \
+  }                                                                             \
+  UNROLL for (int turn = 0; turn < TURNS; ++turn) {                             \
+    if (turn > 0 || (TURNS == 4 && from > 0)) SYNCHRONISE();                    \
+    OF(put, from)(TURNS == 4 && from == 0 ? sent : v, cells, turn);             \
+    SYNCHRONISE();                                                              \
+    OF(get, to)(v, cells, turn);                                                \
   }
 
 // The passes up to this one. With `odd_bins`, bin k is bin 2k + 1 of the line padded to twice its

@@ -27,6 +27,8 @@ PROBLEMS = [
 LONG_FFTS = [
     {"n": [1009, 2048], "batch": 3, "kind": ["power", "c2r", "c2c"]},
     {"n": [10007, "3^10", "2^16"], "batch": 1, "kind": ["r2c", "c2r"]},
+    # With 48 KB of local memory, OpenCL exchanges this line by halves.
+    {"n": 8192, "batch": 1, "kind": "c2c", "type": "f64"},
 ]
 
 

@@ -57,6 +57,20 @@ def test_batches_past_the_cache_whose_last_group_is_short(gpugauge, any_gpu):
     assert_all_pass(gpugauge, any_gpu, problems, processes=6)
 
 
+def test_lines_that_outgrow_a_work_groups_memory(gpugauge, any_gpu):
+    """On OpenCL, these are exchanged by halves, or are just too long for that."""
+    problems = [
+        {"n": n * scale, "batch": 3, "kind": kind, "type": precision}
+        for precision, lengths in [
+            ("f32", [12288, 13824, 15360, 16384, 18432]),
+            ("f64", [6144, 8192]),
+        ]
+        for n in lengths
+        for kind, scale in [("c2c-inverse", 1), ("c2r", 2)]
+    ]
+    assert_all_pass(gpugauge, any_gpu, problems, processes=7)
+
+
 @pytest.mark.parametrize("kind", ["r2c", "c2r"])
 def test_paired_rows_do_not_disturb_each_other(gpugauge, kernel_device, kind):
     """Rows of odd length share a transform with their neighbour, however much louder it is."""

@@ -25,7 +25,7 @@ void expect_runnable(const Stage& stage, const Limits& limits) {
   const Schedule& schedule = stage.schedule;
   EXPECT_LE(schedule.threads(), limits.block_threads);
   EXPECT_LE(shared_bytes(stage, shared_layout(stage, limits)), limits.block_shared_bytes);
-  EXPECT_TRUE(!schedule.splits_exchange || limits.can_split_exchange);
+  EXPECT_TRUE(schedule.exchange_turns == 1 || limits.can_split_exchange);
   EXPECT_EQ(schedule.convolves, rough_part(stage.length) > 1);
   EXPECT_TRUE(schedule.convolves ? schedule.size() >= stage.length
                                  : schedule.size() == stage.length);
@@ -61,6 +61,20 @@ TEST(Plan, TakesAsFewTripsThroughMemoryAsTheDeviceAllows) {
   EXPECT_EQ(trips(9973, hopper), 1);
   EXPECT_EQ(trips(std::size_t{1009} * 1024, hopper), 2);
   EXPECT_EQ(trips(100003, hopper), 4);
+}
+
+TEST(Plan, ExchangesByHalvesOnlyWhereRealPartsAloneDoNotFit) {
+  constexpr Limits limits{.unit_shared_bytes = 192U << 10U, .can_split_exchange = true};
+  const auto turns = [&](std::size_t length, bool is_f64) {
+    const auto stages = plan_stages({{length}, 1, Kind::c2c, is_f64}, limits);
+    EXPECT_EQ(stages.size(), 1);
+    expect_runnable(stages.front(), limits);
+    return stages.front().schedule.exchange_turns;
+  };
+  EXPECT_EQ(turns(4096, false), 1);
+  EXPECT_EQ(turns(8192, false), 2);
+  EXPECT_EQ(turns(16384, false), 4);
+  EXPECT_EQ(turns(8192, true), 4);
 }
 
 TEST(Launches, FuseOnlyWhereTheBatchOverflowsTheCacheAndARowDoesNot) {
