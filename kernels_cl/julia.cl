@@ -101,7 +101,8 @@ kernel void draw_tuned(int size, int iterations, float2 c, float step,
 
   uint added = survivors.added;
   uint count = added;
-  for (int longest = GROWTH; left > 0 && count > 0; longest += GROWTH) {
+  // As two tests, the condition would crash the compiler of PoCL 6.0.
+  for (int longest = GROWTH; min((uint)left, count) > 0; longest += GROWTH) {
     const int burst = min(longest, left);
     left -= burst;
     uint first = 0;

@@ -64,11 +64,14 @@ class Plan {
 
   /// The rows that one block takes, if VkFFT spreads the rows over several launches; else 1.
   [[nodiscard]] std::size_t block_rows_of_split_grid() const {
+    // From 1.3 on, the rows go along the grid's long side.
+    if (VkFFTGetVersion() >= 10300) return 1;
     const VkFFTPlan* plan =
         inverse_ ? application_.localFFTPlan_inverse : application_.localFFTPlan;
-    const VkFFTSpecializationConstantsLayout& kernel = plan->axes[0][0].specializationConstants;
+    const VkFFTAxis& axis = plan->axes[0][0];
+    const VkFFTSpecializationConstantsLayout& kernel = axis.specializationConstants;
     const std::size_t rows =
-        kernel.localSize[kernel.axisSwapped != 0 ? 0 : 1] * (kernel.mergeSequencesR2C != 0 ? 2 : 1);
+        axis.axisBlock[kernel.axisSwapped != 0 ? 0 : 1] * (kernel.mergeSequencesR2C != 0 ? 2 : 1);
     const bool split = blocks_for(plan->actualFFTSizePerAxis[0][1], rows) >
                        application_.configuration.maxComputeWorkGroupCount[1];
     return plan->numAxisUploads[0] == 1 && split ? rows : 1;

@@ -46,7 +46,9 @@ float multiply_and_add(float factor) {
   std::array<float, f32_probe_lanes> sums{};
   for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] = static_cast<float>(lane);
   for (std::size_t step = 0; step < f32_probe_steps; ++step) {
-    for (float& sum : sums) sum = sum * factor + 1;
+    // Without this, GCC 14 swaps the loops, which leaves one chain of scalar steps at a time.
+#pragma omp simd
+    for (std::size_t lane = 0; lane < f32_probe_lanes; ++lane) sums[lane] = sums[lane] * factor + 1;
   }
   return *std::max_element(sums.begin(), sums.end());
 }
