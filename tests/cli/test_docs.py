@@ -1,0 +1,52 @@
+"""The manual against the program and the tree."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from conftest import PROGRAM, ROOT
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+def doc_tables(*args):
+    command = [sys.executable, ROOT / "scripts/doc_tables.py", "--gpugauge", PROGRAM, *args]
+    return subprocess.run(command, capture_output=True, text=True, check=False)
+
+
+def test_the_tables_are_what_gpugauge_prints():
+    done = doc_tables("--check")
+    assert done.returncode == 0, done.stderr
+
+
+def test_an_edited_figure_is_noticed_and_put_right(tmp_path):
+    page = tmp_path / "README.md"
+    original = (ROOT / "README.md").read_text()
+    page.write_text(original.replace("1.00×", "0.99×"))
+    assert "out of date" in doc_tables("--check", page).stderr
+    assert doc_tables(page).returncode == 0
+    assert page.read_text() == original
+
+
+def anchors_of(page):
+    titles = re.findall(r"^#+ (.+)", page.read_text(), re.M)
+    return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / (file or page.name)
+        assert target.exists()
+        assert not anchor or anchor in anchors_of(target)
+
+
+def test_every_command_and_flag_is_in_the_manual(gpugauge):
+    manual = "".join(page.read_text() for page in PAGES)
+    commands = set(re.findall(r"^  gpugauge (\w+)", gpugauge("--help").stdout, re.M))
+    assert {"run", "versus", "outliers"} < commands
+    for command in commands:
+        assert f"| `{command} " in (ROOT / "docs/command-line.md").read_text()
+        for flag in re.findall(r"--[a-z][-a-z]+", gpugauge(command, "--help").stdout):
+            assert flag in manual

@@ -1,0 +1,42 @@
+"""Files of each released format version keep their meaning. Never edit tests/released/."""
+
+import json
+
+from conftest import ROOT
+from driving import cases
+
+RELEASED = ROOT / "tests/released"
+
+
+def kept(stored, rewritten):
+    """What `rewritten` has under the keys of `stored`. A later version may have more."""
+    if isinstance(stored, dict):
+        return {key: kept(value, rewritten[key]) for key, value in stored.items()}
+    if isinstance(stored, list):
+        return [kept(*pair) for pair in zip(stored, rewritten, strict=True)]
+    return rewritten
+
+
+def test_a_report_of_version_1_is_read_whole(gpugauge):
+    path = RELEASED / "report-1.json"
+    gpugauge("merge", path, "--out", "again.json")
+    stored = json.loads(path.read_text())
+    assert kept(stored, json.loads((gpugauge.folder / "again.json").read_text())) == stored
+    assert "failed with 4 findings: 2 of 8 cases" in gpugauge("check", path, expect=1).stdout
+
+
+def test_a_suite_of_version_1_selects_the_same_cases(gpugauge):
+    listed = cases(gpugauge, "--suite", RELEASED / "suite-1.json", "--device", "cpu")
+    assert {each["case"]: each["timed"] for each in listed}.items() >= {
+        "fft/n=8,batch=1024,kind=c2c,type=f32/cpu/fftw": True,
+        "fft/n=16,batch=512,kind=c2c,type=f32/cpu/fftw": True,
+        "fft/n=1009,batch=8,kind=c2c,type=f32/cpu/fftw": True,
+        "fft/n=4x6,batch=341,kind=c2c,type=f32/cpu/fftw": True,
+        "julia/size=33,iterations=100,re=-0.75/cpu/openmp": False,
+        "copy/op=copy,n=1000,type=u32/cpu/std": False,
+        "copy/op=gather_if,n=1000,type=u32,predicate=even/cpu/std": False,
+        "hash-compare/n=300000/cpu/openssl": False,
+        "hash-sort/n=300000/cpu/std": False,
+        "hash-tree/n=300000/cpu/std": False,
+        "settle/n=1000000/cpu/openmp": False,
+    }.items()
