@@ -3,16 +3,20 @@
 set(GPUGAUGE_MODULE_DIR ${PROJECT_BINARY_DIR}/lib/gpugauge)
 include(GpugaugeEmbed)
 
-# gpugauge_builtin_module(WHAT SOURCES ... [LIBRARIES ...] [NEEDS SWITCH...] [CURE "..."])
+# gpugauge_builtin_module(WHAT SOURCES ... [LIBRARIES ...] [NEEDS SWITCH...] [CURE "..."]
+#                         [IMPLEMENTATIONS NAME...])
 #
 # WHAT is the name in messages, such as opencl/clfft; the target is then module-opencl-clfft.
 # There is no target unless every GPUGAUGE_HAVE_<SWITCH> is set. CURE tells users what to install.
+# A backend lists its IMPLEMENTATIONS, so that where it is absent, --impl can tell them from slips.
 function(gpugauge_builtin_module what)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "CURE" "SOURCES;LIBRARIES;NEEDS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "CURE" "SOURCES;LIBRARIES;NEEDS;IMPLEMENTATIONS")
+  list(JOIN arg_IMPLEMENTATIONS "," implementations)
+  set(fields "\"what\": \"${what}\", \"implementations\": \"${implementations}\"")
   foreach(switch IN LISTS arg_NEEDS)
     if(NOT GPUGAUGE_HAVE_${switch})
       set_property(GLOBAL APPEND PROPERTY gpugauge_module_list
-        "{\"what\": \"${what}\", \"why\": \"built without ${switch}\", \"cure\": \"${arg_CURE}, then build with -DGPUGAUGE_${switch}=ON\"}")
+        "{${fields}, \"why\": \"built without ${switch}\", \"cure\": \"${arg_CURE}, then build with -DGPUGAUGE_${switch}=ON\"}")
       return()
     endif()
   endforeach()
@@ -26,7 +30,7 @@ function(gpugauge_builtin_module what)
   add_dependencies(gpugauge-modules module-${name})
   set_property(GLOBAL APPEND PROPERTY gpugauge_module_targets module-${name})
   set_property(GLOBAL APPEND PROPERTY gpugauge_module_list
-    "{\"what\": \"${what}\", \"file\": \"${name}.so\", \"cure\": \"${arg_CURE}\"}")
+    "{${fields}, \"file\": \"${name}.so\", \"cure\": \"${arg_CURE}\"}")
 endfunction()
 
 add_custom_target(gpugauge-modules)

@@ -1,5 +1,8 @@
+set(implementations butterfly cub cublas cufft matrix matrix-tensor naive stockham thrust tuned vkfft)
+
 if(NOT GPUGAUGE_HAVE_CUDA)
-  gpugauge_builtin_module(cuda NEEDS CUDA CURE "install the CUDA Toolkit")
+  gpugauge_builtin_module(cuda NEEDS CUDA CURE "install the CUDA Toolkit"
+                          IMPLEMENTATIONS ${implementations})
   return()
 endif()
 

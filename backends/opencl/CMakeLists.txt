@@ -1,5 +1,7 @@
+set(implementations butterfly clfft matrix naive stockham tuned vkfft)
+
 if(NOT GPUGAUGE_HAVE_OPENCL)
-  gpugauge_builtin_module(opencl NEEDS OPENCL
+  gpugauge_builtin_module(opencl NEEDS OPENCL IMPLEMENTATIONS ${implementations}
                           CURE "install ocl-icd-opencl-dev and opencl-clhpp-headers")
   return()
 endif()

@@ -29,11 +29,12 @@ jobs:
           name: accuracy
           path: accuracy.*
 
-  # Needs a runner of your own with a GPU. Both commits are timed on it, one after the other.
+  # Times both commits, one after the other, on a GPU runner of your own. To switch it on, once the
+  # main branch has gpugauge, set the repository variable GPU_RUNNER to that runner's label.
   speed:
     # A fork's code must not run on that machine.
-    if: github.event.pull_request.head.repo.full_name == github.repository
-    runs-on: [self-hosted, gpu]
+    if: vars.GPU_RUNNER != '' && github.event.pull_request.head.repo.full_name == github.repository
+    runs-on: ${{ vars.GPU_RUNNER }}
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4

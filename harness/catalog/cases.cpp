@@ -52,41 +52,26 @@ std::vector<DeviceRecord> select_devices(const Survey& survey,
   return devices;
 }
 
-/// What is wrong with the first name that is neither an implementation of `workload` (of any, if
-/// that is empty) nor one that this machine lacks.
-std::optional<std::string> unknown_implementation(const Registry& registry, const Survey& survey,
-                                                  const std::string& workload,
-                                                  const std::vector<std::string>& names) {
-  std::vector<std::string> known;
-  for (const Implementation& each : registry.implementations) {
-    if (workload.empty() || each.workload == workload) known.push_back(each.name);
-  }
-  for (const std::string& name : names) {
-    if (contains(known, name) || find_unavailable(survey, name) != nullptr) continue;
-    return unknown_name(workload.empty() ? "implementation" : workload + " implementation", name,
-                        known);
-  }
-  return std::nullopt;
-}
-
 /// A misspelt name must not drop cases in silence. A name that only this machine lacks may.
-void require_known_names(const Registry& registry, const Survey& survey, const SuiteEntry& entry) {
-  const std::vector<std::string> backends = names_of(registry.backends);
-  for (const std::string& name : entry.backends) {
-    if (!contains(backends, name) && find_unavailable(survey, name) == nullptr) {
-      throw BadInput(unknown_name("backend", name, backends));
+void require_known_names(const Catalog& catalog, const Survey& survey, const SuiteEntry& entry) {
+  const auto require_known = [&](const std::string& kind, const std::vector<std::string>& names,
+                                 const std::vector<std::string>& known) {
+    for (const std::string& name : names) {
+      if (!contains(known, name) && find_unavailable(survey, name) == nullptr) {
+        throw BadInput(unknown_name(kind, name, known));
+      }
+    }
+  };
+  require_known("backend", entry.backends, names_of(catalog.registry.backends));
+
+  std::vector<std::string> implementations = catalog.absent_implementations;
+  for (const Implementation& each : catalog.registry.implementations) {
+    if (entry.workload.empty() || each.workload == entry.workload) {
+      implementations.push_back(each.name);
     }
   }
-  // Nobody can tell the names that a backend would have had, if its modules are not here.
-  for (const Unavailable& missing : survey.unavailable) {
-    if (missing.what.find('/') == std::string::npos && !contains(backends, missing.what) &&
-        allows(entry.backends, missing.what)) {
-      return;
-    }
-  }
-  if (const auto fault = unknown_implementation(registry, survey, entry.workload, entry.impls)) {
-    throw BadInput(*fault);
-  }
+  require_known(entry.workload.empty() ? "implementation" : entry.workload + " implementation",
+                entry.impls, implementations);
 }
 
 /// Whether the case is timed; nothing if no entry asks for it.
@@ -104,8 +89,7 @@ std::optional<bool> timing_asked_for(const SelectedProblems& selected,
   return timed;
 }
 
-[[noreturn]] void fail_as_empty(const Registry& registry, const Survey& survey,
-                                const Selection& selection,
+[[noreturn]] void fail_as_empty(const Survey& survey, const Selection& selection,
                                 const std::vector<DeviceRecord>& devices, std::size_t problem_count,
                                 const std::optional<Shard>& shard) {
   std::vector<std::string> causes;
@@ -122,9 +106,6 @@ std::optional<bool> timing_asked_for(const SelectedProblems& selected,
       fmt::format("nothing to run: no case of the {} matches {}",
                   counted(problem_count, "selected problem"), fmt::join(causes, " and "));
   const std::vector<std::string> impls = comma_separated(selection.impls);
-  if (const auto fault = unknown_implementation(registry, survey, "", impls)) {
-    message += "; " + *fault;
-  }
   for (const Unavailable& missing : survey.unavailable) {
     if (missing.what.find('/') == std::string::npos ||
         contains(impls, missing.what.substr(missing.what.find('/') + 1))) {
@@ -136,15 +117,15 @@ std::optional<bool> timing_asked_for(const SelectedProblems& selected,
 
 }  // namespace
 
-std::vector<Case> select_cases(const Registry& registry, const Survey& survey,
+std::vector<Case> select_cases(const Catalog& catalog, const Survey& survey,
                                const SelectedProblems& selected, const Selection& selection,
                                const std::optional<Shard>& shard) {
   const std::vector<DeviceRecord> devices =
       select_devices(survey, comma_separated(selection.devices));
   const std::vector<std::string> impls = comma_separated(selection.impls);
-  require_known_names(registry, survey, {.impls = impls});
+  require_known_names(catalog, survey, {.impls = impls});
   for (const SuiteEntry& entry : selected.entries) {
-    with_context(entry.origin, [&] { require_known_names(registry, survey, entry); });
+    with_context(entry.origin, [&] { require_known_names(catalog, survey, entry); });
   }
   const auto matches = name_filter(selection.filter.value_or(""));
 
@@ -153,7 +134,7 @@ std::vector<Case> select_cases(const Registry& registry, const Survey& survey,
   for (std::size_t i = part.index; i < selected.problems.size(); i += part.count) {
     const SelectedProblem& problem = selected.problems[i];
     for (const DeviceRecord& device : devices) {
-      for (const Implementation& each : registry.implementations) {
+      for (const Implementation& each : catalog.registry.implementations) {
         if (each.workload != problem.workload || each.backend != device.backend ||
             !allows(impls, each.name)) {
           continue;
@@ -174,7 +155,7 @@ std::vector<Case> select_cases(const Registry& registry, const Survey& survey,
     }
   }
   if (cases.empty()) {
-    fail_as_empty(registry, survey, selection, devices, selected.problems.size(), shard);
+    fail_as_empty(survey, selection, devices, selected.problems.size(), shard);
   }
   return cases;
 }

@@ -18,7 +18,7 @@ struct Case {
 
 /// The cases problem by problem, and within a problem device by device. Throws BadInput where a
 /// name is unknown or nothing matches.
-std::vector<Case> select_cases(const Registry& registry, const Survey& survey,
+std::vector<Case> select_cases(const Catalog& catalog, const Survey& survey,
                                const SelectedProblems& selected, const Selection& selection,
                                const std::optional<Shard>& shard);
 

@@ -59,7 +59,11 @@ void load_built_in(Catalog& catalog, const std::vector<std::string>& only_backen
       missing.why = error.what();
       if (!is_part_of_backend) catalog.broken.push_back(missing);
     }
-    if (!missing.why.empty()) catalog.unavailable.push_back(missing);
+    if (missing.why.empty()) continue;
+    catalog.unavailable.push_back(missing);
+    for (std::string& name : split(entry.at("implementations").get<std::string>(), ',')) {
+      if (!name.empty()) catalog.absent_implementations.push_back(std::move(name));
+    }
   }
 }
 

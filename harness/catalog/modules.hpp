@@ -13,6 +13,8 @@ struct Catalog {
   std::vector<Unavailable> unavailable;
   /// Those of them that were built, and may have held a workload.
   std::vector<Unavailable> broken;
+  /// The implementations of the backends among them.
+  std::vector<std::string> absent_implementations;
 };
 
 /// Loads the built-in modules from beside the executable, then the plug-ins. A plug-in that does

@@ -10,6 +10,6 @@ add_custom_target(gpugauge-build-info
   COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${version_header}
           -DVERSION=${PROJECT_VERSION} -DCOMPILER_ID=${CMAKE_CXX_COMPILER_ID}
           -DCOMPILER_VERSION=${CMAKE_CXX_COMPILER_VERSION} -P ${PROJECT_SOURCE_DIR}/cmake/BuildInfo.cmake
-  BYPRODUCTS ${version_header} VERBATIM)
+  BYPRODUCTS ${version_header} COMMENT "Looking up the commit" VERBATIM)
 add_dependencies(gpugauge gpugauge-build-info)
 target_include_directories(gpugauge SYSTEM PRIVATE ${CMAKE_CURRENT_BINARY_DIR}/generated)

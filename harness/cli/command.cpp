@@ -29,6 +29,13 @@ void reject_extras(const CLI::App& app) {
   throw BadInput(unknown_name(known.empty() ? "argument" : "command", extra, known));
 }
 
+/// CLI11's own refusal is "At Most 1 required but received 2".
+CLI::Option* only_once(CLI::Option* option) {
+  return option->check([option](const std::string& /*value*/) {
+    return std::string(option->count() > 1 ? "it can be given only once" : "");
+  });
+}
+
 std::string examples_footer(const std::vector<std::string>& examples) {
   return fmt::format("Examples:\n  {}", fmt::join(examples, "\n  "));
 }
@@ -73,13 +80,13 @@ void Flags::flag(const std::string& name, bool& target, const std::string& help)
 
 void Flags::option(const std::string& name, const std::string& value_name, std::string& target,
                    const std::string& help) {
-  app_->add_option(name, target, help)->type_name(value_name)->capture_default_str();
+  only_once(app_->add_option(name, target, help))->type_name(value_name)->capture_default_str();
 }
 
 void Flags::option(const std::string& name, const std::string& value_name,
                    std::optional<std::string>& target, const std::string& help) {
-  app_->add_option_function<std::string>(
-          name, [&target](const std::string& value) { target = value; }, help)
+  only_once(app_->add_option_function<std::string>(
+                name, [&target](const std::string& value) { target = value; }, help))
       ->type_name(value_name);
 }
 
@@ -93,7 +100,7 @@ void Flags::option(const std::string& name, const std::string& value_name,
 
 void Flags::choice(const std::string& name, const std::vector<std::string>& choices,
                    std::string& target, const std::string& help) {
-  app_->add_option(name, target, help)
+  only_once(app_->add_option(name, target, help))
       ->type_name(fmt::format("{}", fmt::join(choices, "|")))
       ->capture_default_str()
       ->check([choices](const std::string& value) {

@@ -99,7 +99,7 @@ struct List {
     }
     const SelectedProblems problems = select_problems(catalog, selection);
     const Survey survey = survey_machine(catalog, options, selection.devices, /*in_process=*/false);
-    list_cases(select_cases(catalog.registry, survey, problems, selection, std::nullopt), json);
+    list_cases(select_cases(catalog, survey, problems, selection, std::nullopt), json);
     return exit_ok;
   }
 };

@@ -83,7 +83,7 @@ int run(const RunFlags& flags, const Tool& tool) {
   const Survey survey =
       survey_machine(catalog, options.measure, flags.selection.devices, settings.in_process);
   const std::vector<Case> cases =
-      select_cases(catalog.registry, survey, problems, flags.selection, settings.shard);
+      select_cases(catalog, survey, problems, flags.selection, settings.shard);
   settings.selection = selection_hash(problems, flags.selection);
 
   Journal journal(file, header_for(tool, settings, survey, cases), cases.size());
@@ -120,7 +120,8 @@ int run(const RunFlags& flags, const Tool& tool) {
 Command run_command(Tool tool) {
   return {"run",
           "Verify, time, print a table and write a report",
-          {"gpugauge run", "gpugauge run fft --set n=2^8..2^14 --set batch=64MiB --out sweep.json",
+          {"gpugauge run",
+           "gpugauge run fft --set n=2^8..2^14 --set batch=8MiB --impl stockham --out sweep.json",
            "gpugauge run fft --input signal.npy --artifacts out",
            "gpugauge run --suite accuracy --device opencl"},
           [tool = std::move(tool)](Flags& flags) -> Action {

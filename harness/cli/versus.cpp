@@ -28,9 +28,11 @@ struct Versus {
 
   [[nodiscard]] int run() const {
     const double least_difference = parse_percentage("--threshold", threshold);
-    const Report report = filtered(load_report(file), filter);
+    const Report report = load_report(file);
+    const auto contests =
+        hold_contests(report, impl, name_filter(filter.value_or("")), least_difference);
     const auto document = document_for(format);
-    write_contests(*document, report, hold_contests(report, impl, least_difference));
+    write_contests(*document, report, contests);
     fmt::print("{}", document->str());
     return exit_ok;
   }
@@ -42,7 +44,7 @@ Command versus_command() {
   return {"versus",
           "Hold one implementation against its rivals: where it wins, and where it loses",
           {"gpugauge versus sweep.json stockham",
-           "gpugauge versus sweep.json@cuda:0 mine --filter kind=c2c --format markdown"},
+           "gpugauge versus sweep.json@cuda:0 mine --filter cufft --format markdown"},
           declare_options<Versus>};
 }
 

@@ -16,14 +16,17 @@ namespace {
 using Field = std::map<std::string, const Result*>;
 
 /// For each device, the problems that `impl` has a result for, in the report's order.
-std::map<std::string, std::vector<Field>> fields_with(const Report& report,
-                                                      const std::string& impl) {
+std::map<std::string, std::vector<Field>> fields_with(const Report& report, const std::string& impl,
+                                                      const NameFilter& filter) {
   std::map<std::string, std::vector<Field>> fields;
   for (const ProblemResults& problem : by_problem(report)) {
     std::map<std::string, Field> by_device;
-    for (const Result* result : problem.results) by_device[result->device][result->impl] = result;
-    for (auto& [device, field] : by_device) {
-      if (field.contains(impl)) fields[device].push_back(std::move(field));
+    for (const Result* result : problem.results) {
+      if (filter(result->name)) by_device[result->device][result->impl] = result;
+    }
+    for (const Result* own : problem.results) {
+      if (own->impl != impl || !by_device.contains(own->device)) continue;
+      fields[own->device].emplace_back(by_device.at(own->device))[impl] = own;
     }
   }
   return fields;
@@ -64,7 +67,7 @@ void add_row(Contest& contest, const Report& report, const Field& field, const R
 double speed_up(const ComparedCase& pair) { return 1 / pair.interval.value().ratio; }
 
 std::vector<Contest> hold_contests(const Report& report, const std::string& impl,
-                                   double threshold) {
+                                   const NameFilter& filter, double threshold) {
   std::vector<std::string> known;
   known.reserve(report.results.size());
   for (const Result& result : report.results) known.push_back(result.impl);
@@ -73,15 +76,16 @@ std::vector<Contest> hold_contests(const Report& report, const std::string& impl
   }
 
   std::vector<Contest> contests;
-  for (const auto& [device, fields] : fields_with(report, impl)) {
+  for (const auto& [device, fields] : fields_with(report, impl, filter)) {
     Contest contest{.device = device, .rivals = rivals_in(fields, impl)};
     for (const Field& field : fields) add_row(contest, report, field, *field.at(impl), threshold);
     if (!contest.fastest.pairs.empty()) contests.push_back(std::move(contest));
   }
   if (contests.empty()) {
-    throw BadInput(fmt::format(
-        "nothing to compare: in {}, no device has a time for {} and for a rival on one problem",
-        report.source, impl));
+    throw BadInput(
+        fmt::format("nothing to compare: in {}, no device has a time for {} and for a rival on one "
+                    "selected problem",
+                    report.source, impl));
   }
   return contests;
 }

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compare/comparison.hpp"
+#include "support/filter.hpp"
 
 /// One implementation against its rivals on the same device. It all points into the report.
 namespace gpugauge {
@@ -35,7 +36,8 @@ struct Contest {
 };
 
 /// One for each device on which `impl` and a rival have a time for the same problem. Throws
-/// BadInput if there is none.
-std::vector<Contest> hold_contests(const Report& report, const std::string& impl, double threshold);
+/// BadInput if there is none. `impl`'s own case stays wherever the filter keeps any.
+std::vector<Contest> hold_contests(const Report& report, const std::string& impl,
+                                   const NameFilter& filter, double threshold);
 
 }  // namespace gpugauge

@@ -131,7 +131,8 @@ GateOutcome apply_gate(const Report& report, const Report* baseline, const GateR
   std::vector<Finding>& findings = outcome.findings;
   check_results(report, findings);
   if (!report.complete) {
-    findings.push_back({.rule = "incomplete", .detail = "the run that wrote it did not finish"});
+    findings.push_back(
+        {.rule = "incomplete", .detail = "its run did not finish, or a shard is missing"});
   }
   if (outcome.passed == 0) {
     findings.push_back({.rule = "unverified", .detail = "no case was verified"});

@@ -75,11 +75,13 @@ Report load_any_report(const std::string& argument) {
 }
 
 Report filtered(Report report, const std::optional<std::string>& filter) {
-  if (!filter) return report;
-  const auto matches = name_filter(*filter);
+  if (!filter || report.results.empty()) return report;
+  const NameFilter matches = name_filter(*filter);
+  const std::string example = report.results.front().name;
   std::erase_if(report.results, [&](const Result& result) { return !matches(result.name); });
   if (report.results.empty()) {
-    throw BadInput(fmt::format("no case of {} matches --filter {}", report.source, *filter));
+    throw BadInput(fmt::format("no case of {} matches --filter {}; a name looks like {}",
+                               report.source, *filter, example));
   }
   return report;
 }

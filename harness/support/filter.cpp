@@ -20,15 +20,17 @@ void require_short(const std::string& text, const char* what) {
 
 }  // namespace
 
-std::function<bool(const std::string&)> name_filter(const std::string& pattern) {
+NameFilter name_filter(const std::string& pattern) {
   require_short(pattern, "the expression");
   try {
     return [expression = std::regex(pattern)](const std::string& name) {
       require_short(name, "a case's name");
       return std::regex_search(name, expression);
     };
-  } catch (const std::regex_error& error) {
-    throw BadInput(fmt::format("--filter {}: not a regular expression: {}", pattern, error.what()));
+  } catch (const std::regex_error&) {
+    // The library's own text blames parentheses for a leading *.
+    throw BadInput(fmt::format(
+        "--filter {}: not a regular expression, such as 'n=64,.*/(cufft|vkfft)'", pattern));
   }
 }
 

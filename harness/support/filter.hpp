@@ -5,7 +5,10 @@
 
 namespace gpugauge {
 
-/// Whether a case's name has a match for the value of `--filter`. Both calls throw BadInput.
-std::function<bool(const std::string&)> name_filter(const std::string& pattern);
+/// Whether a case's name has a match.
+using NameFilter = std::function<bool(const std::string&)>;
+
+/// For the value of `--filter`. It and its result throw BadInput.
+NameFilter name_filter(const std::string& pattern);
 
 }  // namespace gpugauge

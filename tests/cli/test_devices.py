@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from driving import plugin, sets, statuses
+from driving import cases, plugin, sets, statuses
 
 
 def survey(gpugauge, *flags, env=None):
@@ -59,6 +59,28 @@ def test_a_workload_whose_module_is_gone_is_not_merely_unknown(gpugauge, modules
     refusal = gpugauge.refused("run", "fft")
     assert "fft is unavailable" in refusal
     assert "Cure: install libfftw3-dev" in refusal
+
+
+def test_an_absent_backends_implementations_are_told_from_slips(gpugauge, modules):
+    for module in modules.glob("cuda*.so"):
+        module.unlink()
+    fft = ["fft", "--device", "cpu", "--impl"]
+    assert [each["impl"] for each in cases(gpugauge, *fft, "fftw,cufft,cub")] == ["fftw"]
+    assert "did you mean 'vkfft'?" in gpugauge.refused("list", *fft, "fftw,vkft")
+    refusal = gpugauge.refused("list", *fft, "cufft")
+    assert "cuda is unavailable" in refusal and "unknown" not in refusal
+
+
+@pytest.mark.parametrize("backend", ["cuda", "opencl"])
+def test_a_backend_lists_all_of_its_implementations(gpugauge, backend):
+    entries = json.loads((gpugauge.build / "lib/gpugauge/modules.json").read_text())
+    (listed,) = (each["implementations"] for each in entries if each["what"] == backend)
+    workloads = json.loads(gpugauge("list", "--json").stdout)["workloads"]
+    offered = [each for workload in workloads for each in workload["implementations"]]
+    loaded = {each["name"] for each in offered if each["backend"] == backend}
+    if not loaded:
+        pytest.skip(f"built without {backend}")
+    assert loaded <= set(listed.split(","))
 
 
 def test_the_working_directory_is_never_searched(gpugauge, modules):

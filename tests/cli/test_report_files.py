@@ -81,12 +81,13 @@ def test_a_huge_or_absent_file_is_refused(gpugauge):
         assert "absent.json: No such file" in gpugauge.refused(*reader, "absent.json")
 
 
-@pytest.mark.parametrize("reader", [["show", "r"], ["diff", "r", "r"], ["versus", "r", "lib"]])
+@pytest.mark.parametrize("reader", [["show", "r"], ["diff", "r", "r"]])
 def test_filter_keeps_the_cases_that_match(gpugauge, reader):
     save(gpugauge, "r", [result(n, impl=impl) for n in (1, 2) for impl in ("lib", "old")])
     text = gpugauge(*reader, "--filter", "n=[23]/").stdout
     assert "fft/n=2" in text and "fft/n=1" not in text
-    assert "no case of r matches --filter n=3" in gpugauge.refused(*reader, "--filter", "n=3")
+    refusal = gpugauge.refused(*reader, "--filter", "cuda:0")
+    assert "no case of r matches --filter cuda:0; a name looks like fft/n=1/cuda/lib" in refusal
     assert "not a regular expression" in gpugauge.refused(*reader, "--filter", "(")
     save(gpugauge, "r", [result("1" * 10**6)])
     assert "over the limit of 4096 bytes" in gpugauge.refused(*reader, "--filter", "n=.*x")

@@ -65,7 +65,7 @@ def test_one_process_makes_the_verdicts_weaker(gpugauge):
 
 
 def test_filter_and_threshold(gpugauge):
-    shown = lines(gpugauge, CASES, "--filter", "n=1/.*(ours|old)", "--threshold", "150%")
+    shown = lines(gpugauge, CASES, "--filter", "n=1/.*old", "--threshold", "150%")
     assert shown[1:3] == ["problem ours old speed-up verdict", "fft/n=1 1.00 ms 2.00 ms 2.00× same"]
     assert len(shown) == 5
 
@@ -75,6 +75,7 @@ def test_filter_and_threshold(gpugauge):
     [
         (["our"], "r: unknown implementation 'our'; did you mean 'ours'?"),
         (["ours", "--filter", "ours"], "nothing to compare"),
+        (["ours", "--filter", "n=3"], "nothing to compare"),
         (["old", "--filter", "n=2"], "nothing to compare"),
     ],
 )

@@ -1,2 +1,2 @@
 gpugauge_builtin_module(cuda SOURCES device.cu discover.cpp LIBRARIES gpugauge::cuda
-                        CURE "reinstall gpugauge")
+                        CURE "reinstall gpugauge" IMPLEMENTATIONS ${implementations})

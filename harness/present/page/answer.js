@@ -25,7 +25,7 @@ function verdictSection() {
   return el("section", { id: "verdict", class: "card", style: `--tone: var(--${tone})` },
     el("h2", {}, headline),
     failed.length > 0 && pagedList(failed, (result) => [el("b", { class: "bad" }, `${result.status} `), withMessage(result)]),
-    incomplete.map((report) => el("div", { class: "doubt" }, `${report.name} is incomplete: its run did not finish.`)),
+    incomplete.map((report) => el("div", { class: "doubt" }, `${report.name} is incomplete: its run did not finish, or a shard is missing.`)),
     folded(`${counted(flagged.length, "time")} in doubt`, flagged,
       (result) => explained(result, result.warnings.map((warning) => warning.message).join("; "))),
     ["skipped", "unsupported"].map((status) => folded(`${having(status).length} ${status}`, having(status), withMessage)),
