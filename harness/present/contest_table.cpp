@@ -19,9 +19,10 @@ Text time_cell(const Result* result) {
     return {std::string(name_of(result->status)),
             is_failure(result->status) ? Tone::bad : Tone::faint};
   }
-  if (!time_of(*result)) return {"untimed", Tone::faint};
-  if (result->warnings.empty()) return {duration_text(time_of(*result))};
-  return {duration_text(time_of(*result)) + ", flagged", Tone::doubt};
+  const auto time_s = time_of(*result);
+  if (!time_s) return {"untimed", Tone::faint};
+  if (result->warnings.empty()) return {duration_text(time_s)};
+  return {duration_text(time_s) + ", flagged", Tone::doubt};
 }
 
 Table time_table(const Contest& contest) {
