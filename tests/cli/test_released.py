@@ -2,10 +2,12 @@
 
 import json
 
+import pytest
 from conftest import ROOT
 from driving import cases
 
 RELEASED = ROOT / "tests/released"
+CASE_NAMES = json.loads((RELEASED / "case-names-1.json").read_text())
 
 
 def kept(stored, rewritten):
@@ -40,3 +42,31 @@ def test_a_suite_of_version_1_selects_the_same_cases(gpugauge):
         "hash-tree/n=300000/cpu/std": False,
         "settle/n=1000000/cpu/openmp": False,
     }.items()
+
+
+@pytest.mark.parametrize("suite", CASE_NAMES)
+def test_a_released_suite_keeps_its_case_names_and_gains_no_workload(gpugauge, device, suite):
+    backend = device.split(":")[0]
+    released = {
+        f"{problem}/{impl}"
+        for problem, impls in CASE_NAMES[suite].items()
+        for impl in impls.split()
+        if impl.startswith(backend + "/")
+    }
+    if not released:
+        pytest.skip(f"{suite} has no case on {backend}")
+    unavailable = json.loads(gpugauge("devices", "--json").stdout)["unavailable"]
+    absent = tuple("/" + each["what"] for each in unavailable)
+    listed = cases(gpugauge, "--suite", suite, "--device", device)
+    assert {name for name in released if not name.endswith(absent)} <= {
+        each["case"] for each in listed
+    }
+    assert {each["workload"] for each in listed} == {name.split("/")[0] for name in released}
+
+
+def test_the_accuracy_baseline_only_gains_cases():
+    baseline = json.loads((ROOT / "results/accuracy-baseline.json").read_text())
+    passed = [each for each in baseline["results"] if each["status"] == "pass"]
+    errors = {each["case"]: each["accuracy"]["error"] for each in passed}
+    for name, error in json.loads((RELEASED / "accuracy-errors-1.json").read_text()).items():
+        assert errors[name] <= error

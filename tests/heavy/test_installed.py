@@ -42,9 +42,12 @@ def build_plugin(prefix, source, build, *options):
     return module
 
 
-@pytest.fixture(scope="module")
-def examples(prefix, tmp_path_factory):
+@pytest.fixture(scope="module", params=["today's", "released"])
+def examples(request, prefix, tmp_path_factory):
+    """The examples as installed, and as the first release had them."""
     sources = prefix / "share/doc/gpugauge/examples"
+    if request.param == "released":
+        sources = ROOT / "tests/released/plugins"
     return {
         name: build_plugin(prefix, sources / name, tmp_path_factory.mktemp(name))
         for name in ("my-fft", "saxpy")
