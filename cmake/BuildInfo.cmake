@@ -13,10 +13,9 @@ else()
 endif()
 string(REPLACE GNU GCC compiler "${COMPILER_ID} ${COMPILER_VERSION}")
 
-file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[#pragma once
-namespace gpugauge::build_info {
-inline constexpr const char* version = "@VERSION@";
-inline constexpr const char* commit = "@commit@";
-inline constexpr const char* compiler = "@compiler@";
+file(CONFIGURE OUTPUT ${OUTPUT} CONTENT [[namespace gpugauge::build_info {
+const char* version() { return "@VERSION@"; }
+const char* commit() { return "@commit@"; }
+const char* compiler() { return "@compiler@"; }
 }
 ]] @ONLY)

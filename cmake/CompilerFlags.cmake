@@ -3,7 +3,8 @@ set(CMAKE_COMPILE_WARNING_AS_ERROR ${GPUGAUGE_WERROR})
 
 set(gpugauge_host_flags -Wall -Wextra -Wshadow)
 list(JOIN gpugauge_host_flags "," gpugauge_nvcc_host_flags)
-add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${gpugauge_host_flags};-Wpedantic>"
+# GCC takes the sources of a unity build for headers, and would warn of their private types.
+add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${gpugauge_host_flags};-Wpedantic;$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${gpugauge_nvcc_host_flags}>")
 
 set(GPUGAUGE_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")

@@ -4,13 +4,14 @@ set(GPUGAUGE_MODULE_DIR ${PROJECT_BINARY_DIR}/lib/gpugauge)
 include(GpugaugeEmbed)
 
 # gpugauge_builtin_module(WHAT SOURCES ... [LIBRARIES ...] [NEEDS SWITCH...] [CURE "..."]
-#                         [IMPLEMENTATIONS NAME...])
+#                         [IMPLEMENTATIONS NAME...] [JOINED])
 #
 # WHAT is the name in messages, such as opencl/clfft; the target is then module-opencl-clfft.
 # There is no target unless every GPUGAUGE_HAVE_<SWITCH> is set. CURE tells users what to install.
-# A backend lists its IMPLEMENTATIONS, so that where it is absent, --impl can tell them from slips.
+# A backend lists its IMPLEMENTATIONS, so that where it is absent, --impl can tell them from typos.
+# JOINED compiles the C++ sources as one, so that their headers are parsed, and linted, once.
 function(gpugauge_builtin_module what)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "CURE" "SOURCES;LIBRARIES;NEEDS;IMPLEMENTATIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "JOINED" "CURE" "SOURCES;LIBRARIES;NEEDS;IMPLEMENTATIONS")
   list(JOIN arg_IMPLEMENTATIONS "," implementations)
   set(fields "\"what\": \"${what}\", \"implementations\": \"${implementations}\"")
   foreach(switch IN LISTS arg_NEEDS)
@@ -26,7 +27,7 @@ function(gpugauge_builtin_module what)
   target_link_libraries(module-${name} PRIVATE gpugauge::api fmt::fmt ${arg_LIBRARIES})
   target_link_options(module-${name} PRIVATE LINKER:--no-undefined)
   set_target_properties(module-${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
-                        LIBRARY_OUTPUT_DIRECTORY ${GPUGAUGE_MODULE_DIR})
+                        LIBRARY_OUTPUT_DIRECTORY ${GPUGAUGE_MODULE_DIR} UNITY_BUILD ${arg_JOINED})
   add_dependencies(gpugauge-modules module-${name})
   set_property(GLOBAL APPEND PROPERTY gpugauge_module_targets module-${name})
   set_property(GLOBAL APPEND PROPERTY gpugauge_module_list
@@ -34,6 +35,16 @@ function(gpugauge_builtin_module what)
 endfunction()
 
 add_custom_target(gpugauge-modules)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
+
+# gpugauge_join_cuda(NAME SOURCE...) sets NAME to one source that includes the others. CMake's own
+# unity builds take CUDA only from version 3.31.
+function(gpugauge_join_cuda name)
+  list(TRANSFORM ARGN REPLACE "(.+)" "#include \"${CMAKE_CURRENT_SOURCE_DIR}/\\1\"\n")
+  string(JOIN "" includes ${ARGN})
+  file(CONFIGURE OUTPUT ${name}.cu CONTENT "${includes}")
+  set(${name} ${CMAKE_CURRENT_BINARY_DIR}/${name}.cu PARENT_SCOPE)
+endfunction()
 
 function(gpugauge_write_module_list)
   get_property(entries GLOBAL PROPERTY gpugauge_module_list)

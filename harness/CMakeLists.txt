@@ -3,13 +3,70 @@ add_library(gpugauge::api ALIAS gpugauge-api)
 target_include_directories(gpugauge-api INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/api>)
 target_compile_features(gpugauge-api INTERFACE cxx_std_20)
 
-# gpugauge_harness_library(LIBRARY...) makes the current folder the library harness-<folder>.
-function(gpugauge_harness_library)
-  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-  add_library(harness-${name} STATIC ${sources})
-  target_include_directories(harness-${name} PUBLIC ${PROJECT_SOURCE_DIR}/harness)
-  target_link_libraries(harness-${name} PUBLIC gpugauge::api fmt::fmt ${ARGN})
+# Nothing here is timed, and -O3 takes half as long again to compile.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
+# harness_library(FOLDER LIBRARY...) makes a folder the library harness-<folder>.
+function(harness_library folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  add_library(harness-${folder} STATIC ${sources})
+  set_target_properties(harness-${folder} PROPERTIES UNITY_BUILD ON)
+  target_include_directories(harness-${folder} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(harness-${folder} PUBLIC gpugauge::api fmt::fmt ${ARGN})
 endfunction()
 
-gpugauge_add_subdirectories()
+harness_library(support nlohmann_json::nlohmann_json)
+harness_library(report harness-support)
+harness_library(catalog harness-report ${CMAKE_DL_LIBS})
+harness_library(measure harness-catalog benchmark::benchmark OpenMP::OpenMP_CXX)
+harness_library(supervise harness-measure)
+harness_library(compare harness-report)
+harness_library(present harness-compare OpenSSL::Crypto)
+harness_library(cli harness-supervise harness-present CLI11::CLI11)
+# CLI11 is slow to compile, and seldom needs to be compiled again.
+set_source_files_properties(cli/command.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+
+add_executable(gpugauge main.cpp)
+target_link_libraries(gpugauge PRIVATE harness-cli)
+set_target_properties(gpugauge PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(gpugauge gpugauge-modules)
+
+file(GLOB suites CONFIGURE_DEPENDS suites/*.json)
+gpugauge_embed(harness-catalog ${suites})
+foreach(suite IN LISTS suites)
+  cmake_path(GET suite STEM name)
+  string(MAKE_C_IDENTIFIER ${name}.json identifier)
+  string(APPEND includes "#include \"embedded/${identifier}.hpp\"\n")
+  string(APPEND entries "{\"${name}\", ${identifier}},")
+endforeach()
+file(CONFIGURE OUTPUT harness-catalog-generated/embedded/suites.hpp CONTENT "#pragma once
+#include <map>
+#include <string_view>
+@includes@
+namespace embedded {
+inline std::map<std::string_view, std::string_view> suites() { return {@entries@}; }
+}
+" @ONLY)
+
+if(GPUGAUGE_HAVE_BOOST)
+  target_include_directories(harness-compare SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
+  target_compile_definitions(harness-compare PRIVATE GPUGAUGE_HAVE_BOOST)
+endif()
+
+file(GLOB page_files CONFIGURE_DEPENDS present/page/*)
+gpugauge_embed(harness-present ${page_files})
+if(GPUGAUGE_HAVE_CHARTJS)
+  gpugauge_embed(harness-present ${CHART_JS})
+  target_compile_definitions(harness-present PRIVATE GPUGAUGE_HAVE_CHARTJS)
+endif()
+
+# Looked up on every build, so that a report names the commit that made it.
+set(version_source ${CMAKE_CURRENT_BINARY_DIR}/generated/build_info.cpp)
+add_custom_target(gpugauge-build-info
+  COMMAND ${CMAKE_COMMAND} -DSOURCE_DIR=${PROJECT_SOURCE_DIR} -DOUTPUT=${version_source}
+          -DVERSION=${PROJECT_VERSION} -DCOMPILER_ID=${CMAKE_CXX_COMPILER_ID}
+          -DCOMPILER_VERSION=${CMAKE_CXX_COMPILER_VERSION} -P ${PROJECT_SOURCE_DIR}/cmake/BuildInfo.cmake
+  BYPRODUCTS ${version_source} COMMENT "Looking up the commit" VERBATIM)
+add_dependencies(harness-cli gpugauge-build-info)
+target_sources(harness-cli PRIVATE ${version_source})
+set_source_files_properties(${version_source} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

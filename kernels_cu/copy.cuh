@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "exact_plan/tiles.hpp"
+#include "common/tiles.hpp"
 
 namespace gpugauge::copy {
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "exact_plan/tiles.hpp"
+#include "common/tiles.hpp"
 #include "workloads/copy.hpp"
 
 namespace gpugauge::copy {

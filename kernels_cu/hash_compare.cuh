@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "exact_plan/tiles.hpp"
+#include "common/tiles.hpp"
 #include "md5.cuh"
 #include "thread_number.cuh"
 #include "workloads/hash_compare.hpp"

@@ -5,8 +5,7 @@
 
 #pragma once
 
-#include "exact_plan/tiles.hpp"
-#include "exact_plan/tree.hpp"
+#include "common/tiles.hpp"
 #include "workloads/hash_tree.hpp"
 
 namespace gpugauge::hash_tree {

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "exact_plan/julia.hpp"
+#include "common/tiles.hpp"
 #include "workloads/julia.hpp"
 
 namespace gpugauge::julia {

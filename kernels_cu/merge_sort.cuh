@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "exact_plan/sort.hpp"
+#include "common/partition.hpp"
 #include "partition.cuh"
 #include "workloads/hash_sort.hpp"
 

@@ -5,7 +5,7 @@
 
 #pragma once
 
-#include "exact_plan/partition.hpp"
+#include "common/partition.hpp"
 
 namespace gpugauge {
 

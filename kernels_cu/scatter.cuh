@@ -6,7 +6,7 @@
 
 #pragma once
 
-#include "exact_plan/scatter.hpp"
+#include "common/partition.hpp"
 #include "follow_map.cuh"
 #include "partition.cuh"
 

@@ -3,7 +3,7 @@
 
 #pragma once
 
-#include "exact_plan/tiles.hpp"
+#include "common/tiles.hpp"
 #include "thread_number.cuh"
 #include "workloads/settle.hpp"
 

@@ -5,4 +5,21 @@ target_include_directories(gpugauge-workloads INTERFACE
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(gpugauge-workloads INTERFACE gpugauge::api)
 
-gpugauge_add_subdirectories()
+include_directories(${CMAKE_CURRENT_SOURCE_DIR})
+# Fused multiply-adds would give other inputs and answers on the processors that have them.
+add_compile_options(-ffp-contract=off -fno-math-errno)
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp common/*.cpp)
+gpugauge_builtin_module(workloads SOURCES ${sources} JOINED
+  LIBRARIES gpugauge::workloads harness-support OpenMP::OpenMP_CXX OpenSSL::Crypto PNG::PNG)
+
+# A library as well as a module, so that tests and fuzzers can link its parts.
+file(GLOB sources CONFIGURE_DEPENDS fft/*.cpp)
+list(FILTER sources EXCLUDE REGEX "/module.cpp$")
+add_library(reference-fft STATIC ${sources})
+set_target_properties(reference-fft PROPERTIES UNITY_BUILD ON)
+target_include_directories(reference-fft PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(reference-fft PUBLIC gpugauge::workloads
+                      PRIVATE fmt::fmt FFTW::all OpenMP::OpenMP_CXX)
+gpugauge_builtin_module(fft SOURCES fft/module.cpp LIBRARIES reference-fft
+                        CURE "install libfftw3-dev")

@@ -34,10 +34,10 @@ check_python() {
   return $status
 }
 
-# Takes every C++ file of the build, but not CUDA's, which is newer than clang-tidy can parse.
-# Compiler warnings are the build's business, hence -w.
+# Takes every C++ file of the build, many of which include several sources, but not CUDA's,
+# which is newer than clang-tidy can parse. Compiler warnings are the build's business, hence -w.
 check_cpp() {
-  sed -n 's/^ *"file": "\(.*\.cpp\)",\?$/\1/p' build/compile_commands.json | sort --unique |
+  sed -n 's/^ *"file": "\(.*\.c\(pp\|xx\)\)",\?$/\1/p' build/compile_commands.json | sort --unique |
     nice -n 19 xargs --delimiter '\n' --max-args 1 --max-procs "$(nproc)" \
-      clang-tidy -p build --quiet --extra-arg=-w
+      clang-tidy -p build --config-file .clang-tidy --quiet --extra-arg=-w
 }

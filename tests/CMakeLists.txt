@@ -1,16 +1,24 @@
 include(GoogleTest)
 
-# gpugauge_unit_tests(LIBRARY...) builds the current folder's *.cpp into one GoogleTest program.
-function(gpugauge_unit_tests)
-  cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
-  file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+# gpugauge_unit_tests(FOLDER LIBRARY...) builds a folder's *.cpp into one GoogleTest program.
+function(gpugauge_unit_tests name)
+  file(GLOB sources CONFIGURE_DEPENDS ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/${name}/*.cpp)
   add_executable(test-${name} ${sources})
+  set_target_properties(test-${name} PROPERTIES UNITY_BUILD ON)
   target_link_libraries(test-${name} PRIVATE GTest::gmock GTest::gtest_main ${ARGN})
   # Optimising test bodies costs more time than it saves.
   target_compile_options(test-${name} PRIVATE -O0)
   gtest_discover_tests(test-${name} TEST_PREFIX ${name}. DISCOVERY_MODE PRE_TEST
                        DISCOVERY_TIMEOUT 60 PROPERTIES LABELS unit)
 endfunction()
+
+gpugauge_unit_tests(harness harness-measure rapidcheck)
+gpugauge_unit_tests(report harness-present rapidcheck)
+gpugauge_unit_tests(fft reference-fft rapidcheck OpenMP::OpenMP_CXX)
+gpugauge_unit_tests(kernels harness-catalog backends-common)
+# The catalog looks for the modules in ../lib.
+set_target_properties(test-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
+add_dependencies(test-kernels gpugauge-modules)
 
 gpugauge_add_subdirectories()
 

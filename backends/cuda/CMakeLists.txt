@@ -13,4 +13,31 @@ target_include_directories(gpugauge-cuda INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${KERNELS_CU}>)
 target_link_libraries(gpugauge-cuda INTERFACE gpugauge::workloads CUDA::cudart_static)
 
-gpugauge_add_subdirectories()
+gpugauge_builtin_module(cuda SOURCES device.cu discover.cpp LIBRARIES gpugauge::cuda
+                        CURE "reinstall gpugauge" IMPLEMENTATIONS ${implementations})
+
+# Thrust and CUB bring a namespace cuda of their own, so they are compiled apart from our kernels.
+gpugauge_join_cuda(own_kernels copy.cu hash_compare.cu hash_sort.cu hash_tree.cu julia.cu settle.cu)
+gpugauge_join_cuda(peers copy_thrust.cu hash_sort_cub.cu hash_tree_thrust.cu)
+gpugauge_builtin_module(cuda/kernels SOURCES module.cpp ${own_kernels} ${peers}
+                        LIBRARIES gpugauge::cuda backends-common)
+# Kernels call the workloads' constexpr functions, such as the order of digests.
+target_compile_options(module-cuda-kernels PRIVATE
+                       $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
+
+add_library(cuda-fft-binding STATIC fft/binding.cu)
+target_link_libraries(cuda-fft-binding PUBLIC gpugauge::cuda backends-common)
+gpugauge_builtin_module(cuda/textbook-fft SOURCES fft/textbook.cu LIBRARIES cuda-fft-binding
+                        CURE "install the CUDA Toolkit")
+gpugauge_builtin_module(cuda/matrix-tensor SOURCES fft/matrix_tensor.cu LIBRARIES cuda-fft-binding
+                        CURE "install the CUDA Toolkit")
+gpugauge_builtin_module(cuda/cufft SOURCES fft/cufft.cpp LIBRARIES cuda-fft-binding CUDA::cufft
+                        NEEDS CUFFT CURE "install the CUDA Toolkit's cuFFT")
+gpugauge_builtin_module(cuda/cublas SOURCES fft/cublas.cpp LIBRARIES cuda-fft-binding CUDA::cublas
+                        NEEDS CUBLAS CURE "install the CUDA Toolkit's cuBLAS")
+gpugauge_builtin_module(cuda/vkfft SOURCES fft/vkfft.cpp
+                        LIBRARIES cuda-fft-binding CUDA::nvrtc CUDA::cuda_driver NEEDS VKFFT NVRTC
+                        CURE "install libvkfft-dev, the CUDA Toolkit's NVRTC and an NVIDIA driver")
+use_vkfft(module-cuda-vkfft 1)
+
+add_subdirectory(stockham)

@@ -12,4 +12,32 @@ target_include_directories(gpugauge-opencl INTERFACE
                            $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_link_libraries(gpugauge-opencl INTERFACE gpugauge::workloads OpenCL::OpenCL)
 
-gpugauge_add_subdirectories()
+gpugauge_builtin_module(opencl SOURCES device.cpp discover.cpp queue_clock.cpp JOINED
+                        LIBRARIES gpugauge::opencl CURE "install ocl-icd-libopencl1"
+                        IMPLEMENTATIONS ${implementations})
+gpugauge_embed(module-opencl ${KERNELS_CL}/device_tools.cl)
+
+gpugauge_builtin_module(opencl/kernels JOINED
+  SOURCES copy.cpp hash_compare.cpp hash_sort.cpp hash_tree.cpp julia.cpp module.cpp settle.cpp
+  LIBRARIES gpugauge::opencl backends-common)
+foreach(name bucket_sort copy digest follow_map hash_compare hash_tree julia md5 merge_sort
+             partition scatter settle)
+  gpugauge_embed(module-opencl-kernels ${KERNELS_CL}/${name}.cl)
+endforeach()
+
+add_library(opencl-fft-binding STATIC fft/binding.cpp)
+target_link_libraries(opencl-fft-binding PUBLIC gpugauge::opencl backends-common)
+gpugauge_embed(opencl-fft-binding ${KERNELS_CL}/fft_precision.cl ${KERNELS_CL}/fft_decibels.cl)
+gpugauge_builtin_module(opencl/textbook-fft SOURCES fft/textbook.cpp LIBRARIES opencl-fft-binding
+                        CURE "install ocl-icd-libopencl1")
+gpugauge_embed(module-opencl-textbook-fft ${KERNELS_CL}/fft_butterfly.cl ${KERNELS_CL}/fft_matrix.cl)
+gpugauge_builtin_module(opencl/clfft SOURCES fft/clfft.cpp NEEDS CLFFT CURE "install libclfft-dev"
+                        LIBRARIES opencl-fft-binding ${CLFFT_LIBRARY})
+if(TARGET module-opencl-clfft)
+  target_include_directories(module-opencl-clfft SYSTEM PRIVATE ${CLFFT_INCLUDE_DIR})
+endif()
+gpugauge_builtin_module(opencl/vkfft SOURCES fft/vkfft.cpp LIBRARIES opencl-fft-binding
+                        NEEDS VKFFT CURE "install libvkfft-dev")
+use_vkfft(module-opencl-vkfft 3)
+
+add_subdirectory(stockham)

@@ -5,9 +5,7 @@
 #include <algorithm>
 
 #include "catalog/modules.hpp"
-#include "support/context.hpp"
 #include "support/filter.hpp"
-#include "support/suggest.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
@@ -117,9 +115,9 @@ std::optional<bool> timing_asked_for(const SelectedProblems& selected,
 
 }  // namespace
 
-std::vector<Case> select_cases(const Catalog& catalog, const Survey& survey,
-                               const SelectedProblems& selected, const Selection& selection,
-                               const std::optional<Shard>& shard) {
+std::vector<SelectedCase> select_cases(const Catalog& catalog, const Survey& survey,
+                                       const SelectedProblems& selected, const Selection& selection,
+                                       const std::optional<Shard>& shard) {
   const std::vector<DeviceRecord> devices =
       select_devices(survey, comma_separated(selection.devices));
   const std::vector<std::string> impls = comma_separated(selection.impls);
@@ -129,7 +127,7 @@ std::vector<Case> select_cases(const Catalog& catalog, const Survey& survey,
   }
   const auto matches = name_filter(selection.filter.value_or(""));
 
-  std::vector<Case> cases;
+  std::vector<SelectedCase> cases;
   const Shard part = shard.value_or(Shard{});
   for (std::size_t i = part.index; i < selected.problems.size(); i += part.count) {
     const SelectedProblem& problem = selected.problems[i];

@@ -9,18 +9,15 @@
 
 namespace gpugauge {
 
-/// One implementation of one problem on one device.
-struct Case {
-  /// Its name, parameters and device, with no outcome yet.
-  Result blank;
+struct SelectedCase : Case {
   bool timed = true;
 };
 
 /// The cases problem by problem, and within a problem device by device. Throws BadInput where a
 /// name is unknown or nothing matches.
-std::vector<Case> select_cases(const Catalog& catalog, const Survey& survey,
-                               const SelectedProblems& selected, const Selection& selection,
-                               const std::optional<Shard>& shard);
+std::vector<SelectedCase> select_cases(const Catalog& catalog, const Survey& survey,
+                                       const SelectedProblems& selected, const Selection& selection,
+                                       const std::optional<Shard>& shard);
 
 /// What `Settings::selection` holds. It is the same on every machine.
 std::string selection_hash(const SelectedProblems& selected, const Selection& selection);

@@ -1,12 +1,9 @@
-#include "catalog/entries.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "catalog/modules.hpp"
-#include "support/context.hpp"
-#include "support/suggest.hpp"
+#include "catalog/problems.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {

@@ -4,12 +4,11 @@
 #include <fmt/core.h>
 
 #include <filesystem>
-#include <nlohmann/json.hpp>
 #include <set>
 
-#include "support/context.hpp"
+#include "catalog/values.hpp"
+#include "report/json_input.hpp"
 #include "support/files.hpp"
-#include "support/suggest.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
@@ -42,18 +41,17 @@ void load_module(const fs::path& file, Registry& registry) {
 void load_built_in(Catalog& catalog, const std::vector<std::string>& only_backends) {
   // Reading the link, unlike following it, still works when a rebuild has replaced the program.
   const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path() / "../lib/gpugauge";
-  for (const auto& entry : nlohmann::json::parse(read_file(folder / "modules.json", 1U << 20U))) {
-    Unavailable missing{
-        .what = entry.at("what"), .why = entry.value("why", ""), .cure = entry.at("cure")};
+  const JsonDocument list(folder / "modules.json");
+  for (const JsonNode& entry : list.root().items()) {
+    Unavailable missing{entry.at("what").text(), entry.text_or("why"), entry.at("cure").text()};
     const std::vector<std::string> parts = split(missing.what, '/');
     const bool is_part_of_backend = parts.size() > 1;
     if (is_part_of_backend && !only_backends.empty() && !contains(only_backends, parts[0])) {
       continue;
     }
     try {
-      if (entry.contains("file")) {
-        load_module(folder.lexically_normal() / entry.at("file").get<std::string>(),
-                    catalog.registry);
+      if (entry.find("file")) {
+        load_module(folder.lexically_normal() / entry.at("file").text(), catalog.registry);
       }
     } catch (const BadInput& error) {
       missing.why = error.what();
@@ -61,7 +59,7 @@ void load_built_in(Catalog& catalog, const std::vector<std::string>& only_backen
     }
     if (missing.why.empty()) continue;
     catalog.unavailable.push_back(missing);
-    for (std::string& name : split(entry.at("implementations").get<std::string>(), ',')) {
+    for (std::string& name : split(entry.at("implementations").text(), ',')) {
       if (!name.empty()) catalog.absent_implementations.push_back(std::move(name));
     }
   }
@@ -101,9 +99,40 @@ void validate(const Registry& registry) {
   }
 }
 
+/// A plug-in may have had a name before a built-in one came to use it.
+void add_plugins(Registry& built_in, Registry plugins) {
+  for (const Workload& added : plugins.workloads) {
+    const auto yields = [&](const Workload& own) {
+      return own.yields_name && own.name == added.name;
+    };
+    if (std::erase_if(built_in.workloads, yields) == 0) continue;
+    std::erase_if(built_in.implementations,
+                  [&](const Implementation& own) { return own.workload == added.name; });
+  }
+  for (const Implementation& added : plugins.implementations) {
+    std::erase_if(built_in.implementations, [&](const Implementation& own) {
+      return own.yields_name && std::tie(own.workload, own.backend, own.name) ==
+                                    std::tie(added.workload, added.backend, added.name);
+    });
+  }
+  const auto append = [&](auto& added) {
+    for (auto& each : added) built_in.add(std::move(each));
+  };
+  append(plugins.workloads);
+  append(plugins.backends);
+  append(plugins.implementations);
+  append(plugins.libraries);
+  append(plugins.compilers);
+}
+
 /// A misspelt workload or backend would otherwise leave a user's kernel out in silence.
 void require_place_for(const Implementation& implementation, const Catalog& catalog) {
-  find_workload(catalog, implementation.workload);
+  const std::vector<std::string> known =
+      names_of(find_workload(catalog, implementation.workload).parameters);
+  for (const std::string& honoured : implementation.honours) {
+    const std::string name = split(honoured, '=').front();
+    if (!contains(known, name)) throw BadInput(unknown_name("parameter", name, known));
+  }
   std::vector<std::string> backends = names_of(catalog.registry.backends);
   for (const Unavailable& missing : catalog.unavailable) {
     if (missing.what == implementation.backend) return;
@@ -119,10 +148,10 @@ Catalog load_catalog(const std::vector<std::string>& plugins,
                      const std::vector<std::string>& only_backends) {
   Catalog catalog;
   load_built_in(catalog, only_backends);
-  const std::size_t built_in_count = catalog.registry.implementations.size();
-  for (const std::string& plugin : plugins) load_module(plugin, catalog.registry);
-  for (std::size_t i = built_in_count; i < catalog.registry.implementations.size(); ++i) {
-    const Implementation& added = catalog.registry.implementations[i];
+  Registry from_plugins;
+  for (const std::string& plugin : plugins) load_module(plugin, from_plugins);
+  add_plugins(catalog.registry, from_plugins);
+  for (const Implementation& added : from_plugins.implementations) {
     with_context("the plug-in's implementation " + added.name,
                  [&] { require_place_for(added, catalog); });
   }
@@ -137,6 +166,33 @@ const Workload& find_workload(const Catalog& catalog, const std::string& name) {
   std::string message = unknown_name("workload", name, names_of(catalog.registry.workloads));
   for (const Unavailable& missing : catalog.broken) message += "; " + explain(missing);
   throw BadInput(message);
+}
+
+const Implementation& find_implementation(const Catalog& catalog, const Case& each) {
+  for (const Implementation& it : catalog.registry.implementations) {
+    if (it.workload == each.workload && it.backend == each.backend && it.name == each.impl)
+      return it;
+  }
+  throw std::runtime_error("its module no longer loads");
+}
+
+void require_honoured(const Workload& workload, const Implementation& implementation,
+                      const Params& params) {
+  const std::vector<std::string>& listed = implementation.honours;
+  for (const Parameter& parameter : workload.parameters) {
+    if (!params.has(parameter.name)) continue;
+    const std::string value = value_text(params.at(parameter.name));
+    const std::string assignment = parameter.name + "=" + value;
+    const bool lists_values = std::any_of(listed.begin(), listed.end(), [&](const std::string& it) {
+      return it.starts_with(parameter.name + "=");
+    });
+    // A name alone cannot vouch for values that were added after it was listed.
+    const bool is_implied = !lists_values && !contains(parameter.opt_in, value) &&
+                            (listed.empty() || contains(listed, parameter.name) ||
+                             value == value_text(parameter.default_value));
+    if (!is_implied && !contains(listed, assignment))
+      throw Unsupported("it does not take " + assignment);
+  }
 }
 
 std::string explain(const Unavailable& missing) {

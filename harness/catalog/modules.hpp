@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "gpugauge/module.hpp"
+#include "report/report.hpp"
 
 namespace gpugauge {
 
@@ -25,6 +25,13 @@ Catalog load_catalog(const std::vector<std::string>& plugins,
 
 /// Throws BadInput, with the near name and the modules that might have had it.
 const Workload& find_workload(const Catalog& catalog, const std::string& name);
+
+/// Throws if its module no longer loads.
+const Implementation& find_implementation(const Catalog& catalog, const Case& each);
+
+/// Throws Unsupported for a value that the implementation would not know what to do with.
+void require_honoured(const Workload& workload, const Implementation& implementation,
+                      const Params& params);
 
 /// What is unavailable, why, and the cure, on one line.
 std::string explain(const Unavailable& missing);

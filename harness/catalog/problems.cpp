@@ -5,11 +5,9 @@
 #include <algorithm>
 #include <unordered_map>
 
-#include "catalog/entries.hpp"
 #include "catalog/modules.hpp"
+#include "catalog/problems.hpp"
 #include "catalog/values.hpp"
-#include "support/context.hpp"
-#include "support/suggest.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
@@ -173,13 +171,13 @@ SelectedProblems select_problems(const Catalog& catalog, const Selection& select
       });
       const std::string name = problem_name(workload, params);
       const auto [place, is_new] = index_by_name.emplace(name, selected.problems.size());
-      if (is_new) {
+      if (is_new && !workload.is_costly_to_describe) {
         with_context(name, [&] {
           return workload.make_problem({.params = params, .input = selection.input.value_or("")})
               ->buffers();
         });
-        selected.problems.push_back({workload.name, params, name, {}});
       }
+      if (is_new) selected.problems.push_back({workload.name, params, name, {}});
       selected.problems[place->second].entries.push_back(entry);
     }
   }

@@ -48,4 +48,10 @@ std::string problem_name(const Workload& workload, const Params& params);
 /// Throws BadInput when `count` is past `max_cases`.
 void require_within_case_limit(std::size_t count);
 
+/// The suite's entries, narrowed to the named workloads, with `--set` laid over their values.
+std::vector<SuiteEntry> select_entries(const Catalog& catalog, const Selection& selection);
+
+/// The values that `--set` gives the parameters of one workload.
+Assignments overrides_for(const Workload& workload, const std::vector<std::string>& sets);
+
 }  // namespace gpugauge

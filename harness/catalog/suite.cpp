@@ -8,7 +8,6 @@
 #include "gpugauge/errors.hpp"
 #include "report/json_input.hpp"
 #include "support/files.hpp"
-#include "support/suggest.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {

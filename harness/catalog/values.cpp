@@ -10,7 +10,6 @@
 #include <optional>
 
 #include "gpugauge/errors.hpp"
-#include "support/suggest.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
@@ -107,7 +106,10 @@ TypedValue parse_value(const Parameter& parameter, std::string_view text) {
     case ParameterKind::choice:
       break;
   }
-  if (std::count(parameter.choices.begin(), parameter.choices.end(), text) == 0) {
+  if (parameter.choices.empty()) {
+    if (text.empty() || text.find_first_of("/@") != absent)
+      throw BadInput("a value is not empty, and has no '/' or '@'");
+  } else if (std::count(parameter.choices.begin(), parameter.choices.end(), text) == 0) {
     throw BadInput(unknown_name("value", text, parameter.choices));
   }
   return Value(std::string(text));

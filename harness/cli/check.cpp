@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
-#include "cli/flag_values.hpp"
+#include "cli/shared_flags.hpp"
 #include "present/gate_output.hpp"
 #include "report/load.hpp"
 #include "support/files.hpp"

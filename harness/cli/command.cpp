@@ -7,7 +7,6 @@
 #include <map>
 
 #include "gpugauge/errors.hpp"
-#include "support/suggest.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {

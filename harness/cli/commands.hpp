@@ -18,4 +18,7 @@ Command html_command();
 Command merge_command();
 Command outliers_command();
 
+/// All of `main`.
+int run_program(int argc, char** argv);
+
 }  // namespace gpugauge

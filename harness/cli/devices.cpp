@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
 #include "cli/commands.hpp"
-#include "cli/selection_flags.hpp"
+#include "cli/shared_flags.hpp"
 #include "report/report_json.hpp"
-#include "supervise/survey.hpp"
+#include "supervise/supervisor.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {

@@ -3,11 +3,10 @@
 #include <future>
 
 #include "cli/commands.hpp"
-#include "cli/flag_values.hpp"
-#include "cli/selection_flags.hpp"
+#include "cli/shared_flags.hpp"
 #include "present/csv.hpp"
-#include "present/diff_table.hpp"
 #include "present/findings_json.hpp"
+#include "present/tables.hpp"
 #include "report/load.hpp"
 
 namespace gpugauge {

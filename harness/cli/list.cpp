@@ -3,9 +3,9 @@
 #include "catalog/cases.hpp"
 #include "catalog/values.hpp"
 #include "cli/commands.hpp"
-#include "cli/selection_flags.hpp"
+#include "cli/shared_flags.hpp"
 #include "report/json_output.hpp"
-#include "supervise/survey.hpp"
+#include "supervise/supervisor.hpp"
 
 namespace gpugauge {
 namespace {
@@ -62,20 +62,15 @@ void list_workloads(const Registry& registry, bool as_json) {
   fmt::print("Suites: {}\n", fmt::join(built_in_suite_names(), ", "));
 }
 
-void list_cases(const std::vector<Case>& cases, bool as_json) {
+void list_cases(const std::vector<SelectedCase>& cases, bool as_json) {
   if (!as_json) {
-    for (const Case& each : cases) fmt::print("{}  {}\n", each.blank.name, each.blank.device);
+    for (const SelectedCase& each : cases) fmt::print("{}  {}\n", each.name, each.device);
     return;
   }
   Json list = Json::array();
-  for (const auto& [blank, timed] : cases) {
-    list.push_back({{"case", blank.name},
-                    {"workload", blank.workload},
-                    {"params", params_json(blank.params)},
-                    {"backend", blank.backend},
-                    {"impl", blank.impl},
-                    {"device", blank.device},
-                    {"timed", timed}});
+  for (const SelectedCase& each : cases) {
+    list.push_back(json_of(each));
+    list.back()["timed"] = each.timed;
   }
   print_json({{"cases", list}});
 }

@@ -3,10 +3,10 @@
 #include <algorithm>
 
 #include "cli/commands.hpp"
-#include "cli/flag_values.hpp"
+#include "cli/shared_flags.hpp"
 #include "present/csv.hpp"
 #include "present/findings_json.hpp"
-#include "present/outlier_table.hpp"
+#include "present/tables.hpp"
 #include "report/load.hpp"
 
 namespace gpugauge {

@@ -45,10 +45,10 @@ void ProgressBar::round_started(std::size_t round, std::size_t rounds, std::size
   draw(round_text_);
 }
 
-void ProgressBar::case_started(std::size_t cases_done, const Result& blank) {
+void ProgressBar::case_started(std::size_t cases_done, const Case& each) {
   const std::size_t filled = cases_done * bar_cells / case_count_;
   draw(fmt::format("{} {:█<{}}{:░<{}} {}/{} {}", round_text_, "", filled, "", bar_cells - filled,
-                   cases_done + 1, case_count_, printable(blank.name)));
+                   cases_done + 1, case_count_, printable(each.name)));
 }
 
 }  // namespace gpugauge

@@ -13,7 +13,7 @@ class ProgressBar : public Progress {
   ~ProgressBar() override;
 
   void round_started(std::size_t round, std::size_t rounds, std::size_t case_count) override;
-  void case_started(std::size_t cases_done, const Result& blank) override;
+  void case_started(std::size_t cases_done, const Case& each) override;
   void note(const std::string& text) override;
 
  private:

@@ -6,13 +6,13 @@
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/run_flags.hpp"
-#include "present/result_table.hpp"
+#include "present/tables.hpp"
 #include "report/report_json.hpp"
 #include "supervise/interrupt.hpp"
-#include "supervise/resume.hpp"
-#include "supervise/survey.hpp"
-#include "support/context.hpp"
+#include "supervise/live_report.hpp"
+#include "supervise/supervisor.hpp"
 #include "support/files.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
@@ -25,8 +25,9 @@ void make_artifact_folder(const std::filesystem::path& folder) {
 }
 
 Report header_for(const Tool& tool, Settings settings, const Survey& survey,
-                  const std::vector<Case>& cases) {
-  if (std::none_of(cases.begin(), cases.end(), [](const Case& each) { return each.timed; })) {
+                  const std::vector<SelectedCase>& cases) {
+  if (std::none_of(cases.begin(), cases.end(),
+                   [](const SelectedCase& each) { return each.timed; })) {
     settings.timing = false;
     settings.rounds = 1;
   }
@@ -37,18 +38,18 @@ Report header_for(const Tool& tool, Settings settings, const Survey& survey,
                 .devices = survey.devices};
   std::erase_if(header.devices, [&cases](const DeviceRecord& device) {
     return std::none_of(cases.begin(), cases.end(),
-                        [&device](const Case& each) { return each.blank.device == device.id; });
+                        [&device](const SelectedCase& each) { return each.device == device.id; });
   });
   header.label = header.devices.front().name;
   return header;
 }
 
 /// Returns whether all cases ran.
-bool run_until_interrupted(const Catalog& catalog, const std::vector<Case>& cases,
-                           const RunOptions& options, Journal& journal) {
+bool run_until_interrupted(const Catalog& catalog, const std::vector<SelectedCase>& cases,
+                           const RunOptions& options, LiveReport& live) {
   try {
     ProgressBar progress;
-    run_cases(catalog, cases, options, journal, progress);
+    run_cases(catalog, cases, options, live, progress);
     return true;
   } catch (const Interrupted&) {
     return false;
@@ -82,31 +83,32 @@ int run(const RunFlags& flags, const Tool& tool) {
   const SelectedProblems problems = select_problems(catalog, flags.selection);
   const Survey survey =
       survey_machine(catalog, options.measure, flags.selection.devices, settings.in_process);
-  const std::vector<Case> cases =
+  const std::vector<SelectedCase> cases =
       select_cases(catalog, survey, problems, flags.selection, settings.shard);
   settings.selection = selection_hash(problems, flags.selection);
 
-  Journal journal(file, header_for(tool, settings, survey, cases), cases.size());
+  LiveReport live(file, header_for(tool, settings, survey, cases), cases.size());
   if (flags.resume) {
     Report earlier = read_report(file);
-    with_context(file.string(), [&] { resume_from(std::move(earlier), cases, journal); });
+    with_context(file.string(), [&] { resume_from(std::move(earlier), cases, live); });
   }
-  for (const DeviceRecord& device : journal.header().devices) {
+  for (const DeviceRecord& device : live.header().devices) {
     options.measure.backends.push_back(device.backend);
   }
-  if (flags.label) journal.header().label = *flags.label;
-  if (!options.artifact_folder.empty()) make_artifact_folder(options.artifact_folder);
+  if (flags.label) live.header().label = *flags.label;
+  if (!options.measure.artifact_folder.empty())
+    make_artifact_folder(options.measure.artifact_folder);
 
   catch_interrupts(/*second_one_kills=*/settings.in_process);
-  journal.open(/*keep_older_file=*/!flags.resume);
+  live.open(/*keep_older_file=*/!flags.resume);
   try {
-    journal.close(run_until_interrupted(catalog, cases, options, journal));
+    live.close(run_until_interrupted(catalog, cases, options, live));
   } catch (const BadInput&) {
     // The disk has refused the results, so the table is all that is left of the latest.
-    print_table(journal.take_report());
+    print_table(live.take_report());
     throw;
   }
-  const Report report = journal.take_report();
+  const Report report = live.take_report();
   print_table(report);
   tell("Report: " + file.string());
   if (!report.complete) {

@@ -6,9 +6,7 @@
 #include <random>
 
 #include "catalog/values.hpp"
-#include "cli/flag_values.hpp"
-#include "cli/selection_flags.hpp"
-#include "support/context.hpp"
+#include "cli/shared_flags.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -17,13 +15,24 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::int64_t max_rounds = 1000;
+void parse_setting(const Setting& setting, const std::string& text, std::uint64_t& value) {
+  value = parse_count(setting.flag, text, setting.least, setting.most);
+}
 
-Shard parse_shard(const std::string& text) {
+void parse_setting(const Setting& setting, const std::string& text, Cache& value) {
+  if (text != "cold" && text != "warm") {
+    throw BadInput(
+        fmt::format("{}: {}", setting.flag, unknown_name("value", text, {"cold", "warm"})));
+  }
+  value = text == "cold" ? Cache::cold : Cache::warm;
+}
+
+void parse_setting(const Setting& /*setting*/, const std::string& text,
+                   std::optional<Shard>& value) {
   const std::vector<std::string> sides = split(text, '/');
   if (sides.size() != 2) throw BadInput(fmt::format("--shard {}: write I/N, with I from 0", text));
   const std::uint64_t count = parse_count("--shard's N", sides[1], 1, max_cases);
-  return {parse_count("--shard's I", sides[0], 0, static_cast<std::int64_t>(count) - 1), count};
+  value = {parse_count("--shard's I", sides[0], 0, static_cast<std::int64_t>(count) - 1), count};
 }
 
 std::string with_host_name(std::string path) {
@@ -50,30 +59,37 @@ void RunFlags::declare(Flags& flags) {
                "The report; by default a new, dated file. {host} becomes the node's name");
   flags.option("--label", "TEXT", label,
                "The report's name in comparisons; by default the main device's");
-  flags.option("--rounds", "N", rounds, "How many fresh processes time each case");
-  flags.choice("--cache", {"cold", "warm"}, cache,
-               "Whether the cache is evicted before each sample");
-  flags.flag("--no-timing", no_timing, "Verify only, in one round");
-  flags.option("--seed", "N", seed, "Chooses the generated inputs");
+  for (const Setting& setting : all_settings()) {
+    if (setting.value_name != nullptr) {
+      const std::string usual = text_of(setting, {});
+      flags.option(setting.flag, setting.value_name, values[setting.key],
+                   setting.help + (usual.empty() ? "" : "; default " + usual));
+    } else if (setting.flag != nullptr) {
+      flags.flag(setting.flag, switches[setting.key], setting.help);
+    }
+  }
   flags.option("--timeout", "SECONDS", timeout_s, "For one case in one round, set-up included");
   flags.option("--artifacts", "DIR", artifacts, "Write each case's input and output here");
   flags.flag("--resume", resume, "Go on with the report at --out");
-  flags.option("--shard", "I/N", shard, "Run part I (from 0) of N, split by problem");
   declare_plugins(flags, plugins);
-  flags.flag("--in-process", in_process, "Use no worker processes: for debuggers and profilers");
-  flags.flag("--no-guard-zones", no_guard_zones,
-             "Give buffers their exact sizes, so that a memory checker sees stray reads");
 }
 
 Settings RunFlags::settings() const {
-  const std::uint64_t round_count = parse_count("--rounds", rounds, 1, max_rounds);
-  return {.seed = parse_count("--seed", seed, 0),
-          .cache = cache == "cold" ? Cache::cold : Cache::warm,
-          .rounds = no_timing ? 1 : round_count,
-          .timing = !no_timing,
-          .in_process = in_process,
-          .guard_zones = !no_guard_zones,
-          .shard = shard ? std::optional(parse_shard(*shard)) : std::nullopt};
+  Settings settings;
+  for (const Setting& setting : all_settings()) {
+    if (setting.flag == nullptr) continue;
+    const auto apply = [&]<class T>(T Settings::*member) {
+      if constexpr (std::is_same_v<T, bool>) {
+        settings.*member = settings.*member != switches.at(setting.key);
+      } else if constexpr (requires { parse_setting(setting, "", settings.*member); }) {
+        if (const auto& text = values.at(setting.key))
+          parse_setting(setting, *text, settings.*member);
+      }
+    };
+    std::visit(apply, setting.member);
+  }
+  if (!settings.timing) settings.rounds = 1;
+  return settings;
 }
 
 RunOptions RunFlags::options() const {
@@ -81,11 +97,10 @@ RunOptions RunFlags::options() const {
   if (timeout <= 0) throw BadInput("--timeout: it must be more than 0 seconds");
   if (artifacts && artifacts->empty()) throw BadInput("--artifacts: the folder's name is empty");
   return {.measure = {.plugins = plugins,
-                      .seed = settings().seed,
                       .input = selection.input.value_or(""),
-                      .guard_zones = !no_guard_zones},
-          .timeout_s = timeout,
-          .artifact_folder = with_host_name(artifacts.value_or(""))};
+                      .artifact_folder = with_host_name(artifacts.value_or("")),
+                      .settings = settings()},
+          .timeout_s = timeout};
 }
 
 fs::path RunFlags::report_file() const {

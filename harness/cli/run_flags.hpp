@@ -15,16 +15,12 @@ struct RunFlags {
   std::vector<std::string> plugins;
   std::optional<std::string> out;
   std::optional<std::string> label;
-  std::string rounds = "3";
-  std::string cache = "cold";
-  std::string seed = "1";
   std::string timeout_s = "120";
   std::optional<std::string> artifacts;
-  std::optional<std::string> shard;
-  bool no_timing = false;
   bool resume = false;
-  bool in_process = false;
-  bool no_guard_zones = false;
+  /// By the key of each of `all_settings`: the values that were typed, and the flags without one.
+  std::map<std::string, std::optional<std::string>> values;
+  std::map<std::string, bool> switches;
 
   void declare(Flags& flags);
 

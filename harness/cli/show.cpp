@@ -1,9 +1,9 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
-#include "cli/selection_flags.hpp"
+#include "cli/shared_flags.hpp"
 #include "present/csv.hpp"
-#include "present/result_table.hpp"
+#include "present/tables.hpp"
 #include "report/load.hpp"
 #include "report/other_tools.hpp"
 

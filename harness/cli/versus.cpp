@@ -1,9 +1,8 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
-#include "cli/flag_values.hpp"
-#include "cli/selection_flags.hpp"
-#include "present/contest_table.hpp"
+#include "cli/shared_flags.hpp"
+#include "present/tables.hpp"
 #include "report/load.hpp"
 
 namespace gpugauge {

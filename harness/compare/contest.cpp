@@ -6,7 +6,6 @@
 #include <set>
 
 #include "report/figures.hpp"
-#include "support/suggest.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {

@@ -63,18 +63,14 @@ std::vector<Difference> settings_differences(const Report& base, const Report& n
   if (base.origin != next.origin) {
     return {{"tool", std::string(name_of(base.origin)), std::string(name_of(next.origin))}};
   }
-  const auto entry = [](const char* what, const auto& before, const auto& after) {
-    return Difference{what, fmt::format("{}", before), fmt::format("{}", after)};
-  };
-  const Settings& a = base.settings;
-  const Settings& b = next.settings;
-  return only_unequal({entry("cache", name_of(a.cache), name_of(b.cache)),
-                       entry("rounds", a.rounds, b.rounds), entry("seed", a.seed, b.seed),
-                       entry("timing", a.timing, b.timing),
-                       entry("in_process", a.in_process, b.in_process),
-                       entry("guard_zones", a.guard_zones, b.guard_zones),
-                       entry("version", base.tool.version, next.tool.version),
-                       entry("commit", base.tool.commit, next.tool.commit)});
+  std::vector<Difference> all;
+  for (const Setting& setting : all_settings()) {
+    if (!setting.affects_results) continue;
+    all.push_back({setting.key, text_of(setting, base.settings), text_of(setting, next.settings)});
+  }
+  all.push_back({"version", base.tool.version, next.tool.version});
+  all.push_back({"commit", base.tool.commit, next.tool.commit});
+  return only_unequal(std::move(all));
 }
 
 std::vector<Difference> run_differences(const Report& base, const Report& next) {

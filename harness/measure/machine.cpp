@@ -13,7 +13,12 @@ Discovery& Machine::discover(const Backend& backend) {
   return discoveries_[backend.name];
 }
 
-Survey Machine::survey(const Backend& backend) {
+Survey Machine::survey(const std::string& backend_name) {
+  const std::vector<Backend>& all = catalog_->registry.backends;
+  const auto named = std::find_if(all.begin(), all.end(),
+                                  [&](const Backend& it) { return it.name == backend_name; });
+  if (named == all.end()) return {};
+  const Backend& backend = *named;
   const Discovery& discovery = discover(backend);
   Survey found{.devices = {}, .unavailable = discovery.unavailable};
   for (const auto& device : discovery.devices) {

@@ -16,7 +16,7 @@ class Machine {
   explicit Machine(const Catalog& catalog) : catalog_(&catalog) {}
 
   /// The devices of one backend, and why it has none.
-  Survey survey(const Backend& backend);
+  Survey survey(const std::string& backend_name);
 
   /// Throws if the device has gone.
   Device& device(const std::string& backend, const std::string& id);

@@ -33,43 +33,42 @@ void record_exception(Result& result, const Action& action) {
 Measurer::Measurer(const Catalog& catalog, MeasureOptions options)
     : catalog_(&catalog), options_(std::move(options)), machine_(catalog) {}
 
-Result Measurer::load(Result blank) {
-  record_exception(blank, [&] {
-    Device& device = machine_.device(blank.backend, blank.device);
-    const bool is_new_problem = blank.workload != workload_ || blank.params != params_;
+std::optional<Result> Measurer::load(const Case& each) {
+  Result result{each};
+  record_exception(result, [&] {
+    require_honoured(find_workload(*catalog_, each.workload), find_implementation(*catalog_, each),
+                     each.params);
+    Device& device = machine_.device(each.backend, each.device);
+    const bool is_new_problem = each.workload != workload_ || each.params != params_;
     if (bench_ && (is_new_problem || &bench_->device() != &device)) bench_.reset();
     if (is_new_problem) {
       data_.reset();
-      workload_ = blank.workload;
-      params_ = blank.params;
+      workload_ = each.workload;
+      params_ = each.params;
       host_bytes_ = available_host_bytes();
     }
     if (bench_) return;
 
     std::unique_ptr<Problem> problem =
-        find_workload(*catalog_, workload_).make_problem({params_, options_.seed, options_.input});
+        find_workload(*catalog_, workload_)
+            .make_problem({params_, options_.settings.seed, options_.input});
     require_room(*problem, device.describe(), host_bytes_);
     if (!data_) data_.emplace(std::move(problem));
     device.activate();
-    bench_.emplace(device, *data_, options_.guard_zones);
+    bench_.emplace(device, *data_, options_.settings.guard_zones);
   });
-  return blank;
+  return result.status == Status::unverified ? std::nullopt : std::optional(result);
 }
 
-Result Measurer::run(Result blank, const Procedure& procedure) {
-  const std::vector<Implementation>& all = catalog_->registry.implementations;
-  const auto implementation = std::find_if(all.begin(), all.end(), [&](const Implementation& each) {
-    return each.workload == blank.workload && each.backend == blank.backend &&
-           each.name == blank.impl;
-  });
-  record_exception(blank, [&] {
-    if (implementation == all.end()) throw std::runtime_error("its module no longer loads");
-    const auto range = bench_.value().device().profiler_range(blank.name);
-    measure_case(*bench_, *implementation, procedure, blank);
+Result Measurer::run(const Case& each, const Procedure& procedure) {
+  Result result{each};
+  record_exception(result, [&] {
+    const auto range = bench_.value().device().profiler_range(each.name);
+    measure_case(*bench_, find_implementation(*catalog_, each), options_, procedure, result);
   });
   // A faulty case may have damaged the buffers, and the next must not be blamed for that.
-  if (is_failure(blank.status)) bench_.reset();
-  return blank;
+  if (is_failure(result.status)) bench_.reset();
+  return result;
 }
 
 }  // namespace gpugauge

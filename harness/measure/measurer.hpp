@@ -11,16 +11,6 @@
 
 namespace gpugauge {
 
-/// What stays the same for all cases of a run.
-struct MeasureOptions {
-  std::vector<std::string> plugins{};
-  /// The backends that a worker will be asked about.
-  std::vector<std::string> backends{};
-  std::uint64_t seed = 1;
-  std::string input{};
-  bool guard_zones = true;
-};
-
 /// Measures cases in one process. It keeps the latest problem and its buffers for the next case.
 /// This is the one place where an exception becomes a Result.
 class Measurer {
@@ -29,11 +19,11 @@ class Measurer {
 
   Machine& machine() { return machine_; }
 
-  /// Makes the case's inputs, reference and buffers. Its status is `pass` if the case can run.
-  Result load(Result blank);
+  /// Makes the case's inputs, reference and buffers. Returns its result if it cannot run.
+  std::optional<Result> load(const Case& each);
 
-  /// Follows a `load` of the same case that passed.
-  Result run(Result blank, const Procedure& procedure);
+  /// Follows a `load` of the same case that returned nothing.
+  Result run(const Case& each, const Procedure& procedure);
 
  private:
   const Catalog* catalog_;

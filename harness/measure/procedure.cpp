@@ -6,26 +6,38 @@
 #include "measure/sampling.hpp"
 #include "measure/warnings.hpp"
 #include "support/statistics.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
 
 constexpr std::size_t max_trips = 7;
 constexpr double trip_budget_s = 0.05;
+constexpr std::size_t max_stem_length = 180;
+
+std::string artifact_stem(const std::string& folder, const Case& each) {
+  std::string name = each.name + "@" + each.device;
+  const std::string hash = short_hash(name);
+  std::replace_if(
+      name.begin(), name.end(),
+      [](unsigned char letter) {
+        return std::isalnum(letter) == 0 && letter != '-' && letter != '.';
+      },
+      '_');
+  if (name.size() > max_stem_length) name = name.substr(0, max_stem_length) + "-" + hash;
+  return (std::filesystem::path(folder) / name).string();
+}
 
 /// Records the verdict on the last call, and returns whether that call was right.
-bool verify(Bench& bench, const Procedure& procedure, const std::string& which_call,
-            Result& result) {
+bool verify(Bench& bench, const std::string& stem, const std::string& which_call, Result& result) {
   const Verdict verdict = bench.verify();
   keep_worst(result.accuracy, verdict.accuracy);
   const bool is_right = verdict.fault.empty();
-  if (!procedure.artifact_stem.empty() && (result.artifacts.empty() || !is_right)) {
-    result.artifacts = bench.problem().write_artifacts(procedure.artifact_stem, bench.results());
+  if (!stem.empty() && (result.artifacts.empty() || !is_right)) {
+    result.artifacts = bench.problem().write_artifacts(stem, bench.results());
   }
-  if (!is_right) {
-    result.status = Status::wrong;
-    result.message = which_call + verdict.fault;
-  }
+  result.status = is_right ? Status::pass : Status::wrong;
+  if (!is_right) result.message = which_call + verdict.fault;
   return is_right;
 }
 
@@ -50,14 +62,14 @@ void time_round_trip(Bench& bench, const Enqueue& work, Timing& timing) {
 
 /// Leaves the output of the last sample on the device. Outputs are poisoned before every sample, so
 /// that the one which is checked looks like all the others to the work.
-Timing time_case(Bench& bench, const Enqueue& work, const Procedure& procedure,
-                 std::vector<Warning>& warnings) {
+Timing time_case(Bench& bench, const Enqueue& work, const Settings& settings,
+                 const Procedure& procedure, std::vector<Warning>& warnings) {
   Device& device = bench.device();
   const DeviceInfo info = device.describe();
   const TimedCall call = [&](double lead_s) {
     bench.restore();
     bench.poison_outputs();
-    if (procedure.cache == Cache::cold) device.evict_cache();
+    if (settings.cache == Cache::cold) device.evict_cache();
     device.finish();
     return device.time(work, lead_s);
   };
@@ -72,7 +84,7 @@ Timing time_case(Bench& bench, const Enqueue& work, const Procedure& procedure,
   const double median_s = median(timing.rounds.front());
   if (!info.needs_transfers) timing.end_to_end_s = median_s;
   for (const auto& warning :
-       {clocks, check_ceilings(median_s, bench.problem().work(), procedure.ceilings, info),
+       {clocks, check_ceilings(median_s, bench.problem().work(), procedure.device.ceilings, info),
         check_clock_rate(samples, warm, info)}) {
     if (warning) warnings.push_back(*warning);
   }
@@ -103,12 +115,15 @@ void keep_worst(std::optional<Accuracy>& worst, const std::optional<Accuracy>& o
   if (other->max_error) worst->max_error = worse(worst->max_error.value_or(0), *other->max_error);
 }
 
-void measure_case(Bench& bench, const Implementation& implementation, const Procedure& procedure,
-                  Result& result) {
+void measure_case(Bench& bench, const Implementation& implementation, const MeasureOptions& options,
+                  const Procedure& procedure, Result& result) {
+  const Settings& settings = options.settings;
+  const std::string stem =
+      procedure.writes_artifacts ? artifact_stem(options.artifact_folder, result) : "";
   result.work = bench.problem().work();
   // The first eviction allocates. A device with no room for that skips the case, which has not
   // failed.
-  if (procedure.timed && procedure.cache == Cache::cold) bench.device().evict_cache();
+  if (procedure.timed && settings.cache == Cache::cold) bench.device().evict_cache();
   bench.poison_everything();
   const Stopwatch setup;
   const Enqueue work = implementation.prepare(bench.device(), result.params, bench.buffers());
@@ -118,18 +133,18 @@ void measure_case(Bench& bench, const Implementation& implementation, const Proc
   bench.upload();
   bench.poison_outputs();
   work();
-  if (!verify(bench, procedure, "", result)) return;
+  if (!verify(bench, stem, "", result)) return;
 
   if (!procedure.timed) {
     bench.restore();
     bench.poison_outputs();
     work();
-    verify(bench, procedure, "right at first, but on the second call: ", result);
+    verify(bench, stem, "right at first, but on the second call: ", result);
     return;
   }
   std::vector<Warning> warnings;
-  Timing timing = time_case(bench, work, procedure, warnings);
-  if (!verify(bench, procedure, "right at first, but on the last timed call: ", result)) return;
+  Timing timing = time_case(bench, work, settings, procedure, warnings);
+  if (!verify(bench, stem, "right at first, but on the last timed call: ", result)) return;
   timing.setup_s = setup_s;
   result.time = timing;
   result.warnings = warnings;

@@ -8,18 +8,29 @@
 
 namespace gpugauge {
 
+/// What stays the same for all cases of a run.
+struct MeasureOptions {
+  std::vector<std::string> plugins{};
+  /// The backends that a worker will be asked about.
+  std::vector<std::string> backends{};
+  std::string input{};
+  /// Empty for none.
+  std::string artifact_folder{};
+  Settings settings{};
+};
+
+/// What differs from one round of a case to another.
 struct Procedure {
   bool timed = true;
-  Cache cache = Cache::cold;
-  Ceilings ceilings{};
-  /// The start of the artifacts' paths, or empty for none.
-  std::string artifact_stem{};
+  /// With its ceilings.
+  DeviceRecord device{};
+  bool writes_artifacts = false;
 };
 
 /// One case in one round: set up, verify, time, verify. Fills in `result`, whose `params` it reads.
 /// What the implementation or the device throws passes through.
-void measure_case(Bench& bench, const Implementation& implementation, const Procedure& procedure,
-                  Result& result);
+void measure_case(Bench& bench, const Implementation& implementation, const MeasureOptions& options,
+                  const Procedure& procedure, Result& result);
 
 Ceilings measure_ceilings(Device& device);
 

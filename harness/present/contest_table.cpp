@@ -1,11 +1,9 @@
-#include "present/contest_table.hpp"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
 #include "present/readable.hpp"
-#include "present/tones.hpp"
+#include "present/tables.hpp"
 #include "report/figures.hpp"
 #include "support/statistics.hpp"
 #include "support/text.hpp"

@@ -1,11 +1,9 @@
-#include "present/diff_table.hpp"
-
 #include <fmt/format.h>
 
 #include <map>
 
 #include "present/readable.hpp"
-#include "present/tones.hpp"
+#include "present/tables.hpp"
 #include "report/figures.hpp"
 #include "support/text.hpp"
 

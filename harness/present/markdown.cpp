@@ -35,7 +35,7 @@ bool is_markup(std::string_view text, std::size_t i) {
   }
 }
 
-std::string escaped(const std::string& raw) {
+std::string markdown_text(const std::string& raw) {
   const std::string text = printable(raw);
   std::string safe;
   for (std::size_t i = 0; i < text.size(); ++i) {
@@ -65,14 +65,14 @@ std::string escaped(const std::string& raw) {
 
 std::string styled(const Text& text) {
   const bool bold = !text.text.empty() && (text.tone == Tone::strong || text.tone == Tone::bad);
-  return fmt::format("{0}{1}{0}", bold ? "**" : "", escaped(text.text));
+  return fmt::format("{0}{1}{0}", bold ? "**" : "", markdown_text(text.text));
 }
 
 class Markdown final : public Document {
  public:
   void heading(const std::string& title) override {
     begin_block();
-    add_line("### " + escaped(title));
+    add_line("### " + markdown_text(title));
   }
 
   void paragraph(const Text& text) override {
@@ -98,7 +98,7 @@ class Markdown final : public Document {
  private:
   void add_items(const std::vector<Text>& items) {
     begin_block();
-    for (const Text& item : items) add_line("- " + escaped(item.text));
+    for (const Text& item : items) add_line("- " + markdown_text(item.text));
   }
 
   void add_rows(const std::vector<Column>& columns, const std::vector<std::size_t>& used,
@@ -108,7 +108,7 @@ class Markdown final : public Document {
     std::string titles = "|";
     std::string rule = "|";
     for (const std::size_t i : used) {
-      titles += fmt::format(" {} |", escaped(columns[i].title));
+      titles += fmt::format(" {} |", markdown_text(columns[i].title));
       rule += columns[i].is_number ? "--:|" : "---|";
     }
     begin_block();
@@ -118,7 +118,8 @@ class Markdown final : public Document {
       std::string line = "|";
       for (const std::size_t i : used) line += fmt::format(" {} |", styled(row.cells[i]));
       for (const Text& note : row.notes) {
-        line += fmt::format("{} {}", &note == row.notes.data() ? "" : ";", escaped(note.text));
+        line +=
+            fmt::format("{} {}", &note == row.notes.data() ? "" : ";", markdown_text(note.text));
       }
       add_line(line + (with_notes ? " |" : ""));
     }

@@ -1,8 +1,7 @@
-#include "present/outlier_table.hpp"
-
 #include <fmt/core.h>
 
 #include "present/readable.hpp"
+#include "present/tables.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {

@@ -1,10 +1,9 @@
-#include "present/result_table.hpp"
-
 #include <fmt/format.h>
 
 #include <map>
 
 #include "present/readable.hpp"
+#include "present/tables.hpp"
 #include "report/figures.hpp"
 #include "support/text.hpp"
 
@@ -15,7 +14,7 @@ std::optional<double> scaled(const std::optional<double>& value, double unit) {
   return value ? std::optional(*value / unit) : std::nullopt;
 }
 
-std::string title_of(const Report& report) {
+std::string run_title(const Report& report) {
   const Settings& settings = report.settings;
   std::string title = report.label.empty() ? "" : report.label + ": ";
   title += settings.timing ? fmt::format("{} cache, {}", name_of(settings.cache),
@@ -137,7 +136,7 @@ Text closing_count(const Report& report) {
 }  // namespace
 
 void write_results(Document& document, const Report& report) {
-  document.heading(title_of(report));
+  document.heading(run_title(report));
   if (!report.devices.empty()) document.table(device_table(report));
   document.table(problem_table(report));
 

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 #include "report/json_input.hpp"
-#include "support/suggest.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {

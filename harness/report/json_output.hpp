@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "gpugauge/params.hpp"
+#include "report/report.hpp"
 
 namespace gpugauge {
 
@@ -36,5 +36,10 @@ Json json_list(const Items& items, Convert convert) {
   for (const auto& item : items) list.push_back(convert(item));
   return list;
 }
+
+/// As a report has them.
+Json json_of(const Case& each);
+Json json_of(const DeviceRecord& device);
+Json json_of(const Settings& settings);
 
 }  // namespace gpugauge

@@ -9,7 +9,7 @@
 #include "report/report_json.hpp"
 #include "support/files.hpp"
 #include "support/filter.hpp"
-#include "support/suggest.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {

@@ -47,8 +47,8 @@ std::optional<double> seconds_of(const JsonNode& row) {
   return *time / per_second.at(unit ? unit->choice({"ns", "us", "ms", "s"}) : 0);
 }
 
-struct Case {
-  Result result;
+struct Benchmark {
+  Result result{{}, Status::pass};
   std::vector<double> repetitions;
   std::map<std::string, std::optional<double>> aggregates;
 
@@ -121,13 +121,13 @@ Report report_from_gbench(const JsonNode& root) {
   for (const JsonNode& row : rows) names.insert(row.at("name").text());
 
   // The indices tell apart a name that was registered twice, and undo random interleaving.
-  std::map<std::tuple<std::uint64_t, std::uint64_t, std::size_t>, Case> cases;
+  std::map<std::tuple<std::uint64_t, std::uint64_t, std::size_t>, Benchmark> cases;
   std::map<std::string, std::size_t> first_seen;
   const std::set<std::string> wanted{"", "mean", "median", "stddev"};
   for (const JsonNode& row : rows) {
     const RowName name = name_of_row(row, names);
     if (!wanted.contains(name.aggregate)) continue;
-    Case& found =
+    Benchmark& found =
         cases[{row.count_or("family_index", 0), row.count_or("per_family_instance_index", 0),
                first_seen.emplace(name.run, first_seen.size()).first->second}];
     found.result.name = name.run;

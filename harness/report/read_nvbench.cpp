@@ -31,7 +31,7 @@ std::optional<double> summary_value(const JsonNode& state, const std::string& ta
   return std::nullopt;
 }
 
-std::optional<Timing> timing_from(const JsonNode& state) {
+std::optional<Timing> state_timing(const JsonNode& state) {
   for (const std::string clock :
        {"nv/cold/time/gpu", "nv/batch/time/gpu", "nv/cpu_only/time/cpu"}) {
     if (const auto mean_s = summary_value(state, clock + "/mean")) {
@@ -50,17 +50,18 @@ std::string case_name(const std::string& benchmark, std::string_view axes) {
   return axes.empty() ? benchmark : fmt::format("{}/{}", benchmark, axes);
 }
 
-Result result_from(const std::string& benchmark, const JsonNode& state) {
+Result state_result(const std::string& benchmark, const JsonNode& state) {
   const auto device = state.find("device");
-  Result result{.name = case_name(benchmark, state.at("name").text()),
-                .workload = benchmark,
-                .backend = device ? "cuda" : "cpu",
-                .device = device ? device_id(*device) : "cpu"};
+  Result result{{.name = case_name(benchmark, state.at("name").text()),
+                 .workload = benchmark,
+                 .backend = device ? "cuda" : "cpu",
+                 .device = device ? device_id(*device) : "cpu"},
+                Status::pass};
   if (state.boolean_or("is_skipped", false)) {
     result.status = Status::skipped;
     result.message = state.text_or("skip_reason");
   } else {
-    result.time = timing_from(state);
+    result.time = state_timing(state);
   }
   return result;
 }
@@ -84,7 +85,7 @@ Report report_from_nvbench(const JsonNode& root) {
   }
   for (const JsonNode& benchmark : root.at("benchmarks").items()) {
     for (const JsonNode& state : benchmark.items_of("states")) {
-      report.results.push_back(result_from(benchmark.at("name").text(), state));
+      report.results.push_back(state_result(benchmark.at("name").text(), state));
     }
   }
   return report;

@@ -70,20 +70,24 @@ Timing timing_from(const JsonNode& node) {
   return timing;
 }
 
+void read_setting(const JsonNode& node, bool& value) { value = node.boolean(); }
+void read_setting(const JsonNode& node, std::uint64_t& value) { value = node.count(); }
+void read_setting(const JsonNode& node, std::string& value) { value = node.text(); }
+void read_setting(const JsonNode& node, Cache& value) { value = enumerator(node, Cache::warm); }
+void read_setting(const JsonNode& node, std::optional<Shard>& value) {
+  value = {.index = node.at("index").count(), .count = node.at("count").count()};
+  if (value->index >= value->count) node.fail("the index must be below the count");
+}
+
 Result result_from(const JsonNode& node) {
-  const std::string name = node.at("case").text();
-  std::vector<std::string> parts = split(name, '/');
-  if (parts.size() != 4) parts.assign(4, "");
-  Result result{.name = name,
-                .workload = node.text_or("workload", parts[0]),
-                .backend = node.text_or("backend", parts[2]),
-                .impl = node.text_or("impl", parts[3]),
-                .device = node.text_or("device"),
-                .host = node.text_or("host"),
-                .status = enumerator(node.at("status"), Status::timeout),
-                .message = node.text_or("message"),
-                .artifacts = texts_of(node, "artifacts")};
-  if (const auto params = node.find("params")) result.params = params_from(*params);
+  Result result{case_from(node), enumerator(node.at("status"), Status::unverified),
+                node.text_or("message")};
+  result.artifacts = texts_of(node, "artifacts");
+  if (const auto metrics = node.find("metrics")) {
+    for (const auto& [name, value] : metrics->members()) {
+      if (!value.is_null()) result.metrics[name] = value.number();
+    }
+  }
   if (const auto accuracy = node.find("accuracy")) result.accuracy = accuracy_from(*accuracy);
   if (const auto work = node.find("work")) {
     result.work = Work{.bytes = work->count_or("bytes", 0), .flops = work->count_or("flops", 0)};
@@ -93,37 +97,6 @@ Result result_from(const JsonNode& node) {
     result.warnings.push_back({warning.at("kind").text(), warning.text_or("message")});
   }
   return result;
-}
-
-DeviceRecord device_from(const JsonNode& node) {
-  return {.id = node.at("id").text(),
-          .backend = node.text_or("backend"),
-          .type = enumerator(node.at("type"), DeviceType::cpu),
-          .name = node.text_or("name"),
-          .host = node.text_or("host"),
-          .driver = node.text_or("driver"),
-          .memory_bytes = node.count_or("memory_bytes", 0),
-          .libraries = texts_of(node, "libraries"),
-          .ceilings = {.copy_bytes_per_s = node.find_number("copy_bytes_per_s"),
-                       .f32_flops_per_s = node.find_number("f32_flops_per_s"),
-                       .empty_kernel_s = node.find_number("empty_kernel_s")}};
-}
-
-Settings settings_from(const JsonNode& node) {
-  Settings settings;
-  settings.seed = node.count_or("seed", settings.seed);
-  if (const auto cache = node.find("cache")) settings.cache = enumerator(*cache, Cache::warm);
-  settings.rounds = node.count_or("rounds", settings.rounds);
-  settings.timing = node.boolean_or("timing", settings.timing);
-  settings.in_process = node.boolean_or("in_process", settings.in_process);
-  settings.guard_zones = node.boolean_or("guard_zones", settings.guard_zones);
-  settings.selection = node.text_or("selection");
-  if (const auto shard = node.find("shard")) {
-    const Shard part{.index = shard->at("index").count(), .count = shard->at("count").count()};
-    if (part.index >= part.count) shard->fail("the index must be below the count");
-    settings.shard = part;
-  }
-  return settings;
 }
 
 Tool tool_from(const JsonNode& node) {
@@ -147,6 +120,44 @@ Survey survey_from(const JsonNode& root) {
 }
 
 }  // namespace
+
+Case case_from(const JsonNode& node) {
+  const std::string name = node.at("case").text();
+  std::vector<std::string> parts = split(name, '/');
+  if (parts.size() != 4) parts.assign(4, "");
+  const auto params = node.find("params");
+  return {.name = name,
+          .workload = node.text_or("workload", parts[0]),
+          .params = params ? params_from(*params) : Params(),
+          .backend = node.text_or("backend", parts[2]),
+          .impl = node.text_or("impl", parts[3]),
+          .device = node.text_or("device"),
+          .host = node.text_or("host")};
+}
+
+DeviceRecord device_from(const JsonNode& node) {
+  return {.id = node.at("id").text(),
+          .backend = node.text_or("backend"),
+          .type = enumerator(node.at("type"), DeviceType::cpu),
+          .name = node.text_or("name"),
+          .host = node.text_or("host"),
+          .driver = node.text_or("driver"),
+          .memory_bytes = node.count_or("memory_bytes", 0),
+          .libraries = texts_of(node, "libraries"),
+          .ceilings = {.copy_bytes_per_s = node.find_number("copy_bytes_per_s"),
+                       .f32_flops_per_s = node.find_number("f32_flops_per_s"),
+                       .empty_kernel_s = node.find_number("empty_kernel_s")}};
+}
+
+Settings settings_from(const JsonNode& node) {
+  Settings settings;
+  for (const Setting& setting : all_settings()) {
+    if (const auto value = node.find(setting.key)) {
+      std::visit([&](auto member) { read_setting(*value, settings.*member); }, setting.member);
+    }
+  }
+  return settings;
+}
 
 Report report_from(const JsonNode& root) {
   root.require_format(report_format, report_version);

@@ -1,12 +1,48 @@
 #include "report/report.hpp"
 
+#include <fmt/core.h>
+
 #include <array>
 
 namespace gpugauge {
+namespace {
+
+template <class Plain>
+std::string setting_text(const Plain& value) {
+  return fmt::format("{}", value);
+}
+std::string setting_text(Cache cache) { return std::string(name_of(cache)); }
+std::string setting_text(const std::optional<Shard>& shard) {
+  return fmt::format("{}/{}", shard.value_or(Shard{}).index, shard.value_or(Shard{}).count);
+}
+
+}  // namespace
+
+std::span<const Setting> all_settings() {
+  static const std::vector<Setting> rows{
+      {"cache", &Settings::cache, "--cache", "cold|warm",
+       "Whether the cache is evicted before each sample"},
+      {"rounds", &Settings::rounds, "--rounds", "N", "How many fresh processes time each case",
+       true, 1, 1000},
+      {"seed", &Settings::seed, "--seed", "N", "Chooses the generated inputs"},
+      {"timing", &Settings::timing, "--no-timing", nullptr, "Verify only, in one round"},
+      {"in_process", &Settings::in_process, "--in-process", nullptr,
+       "Use no worker processes: for debuggers and profilers"},
+      {"guard_zones", &Settings::guard_zones, "--no-guard-zones", nullptr,
+       "Give buffers their exact sizes, so that a memory checker sees stray reads"},
+      {"shard", &Settings::shard, "--shard", "I/N", "Run part I (from 0) of N, split by problem",
+       false},
+      {.key = "selection", .member = &Settings::selection, .affects_results = false}};
+  return rows;
+}
+
+std::string text_of(const Setting& setting, const Settings& settings) {
+  return std::visit([&](auto member) { return setting_text(settings.*member); }, setting.member);
+}
 
 std::string_view name_of(Status status) {
   constexpr std::array names{"pass",  "unsupported", "skipped", "wrong",
-                             "error", "crash",       "timeout"};
+                             "error", "crash",       "timeout", "unverified"};
   return names.at(static_cast<std::size_t>(status));
 }
 

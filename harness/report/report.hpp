@@ -12,11 +12,11 @@
 /// A report as C++ values. docs/report.md describes each field.
 namespace gpugauge {
 
-enum class Status { pass, unsupported, skipped, wrong, error, crash, timeout };
+enum class Status { pass, unsupported, skipped, wrong, error, crash, timeout, unverified };
 
 std::string_view name_of(Status status);
 
-/// `wrong`, `error`, `crash` or `timeout`.
+/// Any but `pass`, `unsupported` and `skipped`.
 bool is_failure(Status status);
 
 struct Timing {
@@ -31,16 +31,9 @@ struct Timing {
   bool operator==(const Timing&) const = default;
 };
 
-/// A reason to doubt a case's time.
-struct Warning {
-  /// "clock-mismatch", "above-ceiling" or "throttled".
-  std::string kind{};
-  std::string message{};
-  bool operator==(const Warning&) const = default;
-};
-
-struct Result {
-  /// The case name: WORKLOAD/PARAMS/BACKEND/IMPL.
+/// One implementation of one problem on one device.
+struct Case {
+  /// WORKLOAD/PARAMS/BACKEND/IMPL
   std::string name{};
   std::string workload{};
   Params params{};
@@ -48,13 +41,20 @@ struct Result {
   std::string impl{};
   std::string device{};
   std::string host{};
-  Status status = Status::pass;
+  bool operator==(const Case&) const = default;
+};
+
+/// What became of a case. Only a check of its output makes it a `pass`.
+struct Result : Case {
+  Status status = Status::unverified;
   std::string message{};
   std::optional<Accuracy> accuracy{};
   std::optional<Work> work{};
   std::optional<Timing> time{};
   std::vector<Warning> warnings{};
   Artifacts artifacts{};
+  /// Further measures, each with its unit in its name.
+  std::map<std::string, double> metrics{};
 };
 
 struct Ceilings {
@@ -94,6 +94,7 @@ struct Shard {
   bool operator==(const Shard&) const = default;
 };
 
+/// Each member has a row in `all_settings`.
 struct Settings {
   std::uint64_t seed = 1;
   Cache cache = Cache::cold;
@@ -108,6 +109,25 @@ struct Settings {
   std::string selection{};
   bool operator==(const Settings&) const = default;
 };
+
+/// What the flags, the report, the worker, `--resume`, `merge` and `diff` know of a setting.
+struct Setting {
+  const char* key;
+  std::variant<bool Settings::*, std::uint64_t Settings::*, Cache Settings::*,
+               std::optional<Shard> Settings::*, std::string Settings::*>
+      member;
+  /// The flag of `run`, or null. One without a `value_name` turns the default round.
+  const char* flag = nullptr;
+  const char* value_name = nullptr;
+  const char* help = nullptr;
+  /// False for what only says which cases ran.
+  bool affects_results = true;
+  std::int64_t least = 0;
+  std::int64_t most = std::numeric_limits<std::int64_t>::max();
+};
+
+std::span<const Setting> all_settings();
+std::string text_of(const Setting& setting, const Settings& settings);
 
 struct Tool {
   std::string version{};

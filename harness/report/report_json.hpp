@@ -33,6 +33,9 @@ Result parse_result(std::string_view json);
 Report parse_report(std::string_view json);
 Report read_report(const std::filesystem::path& file);
 Report report_from(const JsonNode& root);
+Case case_from(const JsonNode& node);
+DeviceRecord device_from(const JsonNode& node);
+Settings settings_from(const JsonNode& node);
 Survey parse_survey(std::string_view json);
 
 }  // namespace gpugauge

@@ -5,6 +5,15 @@
 namespace gpugauge {
 namespace {
 
+template <class Plain>
+Json setting_json(const Plain& value) {
+  return value;
+}
+Json setting_json(Cache cache) { return name_of(cache); }
+Json setting_json(const std::optional<Shard>& shard) {
+  return shard ? Json{{"index", shard->index}, {"count", shard->count}} : Json();
+}
+
 Json json_of(const Accuracy& accuracy) {
   Json json = {{"metric", accuracy.metric}, {"error", accuracy.error}, {"limit", accuracy.limit}};
   if (accuracy.max_error) json["max_error"] = *accuracy.max_error;
@@ -27,6 +36,21 @@ Json json_of(const Timing& timing) {
   return json;
 }
 
+Json json_of(const Unavailable& entry) {
+  return {{"what", entry.what}, {"why", entry.why}, {"cure", entry.cure}};
+}
+
+Json json_of(const Warning& warning) {
+  return {{"kind", warning.kind}, {"message", warning.message}};
+}
+
+template <class T>
+Json json_of(const std::vector<T>& items) {
+  return json_list(items, [](const T& item) { return json_of(item); });
+}
+
+}  // namespace
+
 Json json_of(const DeviceRecord& device) {
   return {{"id", device.id},
           {"backend", device.backend},
@@ -41,49 +65,32 @@ Json json_of(const DeviceRecord& device) {
           {"empty_kernel_s", number_or_null(device.ceilings.empty_kernel_s)}};
 }
 
-Json json_of(const Unavailable& entry) {
-  return {{"what", entry.what}, {"why", entry.why}, {"cure", entry.cure}};
-}
-
-Json json_of(const Warning& warning) {
-  return {{"kind", warning.kind}, {"message", warning.message}};
-}
-
 Json json_of(const Settings& settings) {
-  Json json = {{"seed", settings.seed},
-               {"cache", name_of(settings.cache)},
-               {"rounds", settings.rounds},
-               {"timing", settings.timing},
-               {"in_process", settings.in_process},
-               {"guard_zones", settings.guard_zones},
-               {"selection", settings.selection}};
-  if (settings.shard) {
-    json["shard"] = {{"index", settings.shard->index}, {"count", settings.shard->count}};
+  Json json;
+  for (const Setting& setting : all_settings()) {
+    Json value =
+        std::visit([&](auto member) { return setting_json(settings.*member); }, setting.member);
+    if (!value.is_null()) json[setting.key] = std::move(value);
   }
   return json;
 }
 
-template <class T>
-Json json_of(const std::vector<T>& items) {
-  return json_list(items, [](const T& item) { return json_of(item); });
+Json json_of(const Case& each) {
+  return {
+      {"case", each.name},       {"workload", each.workload}, {"params", params_json(each.params)},
+      {"backend", each.backend}, {"impl", each.impl},         {"device", each.device}};
 }
 
-}  // namespace
-
 std::string result_json(const Result& result) {
-  Json json = {{"case", result.name},
-               {"workload", result.workload},
-               {"params", params_json(result.params)},
-               {"backend", result.backend},
-               {"impl", result.impl},
-               {"device", result.device},
-               {"host", result.host},
-               {"status", name_of(result.status)},
-               {"message", result.message}};
+  Json json = json_of(static_cast<const Case&>(result));
+  json["host"] = result.host;
+  json["status"] = name_of(result.status);
+  json["message"] = result.message;
   if (result.accuracy) json["accuracy"] = json_of(*result.accuracy);
   if (result.work) json["work"] = {{"bytes", result.work->bytes}, {"flops", result.work->flops}};
   if (!result.warnings.empty()) json["warnings"] = json_of(result.warnings);
   if (!result.artifacts.empty()) json["artifacts"] = result.artifacts;
+  if (!result.metrics.empty()) json["metrics"] = result.metrics;
   if (result.time) json["time"] = json_of(*result.time);
   return json_text(json);
 }

@@ -12,10 +12,6 @@ namespace gpugauge {
 /// Where a worker finds its end of the socket.
 inline constexpr int worker_socket = 3;
 
-/// A reply begins with one of these.
-inline constexpr char reply_ok = '+';
-inline constexpr char reply_failed = '-';
-
 class FileDescriptor {
  public:
   explicit FileDescriptor(int number = -1) : number_(number) {}

@@ -6,23 +6,29 @@
 
 #include "measure/measurer.hpp"
 
-/// What the supervisor and a worker say to each other: one request, then one reply, each a text.
+/// What the supervisor and a worker say to each other: one request, then one reply, each in JSON.
 namespace gpugauge {
 
-/// The reply is a survey's JSON.
+/// The reply is a survey.
 std::string survey_request(const std::string& backend);
-
+/// The reply is a survey with this one device, and its ceilings.
 std::string ceilings_request(const DeviceRecord& device);
-Ceilings parse_ceilings_reply(std::string_view reply);
+/// The reply is `ready_reply`, or the result of a case that cannot run.
+std::string load_request(const Case& each);
+/// The reply is a result.
+std::string run_request(const Case& each, const Procedure& procedure);
 
-/// The reply to each of these is a result's JSON.
-std::string load_request(const Result& blank);
-std::string run_request(const Result& blank, const Procedure& procedure);
+inline constexpr std::string_view ready_reply = R"({"ready":true})";
 
 /// The worker's side. Throws where a survey or the ceilings fail.
-std::string answer(const Catalog& catalog, Measurer& measurer, std::string_view request);
+std::string answer(Measurer& measurer, std::string_view request);
 
-/// A worker's command line, after the program's name and `worker_command`.
+/// The reply where `answer` threw, and the message in such a reply.
+std::string failure_reply(const std::string& message);
+std::optional<std::string> failure_in(std::string_view reply);
+
+/// A worker's command line, after the program's name and `worker_command`. Paths go this way, since
+/// they may hold bytes that JSON cannot.
 inline constexpr std::string_view worker_command = "--worker";
 std::vector<std::string> worker_arguments(const MeasureOptions& options);
 MeasureOptions parse_worker_arguments(const std::vector<std::string>& arguments);

@@ -15,19 +15,18 @@ namespace {
 class InProcessWorker : public Worker {
  public:
   InProcessWorker(const Catalog& catalog, const MeasureOptions& options)
-      : catalog_(&catalog), measurer_(catalog, options) {}
+      : measurer_(catalog, options) {}
 
   std::string ask(const std::string& request, double /*timeout_s*/) override {
     throw_if_interrupted();
     try {
-      return answer(*catalog_, measurer_, request);
+      return answer(measurer_, request);
     } catch (const std::exception& error) {
       throw WorkerFailure(Status::error, error.what());
     }
   }
 
  private:
-  const Catalog* catalog_;
   Measurer measurer_;
 };
 
@@ -51,9 +50,9 @@ void serve_as_worker(const std::vector<std::string>& arguments) {
     if (!request) continue;
     std::string reply;
     try {
-      reply = reply_ok + worker.ask(*request, 0);
+      reply = worker.ask(*request, 0);
     } catch (const WorkerFailure& failure) {
-      reply = reply_failed + std::string(failure.what());
+      reply = failure_reply(failure.what());
     }
     // What this case printed must not be quoted when the next one crashes.
     std::fflush(nullptr);

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "report/report_json.hpp"
@@ -16,30 +15,16 @@ namespace {
 
 /// A short --timeout is meant for implementations, not for opening a driver or making a reference.
 constexpr double min_harness_timeout_s = 60;
-constexpr std::size_t max_stem_length = 180;
-
-std::string artifact_stem(const std::string& folder, const Result& blank) {
-  std::string name = blank.name + "@" + blank.device;
-  const std::string hash = short_hash(name);
-  std::replace_if(
-      name.begin(), name.end(),
-      [](unsigned char letter) {
-        return std::isalnum(letter) == 0 && letter != '-' && letter != '.';
-      },
-      '_');
-  if (name.size() > max_stem_length) name = name.substr(0, max_stem_length) + "-" + hash;
-  return (std::filesystem::path(folder) / name).string();
-}
 
 class Supervisor {
  public:
-  Supervisor(const Catalog& catalog, const std::vector<Case>& cases, const RunOptions& options,
-             Journal& journal, Progress& progress)
+  Supervisor(const Catalog& catalog, const std::vector<SelectedCase>& cases,
+             const RunOptions& options, LiveReport& live, Progress& progress)
       : catalog_(catalog),
         cases_(cases),
         options_(options),
-        settings_(journal.header().settings),
-        journal_(journal),
+        settings_(live.header().settings),
+        live_(live),
         progress_(progress) {}
 
   void run() {
@@ -53,19 +38,21 @@ class Supervisor {
       if (!settings_.in_process) dismiss_worker();
       measure_missing_ceilings();
       for (std::size_t done = 0; done < due.size(); ++done) {
-        progress_.case_started(done, cases_[due[done]].blank);
-        journal_.add_round(due[done], run_case(cases_[due[done]], round));
-        journal_.save_if_due();
+        progress_.case_started(done, cases_[due[done]]);
+        live_.add_round(due[done], run_case(cases_[due[done]], round));
+        live_.save_if_due();
       }
     }
   }
 
  private:
-  [[nodiscard]] bool is_timed(const Case& each) const { return settings_.timing && each.timed; }
+  [[nodiscard]] bool is_timed(const SelectedCase& each) const {
+    return settings_.timing && each.timed;
+  }
 
   /// Only a timed case that has passed so far runs again.
   [[nodiscard]] bool lacks_round(std::size_t index, std::size_t round) const {
-    const std::optional<Result>& result = journal_.result(index);
+    const std::optional<Result>& result = live_.result(index);
     return !result || (result->time && result->time->rounds.size() <= round);
   }
 
@@ -73,7 +60,7 @@ class Supervisor {
     if (!worker_) {
       worker_ = settings_.in_process
                     ? start_worker_in_process(catalog_, options_.measure)
-                    : start_worker_process(options_.measure, [this] { journal_.save_if_due(); });
+                    : start_worker_process(options_.measure, [this] { live_.save_if_due(); });
     }
     return worker_->ask(request, timeout_s);
   }
@@ -88,13 +75,13 @@ class Supervisor {
   }
 
   void measure_missing_ceilings() {
-    for (DeviceRecord& device : journal_.header().devices) {
-      const bool is_needed = std::any_of(cases_.begin(), cases_.end(), [&](const Case& each) {
-        return is_timed(each) && each.blank.device == device.id;
-      });
+    for (DeviceRecord& device : live_.header().devices) {
+      const bool is_needed = std::any_of(
+          cases_.begin(), cases_.end(),
+          [&](const SelectedCase& each) { return is_timed(each) && each.device == device.id; });
       if (!is_needed || device.ceilings.copy_bytes_per_s) continue;
       try {
-        device.ceilings = parse_ceilings_reply(ask(ceilings_request(device), harness_timeout_s()));
+        device = parse_survey(ask(ceilings_request(device), harness_timeout_s())).devices.at(0);
       } catch (const WorkerFailure& failure) {
         progress_.note(fmt::format("no ceilings for {}: {}", device.id, failure.what()));
         dismiss_worker();
@@ -102,32 +89,31 @@ class Supervisor {
     }
   }
 
-  [[nodiscard]] Procedure procedure_for(const Case& each, std::size_t round) const {
-    Procedure procedure{.timed = is_timed(each), .cache = settings_.cache};
-    for (const DeviceRecord& device : journal_.header().devices) {
-      if (device.id == each.blank.device) procedure.ceilings = device.ceilings;
-    }
-    if (round == 0 && !options_.artifact_folder.empty()) {
-      procedure.artifact_stem = artifact_stem(options_.artifact_folder, each.blank);
+  [[nodiscard]] Procedure procedure_for(const SelectedCase& each, std::size_t round) const {
+    Procedure procedure{
+        .timed = is_timed(each),
+        .writes_artifacts = round == 0 && !options_.measure.artifact_folder.empty()};
+    for (const DeviceRecord& device : live_.header().devices) {
+      if (device.id == each.device) procedure.device = device;
     }
     return procedure;
   }
 
-  Result outcome_of(const std::string& request, double timeout_s, Result blank) {
+  /// Nothing where the worker is ready for more.
+  std::optional<Result> outcome_of(const std::string& request, double timeout_s, const Case& each) {
     try {
-      return parse_result(ask(request, timeout_s));
+      const std::string reply = ask(request, timeout_s);
+      return reply == ready_reply ? std::nullopt : std::optional(parse_result(reply));
     } catch (const WorkerFailure& failure) {
-      blank.status = failure.status;
-      blank.message = failure.what();
-      return blank;
+      return Result{each, failure.status, failure.what()};
     }
   }
 
   Result attempt(const Case& each, const Procedure& procedure) {
-    Result result = outcome_of(load_request(each.blank), harness_timeout_s(), each.blank);
-    if (result.status == Status::pass) {
-      result = outcome_of(run_request(each.blank, procedure), options_.timeout_s, each.blank);
-    } else if (is_failure(result.status)) {
+    const std::optional<Result> early = outcome_of(load_request(each), harness_timeout_s(), each);
+    Result result =
+        early ? *early : outcome_of(run_request(each, procedure), options_.timeout_s, each).value();
+    if (early && is_failure(result.status)) {
       result.message = "before the implementation ran: " + result.message;
     }
     // A fault can poison a context or the heap, and the next case must not be blamed for that.
@@ -135,8 +121,8 @@ class Supervisor {
     return result;
   }
 
-  Result run_case(const Case& each, std::size_t round) {
-    const std::string previous = std::exchange(previous_case_, each.blank.name);
+  Result run_case(const SelectedCase& each, std::size_t round) {
+    const std::string previous = std::exchange(previous_case_, each.name);
     Procedure procedure = procedure_for(each, round);
     Result result = attempt(each, procedure);
     if (!is_failure(result.status)) return result;
@@ -144,7 +130,7 @@ class Supervisor {
     // A case that passed can leave damage too. The failure stands whatever the second try shows,
     // since a race must not pass by luck.
     if (!previous.empty() && result.status != Status::timeout && !settings_.in_process) {
-      procedure.artifact_stem.clear();
+      procedure.writes_artifacts = false;
       if (attempt(each, procedure).status == Status::pass) {
         result.message = fmt::format(
             "passes alone, so either it fails only at times, or an earlier case damaged the "
@@ -159,10 +145,10 @@ class Supervisor {
   }
 
   const Catalog& catalog_;
-  const std::vector<Case>& cases_;
+  const std::vector<SelectedCase>& cases_;
   const RunOptions& options_;
   const Settings& settings_;
-  Journal& journal_;
+  LiveReport& live_;
   Progress& progress_;
   std::unique_ptr<Worker> worker_;
   /// The last case that this worker ran, if any.
@@ -171,9 +157,9 @@ class Supervisor {
 
 }  // namespace
 
-void run_cases(const Catalog& catalog, const std::vector<Case>& cases, const RunOptions& options,
-               Journal& journal, Progress& progress) {
-  Supervisor(catalog, cases, options, journal, progress).run();
+void run_cases(const Catalog& catalog, const std::vector<SelectedCase>& cases,
+               const RunOptions& options, LiveReport& live, Progress& progress) {
+  Supervisor(catalog, cases, options, live, progress).run();
 }
 
 }  // namespace gpugauge

@@ -1,9 +1,8 @@
-#include "supervise/survey.hpp"
-
 #include <algorithm>
 
 #include "report/report_json.hpp"
 #include "supervise/protocol.hpp"
+#include "supervise/supervisor.hpp"
 #include "supervise/worker.hpp"
 #include "support/text.hpp"
 

@@ -69,8 +69,8 @@ class WorkerProcess : public Worker {
     for (bool is_alive = send_message(socket_.get(), request); is_alive;
          is_alive = listen(received)) {
       if (const std::optional<std::string> reply = take_message(received)) {
-        if (!reply->starts_with(reply_ok)) throw WorkerFailure(Status::error, reply->substr(1));
-        return reply->substr(1);
+        if (const auto failure = failure_in(*reply)) throw WorkerFailure(Status::error, *failure);
+        return *reply;
       }
       throw_if_interrupted();
       while_waiting_();

@@ -4,6 +4,8 @@
 #include <string_view>
 #include <vector>
 
+#include "gpugauge/errors.hpp"
+
 namespace gpugauge {
 
 /// Text that is safe on one line of a terminal: control characters become escapes such as `\x1b`.
@@ -25,5 +27,20 @@ std::string counted(std::size_t count, std::string_view noun);
 
 /// Eight hex digits that tell texts apart, the same on every machine. Not for security.
 std::string short_hash(std::string_view text);
+
+/// "unknown workload 'ftt'; did you mean 'fft'? Known: fft, julia"
+std::string unknown_name(std::string_view kind, std::string_view name,
+                         std::vector<std::string> known);
+
+/// Runs `action`, and puts "`context`: " before the message of any BadInput that it throws.
+template <class Action>
+auto with_context(const std::string& context, const Action& action) {
+  try {
+    return action();
+  } catch (const BadInput& error) {
+    if (context.empty()) throw;
+    throw BadInput(context + ": " + error.what());
+  }
+}
 
 }  // namespace gpugauge

@@ -1,13 +1,31 @@
 #pragma once
 
+#include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <type_traits>
 
-#include "fft/host_array.hpp"
+#include "gpugauge/host.hpp"
 #include "workloads/fft.hpp"
 
 namespace gpugauge::fft {
+
+/// An array in fresh pages. Unlike a vector it leaves the first touch, which at a gigabyte costs
+/// more than the transform, to the threads that fill it.
+template <class T>
+class HostArray {
+ public:
+  HostArray() = default;
+  explicit HostArray(std::size_t count)
+      : pages_(allocate_pages(count * sizeof(T))), count_(count) {}
+
+  [[nodiscard]] std::span<T> span() const { return {static_cast<T*>(pages_.get()), count_}; }
+
+ private:
+  std::shared_ptr<void> pages_;
+  std::size_t count_ = 0;
+};
 
 /// One precision up.
 template <class Real>

@@ -6,8 +6,8 @@
 #include <type_traits>
 
 #include "fft/hermitian.hpp"
-#include "fft/host_array.hpp"
 #include "fft/portable_dft.hpp"
+#include "fft/reference_transform.hpp"
 #include "gpugauge/device.hpp"
 #include "gpugauge/random.hpp"
 

@@ -23,8 +23,9 @@ class FftProblem final : public Problem {
   }
 
   [[nodiscard]] std::vector<BufferSpec> buffers() const override {
-    return {{"input", transform_.kind == Kind::c2r ? Role::consumed : Role::input, input_bytes_},
-            {"output", Role::output, output_bytes_}};
+    const Role input_role = transform_.kind == Kind::c2r ? Role::consumed : Role::input;
+    return {side("input", input_role, transform_.is_inverse()),
+            side("output", Role::output, !transform_.is_inverse())};
   }
 
   [[nodiscard]] std::uint64_t reference_bytes() const override {
@@ -55,22 +56,28 @@ class FftProblem final : public Problem {
 
   [[nodiscard]] Artifacts write_artifacts(const std::string& stem,
                                           std::span<const ConstBytes> results) const override {
-    const auto write = [&](const char* name, std::size_t buffer, bool is_spectrum) {
-      NpyHeader header{
-          .shape = is_spectrum ? transform_.spectrum_shape() : transform_.shape,
-          .is_complex = transform_.is_complex() || (is_spectrum && transform_.kind != Kind::power),
-          .is_f64 = transform_.is_f64,
-          .big_endian = std::endian::native == std::endian::big};
-      header.shape.insert(header.shape.begin(), transform_.batch);
-      const std::string path = stem + "." + name + ".npy";
-      write_npy(path, header, results[buffer]);
-      return Artifacts::value_type(name, path);
-    };
-    return {write("input", input_buffer, transform_.is_inverse()),
-            write("output", output_buffer, !transform_.is_inverse())};
+    Artifacts files;
+    const std::vector<BufferSpec> specs = buffers();
+    for (std::size_t i = 0; i < specs.size(); ++i) {
+      const NpyHeader header{.shape = specs[i].shape,
+                             .is_complex = specs[i].type->numbers == 2,
+                             .is_f64 = transform_.is_f64,
+                             .big_endian = std::endian::native == std::endian::big};
+      write_npy(files[specs[i].name] = stem + "." + specs[i].name + ".npy", header, results[i]);
+    }
+    return files;
   }
 
  private:
+  [[nodiscard]] BufferSpec side(const char* name, Role role, bool is_spectrum) const {
+    std::vector<std::size_t> shape = is_spectrum ? transform_.spectrum_shape() : transform_.shape;
+    shape.insert(shape.begin(), transform_.batch);
+    const bool is_complex =
+        transform_.is_complex() || (is_spectrum && transform_.kind != Kind::power);
+    const ElementType real = transform_.real_type();
+    return array_spec(name, role, is_complex ? complex_of(real) : real, std::move(shape));
+  }
+
   [[nodiscard]] std::size_t batch_bytes(std::size_t row_reals) const {
     return checked_size(checked_size(transform_.batch, row_reals), sizeof(Real));
   }

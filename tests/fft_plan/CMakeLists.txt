@@ -1,1 +1,1 @@
-gpugauge_unit_tests(fft-plan)
+gpugauge_unit_tests(fft_plan fft-plan)

@@ -17,5 +17,5 @@ gpugauge_fuzzer(set LIBRARIES harness-catalog reference-fft)
 gpugauge_fuzzer(suite LIBRARIES harness-catalog)
 gpugauge_fuzzer(report LIBRARIES harness-report)
 gpugauge_fuzzer(npy LIBRARIES reference-fft)
-gpugauge_fuzzer(records SOURCES ${PROJECT_SOURCE_DIR}/reference/exact/record_file.cpp
+gpugauge_fuzzer(records SOURCES ${PROJECT_SOURCE_DIR}/reference/common/record_file.cpp
                 LIBRARIES harness-support)

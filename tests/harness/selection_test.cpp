@@ -162,4 +162,27 @@ TEST(CaseName, DependsNeitherOnTheOrderOfFlagsNorOnAParameterAddedLater) {
 }
 
 }  // namespace
+TEST(Honours, AnImplementationOnlyGetsValuesThatItKnows) {
+  const Workload workload{
+      .parameters = {{.name = "n", .default_value = 8},
+                     {.name = "type", .default_value = "f32", .opt_in = {"f16"}}}};
+  const auto takes = [&](std::vector<std::string> honours, int n, const char* type) {
+    try {
+      require_honoured(workload, {.honours = std::move(honours)}, {{"n", n}, {"type", type}});
+      return true;
+    } catch (const Unsupported&) {
+      return false;
+    }
+  };
+  EXPECT_TRUE(takes({}, 9, "f64"));
+  EXPECT_FALSE(takes({}, 8, "f16"));
+  EXPECT_FALSE(takes({"type"}, 8, "f16"));
+  EXPECT_TRUE(takes({"type"}, 8, "f64"));
+  EXPECT_FALSE(takes({"type"}, 9, "f64"));
+  EXPECT_TRUE(takes({"n", "type=f16"}, 9, "f16"));
+  EXPECT_FALSE(takes({"n", "type=f16"}, 9, "f32"));
+}
+
+TEST(AResult, FailsUntilItIsShownRight) { EXPECT_TRUE(is_failure(Result().status)); }
+
 }  // namespace gpugauge

@@ -5,11 +5,11 @@ function(gpugauge_test_module name)
   target_link_libraries(test-module-${name} PRIVATE gpugauge::workloads ${arg_LIBRARIES})
   target_compile_definitions(test-module-${name} PRIVATE ${arg_DEFINITIONS})
   target_compile_options(test-module-${name} PRIVATE $<$<COMPILE_LANGUAGE:CXX>:-O0>)
-  set_target_properties(test-module-${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
+  set_target_properties(test-module-${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name} UNITY_BUILD ON
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpugauge-tests)
 endfunction()
 
-gpugauge_test_module(faults SOURCES faults.cpp exact_faults.cpp fft_faults.cpp process_faults.cpp
+gpugauge_test_module(faults SOURCES faults.cpp workload_faults.cpp fft_faults.cpp process_faults.cpp
                      LIBRARIES OpenSSL::Crypto)
 gpugauge_test_module(mock SOURCES mock.cpp mock_device.cpp)
 gpugauge_test_module(true-pi SOURCES pi.cpp DEFINITIONS PI=3.141592653589793)

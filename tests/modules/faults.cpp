@@ -4,5 +4,5 @@ GPUGAUGE_MODULE(registry) {
   using namespace gpugauge::planted;
   plant_fft_faults(registry);
   plant_process_faults(registry);
-  plant_exact_faults(registry);
+  plant_workload_faults(registry);
 }

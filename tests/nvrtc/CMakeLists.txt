@@ -1,3 +1,3 @@
 if(TARGET cuda-stockham-compiler)
-  gpugauge_unit_tests(cuda-stockham-compiler)
+  gpugauge_unit_tests(nvrtc cuda-stockham-compiler)
 endif()

@@ -30,8 +30,8 @@ namespace {
 bool same(const Result& a, const Result& b) {
   const auto fields = [](const Result& it) {
     return std::tie(it.name, it.workload, it.params, it.backend, it.impl, it.device, it.host,
-                    it.status, it.message, it.accuracy, it.work, it.time, it.warnings,
-                    it.artifacts);
+                    it.status, it.message, it.accuracy, it.work, it.time, it.warnings, it.artifacts,
+                    it.metrics);
   };
   return fields(a) == fields(b);
 }
@@ -80,14 +80,8 @@ Params any_params() {
 }
 
 Result any_result() {
-  return {any_text(),
-          any_text(),
-          any_params(),
-          any_text(),
-          any_text(),
-          any_text(),
-          any_text(),
-          static_cast<Status>(any_below(7)),
+  return {{any_text(), any_text(), any_params(), any_text(), any_text(), any_text(), any_text()},
+          static_cast<Status>(any_below(8)),
           any_text(),
           maybe([] {
             return Accuracy{any_text(), any_real(), any_real(), maybe(any_real), maybe(any_real)};
@@ -102,7 +96,8 @@ Result any_result() {
           some([] {
             return Warning{any_text(), any_text()};
           }),
-          any_texts()};
+          any_texts(),
+          {{any_text(), any_real()}}};
 }
 
 DeviceRecord any_device() {
@@ -148,17 +143,20 @@ TEST(ReportJson, AnyReportSurvivesWriteThenRead) {
 }
 
 TEST(ReportJson, BytesThatAreNotUtf8AreReplaced) {
-  EXPECT_EQ(parse_result(result_json({.message = "a\xff"
-                                                 "b"}))
+  EXPECT_EQ(parse_result(result_json({{},
+                                      Status::pass,
+                                      "a\xff"
+                                      "b"}))
                 .message,
             "a\uFFFDb");
 }
 
 TEST(ReportJson, NumbersThatAreNotFiniteBecomeNull) {
   constexpr double infinity = std::numeric_limits<double>::infinity();
-  const std::string line =
-      result_json({.accuracy = Accuracy{.error = std::nan(""), .max_error = infinity},
-                   .time = Timing{.rounds = {{1, infinity, 3}}, .setup_s = infinity}});
+  Result result;
+  result.accuracy = Accuracy{.error = std::nan(""), .max_error = infinity};
+  result.time = Timing{.rounds = {{1, infinity, 3}}, .setup_s = infinity};
+  const std::string line = result_json(result);
   EXPECT_NE(line.find(R"("error":null)"), std::string::npos);
   EXPECT_NE(line.find(R"("median_s":2.0)"), std::string::npos);
 

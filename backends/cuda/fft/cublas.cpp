@@ -3,8 +3,8 @@
 
 #include <climits>
 
+#include "common/textbook_tables.hpp"
 #include "cuda/fft/binding.hpp"
-#include "fft_shared/textbook_tables.hpp"
 
 #define GPUGAUGE_CUBLAS(call) check_cublas((call), #call)
 

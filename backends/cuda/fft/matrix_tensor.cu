@@ -1,8 +1,8 @@
 #include <algorithm>
 
+#include "common/textbook_tables.hpp"
 #include "cuda/fft/binding.hpp"
 #include "fft_matrix_tensor.cuh"
-#include "fft_shared/textbook_tables.hpp"
 #include "gpugauge/cuda_launch.cuh"
 
 namespace gpugauge::cuda {

@@ -1,9 +1,9 @@
 #include <bit>
 
+#include "common/textbook_tables.hpp"
 #include "cuda/fft/binding.hpp"
 #include "fft_butterfly.cuh"
 #include "fft_matrix.cuh"
-#include "fft_shared/textbook_tables.hpp"
 #include "gpugauge/cuda_launch.cuh"
 
 namespace gpugauge::cuda {

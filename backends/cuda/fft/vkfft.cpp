@@ -1,7 +1,7 @@
 #include <optional>
 
+#include "common/vkfft_plan.hpp"
 #include "cuda/fft/binding.hpp"
-#include "fft_shared/vkfft_plan.hpp"
 
 namespace gpugauge::cuda {
 namespace {

@@ -14,8 +14,7 @@ Enqueue plan_decibels(Device& device, const fft::Transform& transform, const Buf
 
 }  // namespace
 
-Implementation fft_implementation(std::string name, std::string summary,
-                                  fft::Planner<Device> plan) {
+Implementation fft_implementation(std::string name, std::string summary, fft::Binder<Device> plan) {
   return implementation("fft", std::move(name), std::move(summary),
                         [prepare = fft::prepare_with_decibels(plan, plan_decibels)](
                             Device& device, const Params& params, Buffers buffers) {

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "fft_shared/binding.hpp"
+#include "common/fft_binding.hpp"
 #include "gpugauge/opencl.hpp"
 
 namespace gpugauge::opencl {
 
 /// An `fft` implementation whose `power` is its `r2c`, followed by a decibel kernel.
-Implementation fft_implementation(std::string name, std::string summary, fft::Planner<Device> plan);
+Implementation fft_implementation(std::string name, std::string summary, fft::Binder<Device> plan);
 
 /// Compiles `source` with `real` and `real2` in the transform's precision.
 cl::Program build_in_precision(Device& device, const fft::Transform& transform,

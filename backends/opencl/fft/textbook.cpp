@@ -1,8 +1,8 @@
 #include <bit>
 
+#include "common/textbook_tables.hpp"
 #include "embedded/fft_butterfly_cl.hpp"
 #include "embedded/fft_matrix_cl.hpp"
-#include "fft_shared/textbook_tables.hpp"
 #include "opencl/fft/binding.hpp"
 
 namespace gpugauge::opencl {

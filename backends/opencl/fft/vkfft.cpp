@@ -1,6 +1,6 @@
 #include <optional>
 
-#include "fft_shared/vkfft_plan.hpp"
+#include "common/vkfft_plan.hpp"
 #include "opencl/fft/binding.hpp"
 
 namespace gpugauge::opencl {

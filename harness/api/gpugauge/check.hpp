@@ -10,13 +10,17 @@
 
 namespace gpugauge {
 
-/// Fills outputs and guard zones before the work. It reads as NaN in float32 and in float64.
-inline constexpr std::uint32_t poison_word = 0x7FF7A5A5;
+/// Fills outputs and guard zones before the work. It reads as NaN in every float type.
+inline constexpr std::uint32_t poison_word = 0x7FF77FA5;
 
-/// Whether a value made of whole words was never written.
+/// Whether a value of half a word, or of whole words, was never written.
 template <class T>
 bool is_poison(const T& value) {
-  if constexpr (sizeof(T) % sizeof(poison_word) != 0) {
+  if constexpr (sizeof(T) == 2) {
+    std::uint16_t half = 0;
+    std::memcpy(&half, &value, sizeof(half));
+    return half == (poison_word & 0xFFFFU) || half == poison_word >> 16U;
+  } else if constexpr (sizeof(T) % sizeof(poison_word) != 0) {
     return false;
   } else {
     const auto* bytes = reinterpret_cast<const unsigned char*>(&value);

@@ -22,6 +22,8 @@ struct Buffer {
   /// The address for CUDA and the CPU, a `cl_mem` for OpenCL.
   std::shared_ptr<void> handle{};
   std::size_t size_bytes = 0;
+  /// What it holds, if it is one of a problem's buffers.
+  std::shared_ptr<const BufferSpec> spec{};
 
   /// CUDA and the CPU only.
   template <class T>
@@ -68,6 +70,9 @@ struct Probe {
   double amount = 0;
 };
 
+/// Waits for a digest that was enqueued, and returns it.
+using PendingDigest = std::function<std::uint64_t()>;
+
 /// The one thing that a backend implements. All calls go to one in-order queue. A device is cheap
 /// to make, and opens its context in the first `activate`.
 class Device {
@@ -111,6 +116,16 @@ class Device {
   [[nodiscard]] virtual std::shared_ptr<void> profiler_range(const std::string& /*name*/) {
     return nullptr;
   }
+
+  /// Enqueues a hash of the buffers' words that changes if any word changes or moves. Only one is
+  /// pending at a time. Without it, the harness downloads the buffers and hashes them itself.
+  [[nodiscard]] virtual PendingDigest digest(Buffers /*buffers*/) { return nullptr; }
+
+  /// Enqueues the kernel that `time` starts with. A device without a queue has none.
+  virtual void keep_busy(double /*duration_s*/) {}
+
+  /// The `cudaStream_t` or `cl_command_queue`, for code in another language.
+  [[nodiscard]] virtual void* native_queue() const { return nullptr; }
 };
 
 /// Work that is several launches, one after the other.

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -13,7 +15,30 @@
 namespace gpugauge {
 
 /// Raised whenever the layout of a type in these headers changes.
-inline constexpr std::uint32_t binary_interface_version = 1;
+inline constexpr std::uint32_t binary_interface_version = 2;
+
+/// What `prepare` returns. Any function that enqueues the work converts to it, and it to `Enqueue`.
+struct Prepared {
+  Prepared() = default;
+  template <class Function>
+  requires(!std::same_as<Function, Prepared> && std::convertible_to<Function, Enqueue>)
+      Prepared(Function function)
+      : work(std::move(function)) {}
+
+  void operator()() const { work(); }
+
+  /// May be empty if there are `alternatives`, which are then always searched.
+  Enqueue work{};
+  /// For the report: how the work is done, and the device memory that it takes beyond the buffers.
+  std::string plan{};
+  std::optional<std::uint64_t> scratch_bytes{};
+  /// Runs after each call, outside the timed window and before the output is checked.
+  Enqueue after{};
+  /// Values of tunables. To try one set, the harness calls `prepare` with it added to the Params.
+  std::vector<Params> alternatives{};
+  /// For work that cannot use the device's queue: it is timed on the host's clock.
+  bool is_host_timed = false;
+};
 
 struct Implementation {
   std::string workload{};
@@ -22,7 +47,47 @@ struct Implementation {
   std::string summary{};
   /// Plans, compiles and allocates, then returns the work, or throws Unsupported. The buffers do
   /// not hold the input yet.
-  std::function<Enqueue(Device&, const Params&, Buffers)> prepare{};
+  std::function<Prepared(Device&, const Params&, Buffers)> prepare{};
+  /// The parameters ("n") and values ("type=f32") that it honours. Any other parameter must have
+  /// its default, or the case is `unsupported`. No list means every parameter. A value that is
+  /// `opt_in` must always be listed itself.
+  std::vector<std::string> honours{};
+  /// Optional: compiles for these parameters and tunables ahead of `prepare`, on several threads.
+  std::function<void(Device&, const Params&)> precompile{};
+  /// For a built-in one that came after the first release: a plug-in may take its name.
+  bool yields_name = false;
+};
+
+/// A kernel in a user's file.
+struct KernelSource {
+  std::filesystem::path file{};
+  std::string entry{};
+  std::vector<std::string> options{};
+};
+
+/// `grid` counts blocks, and `block` threads. An argument is a buffer, or else a number's bytes.
+struct KernelLaunch {
+  struct Argument {
+    Buffer buffer{};
+    std::vector<std::byte> value{};
+  };
+  std::vector<std::size_t> grid{};
+  std::vector<std::size_t> block{};
+  std::size_t shared_bytes = 0;
+  std::vector<Argument> arguments{};
+};
+
+struct CompiledKernel {
+  /// As the kernel's language writes them, such as "float const*".
+  std::vector<std::string> parameter_types{};
+  /// Throws if the device cannot launch it so.
+  std::function<Prepared(const KernelLaunch&)> bind{};
+};
+
+/// Compiles one backend's kernels at run time. Several threads may call it at once.
+struct Compiler {
+  std::string backend{};
+  std::function<CompiledKernel(Device&, const KernelSource&)> compile{};
 };
 
 /// Something that cannot run here.
@@ -59,11 +124,13 @@ struct Registry {
   std::vector<Backend> backends;
   std::vector<Implementation> implementations;
   std::vector<Library> libraries;
+  std::vector<Compiler> compilers;
 
   void add(Workload workload) { workloads.push_back(std::move(workload)); }
   void add(Backend backend) { backends.push_back(std::move(backend)); }
   void add(Implementation implementation) { implementations.push_back(std::move(implementation)); }
   void add(Library library) { libraries.push_back(std::move(library)); }
+  void add(Compiler compiler) { compilers.push_back(std::move(compiler)); }
 };
 
 /// Also differs when the standard library lays out strings or containers in another way.

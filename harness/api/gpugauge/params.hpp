@@ -91,6 +91,7 @@ struct Parameter {
   /// A main parameter is in every case name; another only when it differs from its default.
   bool main = false;
   std::string help{};
+  /// A choice with none takes any text.
   std::vector<std::string> choices{};
   /// Inclusive bounds of a number, or of each extent of a shape.
   double minimum = 1;
@@ -99,6 +100,8 @@ struct Parameter {
   std::function<bool(const Params&)> applies{};
   /// If set, the value may be given as a size ("512MiB"): how many units of this size fit in it.
   std::function<std::uint64_t(const Params&)> unit_bytes{};
+  /// Values, added after the workload's release, that only go to implementations which list them.
+  std::vector<std::string> opt_in{};
 };
 
 }  // namespace gpugauge

@@ -11,6 +11,7 @@
 #include <string>
 #include <vector>
 
+#include "gpugauge/element.hpp"
 #include "gpugauge/errors.hpp"
 #include "gpugauge/params.hpp"
 
@@ -44,11 +45,52 @@ enum class Role {
   in_out,    ///< restored before each call, and checked afterwards
 };
 
+/// With a type and a shape, the harness can find unwritten elements, name one by its index, and
+/// hand the buffer to Python. `array_spec` makes a dense one.
 struct BufferSpec {
   std::string name;
   Role role = Role::input;
   std::size_t size_bytes = 0;
+  std::optional<ElementType> type{};
+  /// Slowest axis first. With a type and no shape, the buffer is a row of that type.
+  std::vector<std::size_t> shape{};
+  /// In elements. Empty means dense, with the last axis fastest.
+  std::vector<std::size_t> strides{};
+  /// For an output that is computed in place: the position of the `consumed` input, of the same
+  /// size, whose memory it shares.
+  std::optional<std::size_t> aliases{};
+
+  [[nodiscard]] std::size_t elements() const {
+    std::size_t count = shape.empty() ? size_bytes / type.value().size_bytes() : 1;
+    for (const std::size_t extent : shape) count *= extent;
+    return count;
+  }
+
+  /// Where an element lies. `position` counts through the shape, with the last axis fastest.
+  [[nodiscard]] std::size_t offset_bytes(std::size_t position) const {
+    std::size_t offset = strides.empty() ? position : 0;
+    for (std::size_t axis = strides.size(); axis-- > 0; position /= shape[axis]) {
+      offset += position % shape[axis] * strides[axis];
+    }
+    return offset * type.value().size_bytes();
+  }
+
+  /// "y[3, 17]"
+  [[nodiscard]] std::string element_name(std::size_t position) const {
+    std::string index;
+    for (std::size_t axis = shape.size(); axis-- > 1; position /= shape[axis]) {
+      index.insert(0, ", " + std::to_string(position % shape[axis]));
+    }
+    return name + "[" + std::to_string(position) + index + "]";
+  }
 };
+
+inline BufferSpec array_spec(std::string name, Role role, const ElementType& type,
+                             std::vector<std::size_t> shape) {
+  std::size_t size_bytes = type.size_bytes();
+  for (const std::size_t extent : shape) size_bytes = checked_size(extent, size_bytes);
+  return {std::move(name), role, size_bytes, type, std::move(shape)};
+}
 
 /// The least that the problem needs, whatever the algorithm.
 struct Work {
@@ -64,10 +106,19 @@ struct Accuracy {
   std::optional<double> max_limit{};
 };
 
+/// A reason to doubt a case that passed.
+struct Warning {
+  std::string kind{};
+  std::string message{};
+  bool operator==(const Warning&) const = default;
+};
+
+/// The harness fails an error that is over its limit, or NaN, even if `fault` is empty.
 struct Verdict {
   Accuracy accuracy{};
   /// Empty when the output is right; else the first bad index, with what was expected and found.
   std::string fault{};
+  std::vector<Warning> warnings{};
 };
 
 /// Files by what they hold: "input", "output".
@@ -99,6 +150,9 @@ class Problem {
                                                   std::span<const ConstBytes> /*results*/) const {
     return {};
   }
+
+  /// May throw Refused if a wrong answer would pass. `other` is the same problem on another input.
+  virtual void require_able_to_fail(const Problem& /*other*/) const {}
 };
 
 struct ProblemSpec {
@@ -107,6 +161,11 @@ struct ProblemSpec {
   std::uint64_t seed = 1;
   /// The user's file, or empty.
   std::filesystem::path input{};
+  /// `run --limit`, in place of an inexact check's own limit.
+  std::optional<double> limit{};
+  /// The run's own seed, which `seed` is not for a second input. Take from it whatever decides a
+  /// buffer's size, so that both inputs fit the same buffers.
+  std::uint64_t sizes_seed = 1;
 };
 
 /// What a user's file says about the problem.
@@ -127,6 +186,10 @@ struct Workload {
   /// Set by workloads that take `--input`. Reads the whole file, and throws BadInput if it is
   /// unfit.
   std::function<InputDescription(const std::filesystem::path&)> inspect_input{};
+  /// Set if `buffers()` is costly, so that only a worker may call it.
+  bool is_costly_to_describe = false;
+  /// For a built-in workload that came after the first release: a plug-in may take its name.
+  bool yields_name = false;
 };
 
 }  // namespace gpugauge

@@ -30,11 +30,14 @@ struct Transform {
   std::vector<std::size_t> shape{};
   std::size_t batch = 1;
   Kind kind = Kind::r2c;
+  /// Whether it computes in float64.
   bool is_f64 = false;
+
+  [[nodiscard]] ElementType real_type() const { return is_f64 ? types::f64 : types::f32; }
 
   [[nodiscard]] bool is_complex() const { return kind == Kind::c2c || kind == Kind::c2c_inverse; }
   [[nodiscard]] bool is_inverse() const { return kind == Kind::c2r || kind == Kind::c2c_inverse; }
-  [[nodiscard]] std::size_t real_bytes() const { return is_f64 ? sizeof(double) : sizeof(float); }
+  [[nodiscard]] std::size_t real_bytes() const { return real_type().number_bytes; }
 
   /// The points of one transform.
   [[nodiscard]] std::size_t points() const {
@@ -91,14 +94,18 @@ inline Kind kind_named(const std::string& name) {
   if (name == "r2c") return Kind::r2c;
   if (name == "c2r") return Kind::c2r;
   if (name == "c2c") return Kind::c2c;
-  return name == "power" ? Kind::power : Kind::c2c_inverse;
+  if (name == "c2c-inverse") return Kind::c2c_inverse;
+  if (name == "power") return Kind::power;
+  throw Unsupported("there is no kind of FFT called " + name);
 }
 
 inline Transform transform_of(const Params& params) {
+  const std::string& type = params.text("type");
+  if (type != "f32" && type != "f64") throw Unsupported("there is no FFT of type " + type);
   return {.shape = params.shape("n"),
           .batch = params.count("batch"),
           .kind = kind_named(params.text("kind")),
-          .is_f64 = params.text("type") == "f64"};
+          .is_f64 = type == "f64"};
 }
 
 }  // namespace gpugauge::fft

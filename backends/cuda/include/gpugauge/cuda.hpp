@@ -14,10 +14,13 @@
 namespace gpugauge::cuda {
 
 inline void check(cudaError_t status, const char* call, const char* file, int line) {
-  if (status != cudaSuccess) {
-    throw std::runtime_error(std::string(call) + " at " + file + ":" + std::to_string(line) + ": " +
-                             cudaGetErrorString(status) + " (" + cudaGetErrorName(status) + ")");
-  }
+  if (status == cudaSuccess) return;
+  const std::string message = std::string(call) + " at " + file + ":" + std::to_string(line) +
+                              ": " + cudaGetErrorString(status) + " (" + cudaGetErrorName(status) +
+                              ")";
+  if (status != cudaErrorMemoryAllocation) throw std::runtime_error(message);
+  static_cast<void>(cudaGetLastError());  // clears it, or the next launch would report it again
+  throw OutOfMemory(message);
 }
 
 /// What a CUDA implementation gets. Only work on `stream()` is timed.
@@ -27,12 +30,12 @@ class Device : public gpugauge::Device {
   [[nodiscard]] virtual const cudaDeviceProp& properties() const = 0;
 };
 
-/// `prepare` is `Enqueue(cuda::Device&, const Params&, Buffers)`.
+/// `prepare` is `Prepared(cuda::Device&, const Params&, Buffers)`.
 template <class Prepare>
 Implementation implementation(std::string workload, std::string name, std::string summary,
                               Prepare prepare) {
   return {std::move(workload), "cuda", std::move(name), std::move(summary),
-          [prepare](gpugauge::Device& device, const Params& params, Buffers buffers) -> Enqueue {
+          [prepare](gpugauge::Device& device, const Params& params, Buffers buffers) -> Prepared {
             return prepare(static_cast<Device&>(device), params, buffers);
           }};
 }

@@ -4,6 +4,7 @@
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
 #define CL_HPP_TARGET_OPENCL_VERSION 120
 #include <CL/opencl.hpp>
+#include <sstream>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -26,14 +27,45 @@ class Device : public gpugauge::Device {
 
 inline cl_mem memory(const Buffer& buffer) { return static_cast<cl_mem>(buffer.handle.get()); }
 
+/// "OpenCL status -54 (CL_INVALID_WORK_GROUP_SIZE)"
+inline std::string status_text(cl_int status) {
+  // The names of -1 to -19, and of -30 to -68.
+  std::istringstream names(
+      status > CL_INVALID_VALUE
+          ? "DEVICE_NOT_FOUND DEVICE_NOT_AVAILABLE COMPILER_NOT_AVAILABLE "
+            "MEM_OBJECT_ALLOCATION_FAILURE OUT_OF_RESOURCES OUT_OF_HOST_MEMORY "
+            "PROFILING_INFO_NOT_AVAILABLE MEM_COPY_OVERLAP IMAGE_FORMAT_MISMATCH "
+            "IMAGE_FORMAT_NOT_SUPPORTED BUILD_PROGRAM_FAILURE MAP_FAILURE "
+            "MISALIGNED_SUB_BUFFER_OFFSET EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST "
+            "COMPILE_PROGRAM_FAILURE LINKER_NOT_AVAILABLE LINK_PROGRAM_FAILURE "
+            "DEVICE_PARTITION_FAILED KERNEL_ARG_INFO_NOT_AVAILABLE"
+          : "VALUE DEVICE_TYPE PLATFORM DEVICE CONTEXT QUEUE_PROPERTIES COMMAND_QUEUE HOST_PTR "
+            "MEM_OBJECT IMAGE_FORMAT_DESCRIPTOR IMAGE_SIZE SAMPLER BINARY BUILD_OPTIONS PROGRAM "
+            "PROGRAM_EXECUTABLE KERNEL_NAME KERNEL_DEFINITION KERNEL ARG_INDEX ARG_VALUE ARG_SIZE "
+            "KERNEL_ARGS WORK_DIMENSION WORK_GROUP_SIZE WORK_ITEM_SIZE GLOBAL_OFFSET "
+            "EVENT_WAIT_LIST EVENT OPERATION GL_OBJECT BUFFER_SIZE MIP_LEVEL GLOBAL_WORK_SIZE "
+            "PROPERTY IMAGE_DESCRIPTOR COMPILER_OPTIONS LINKER_OPTIONS DEVICE_PARTITION_COUNT");
+  std::string text = "OpenCL status " + std::to_string(status);
+  cl_int number = status > CL_INVALID_VALUE ? -1 : CL_INVALID_VALUE;
+  for (std::string name; names >> name; --number) {
+    if (number != status) continue;
+    text.append(status > CL_INVALID_VALUE ? " (CL_" : " (CL_INVALID_").append(name).append(")");
+  }
+  return text;
+}
+
 /// Runs `action`, and adds the status to a cl::Error, whose own message is only the call's name.
 template <class Action>
 auto with_status(const Action& action) {
   try {
     return action();
   } catch (const cl::Error& error) {
-    throw std::runtime_error(std::string(error.what()) + " failed with OpenCL status " +
-                             std::to_string(error.err()));
+    const std::string message =
+        std::string(error.what()) + " failed with " + status_text(error.err());
+    if (error.err() == CL_MEM_OBJECT_ALLOCATION_FAILURE || error.err() == CL_OUT_OF_HOST_MEMORY) {
+      throw OutOfMemory(message);
+    }
+    throw std::runtime_error(message);
   }
 }
 
@@ -66,16 +98,19 @@ Enqueue bind_kernel(const Device& device, const cl::Program& program, const char
   };
 }
 
-/// `prepare` is `Enqueue(opencl::Device&, const Params&, Buffers)`.
+/// `prepare` is `Prepared(opencl::Device&, const Params&, Buffers)`.
 template <class Prepare>
 Implementation implementation(std::string workload, std::string name, std::string summary,
                               Prepare prepare) {
   return {std::move(workload), "opencl", std::move(name), std::move(summary),
-          [prepare](gpugauge::Device& device, const Params& params, Buffers buffers) -> Enqueue {
-            const Enqueue work = with_status([&]() -> Enqueue {
+          [prepare](gpugauge::Device& device, const Params& params, Buffers buffers) -> Prepared {
+            Prepared prepared = with_status([&]() -> Prepared {
               return prepare(static_cast<Device&>(device), params, buffers);
             });
-            return [work] { with_status(work); };
+            for (Enqueue* step : {&prepared.work, &prepared.after}) {
+              if (*step) *step = [inner = *step] { with_status(inner); };
+            }
+            return prepared;
           }};
 }
 

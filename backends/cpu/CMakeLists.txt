@@ -1,1 +1,0 @@
-gpugauge_add_subdirectories()

@@ -1,1 +1,0 @@
-gpugauge_builtin_module(cpu SOURCES device.cpp LIBRARIES OpenMP::OpenMP_CXX CURE "reinstall gpugauge")

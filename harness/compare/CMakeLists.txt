@@ -1,5 +1,0 @@
-gpugauge_harness_library(harness-report)
-if(GPUGAUGE_HAVE_BOOST)
-  target_include_directories(harness-compare SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
-  set_source_files_properties(interval.cpp PROPERTIES COMPILE_DEFINITIONS GPUGAUGE_HAVE_BOOST)
-endif()

@@ -1,1 +1,0 @@
-gpugauge_harness_library(harness-catalog benchmark::benchmark OpenMP::OpenMP_CXX)

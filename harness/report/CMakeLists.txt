@@ -1,1 +1,0 @@
-gpugauge_harness_library(harness-support)

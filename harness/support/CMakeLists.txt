@@ -1,1 +1,0 @@
-gpugauge_harness_library(nlohmann_json::nlohmann_json)

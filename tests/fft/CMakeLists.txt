@@ -1,1 +1,0 @@
-gpugauge_unit_tests(reference-fft rapidcheck OpenMP::OpenMP_CXX)
