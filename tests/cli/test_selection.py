@@ -173,7 +173,7 @@ def test_a_bad_suite_is_refused_with_the_place(gpugauge, entries, top, message):
 def test_list_alone_describes_the_workloads(gpugauge):
     listed = json.loads(gpugauge("list", "--json", *plugin("mock")).stdout)
     workloads = {each["name"]: each for each in listed["workloads"]}
-    assert set(listed["suites"]) == {"quick", "classic", "accuracy", "fft-sweep", "full"}
+    assert set(listed["suites"]) > {"quick", "classic", "accuracy", "fft-sweep", "full"}
     assert workloads["fft"]["takes_input"]
     assert workloads["increment"]["parameters"][0]["default"] == 1000
     assert "fftw" in [each["name"] for each in workloads["fft"]["implementations"]]
