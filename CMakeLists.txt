@@ -24,6 +24,7 @@ include(Modules)
 
 add_subdirectory(harness)
 add_subdirectory(reference)
+add_subdirectory(stockham)
 add_subdirectory(backends)
 gpugauge_write_module_list()
 include(Install)

@@ -1,12 +1,11 @@
 set(KERNELS_CU ${PROJECT_SOURCE_DIR}/kernels_cu)
 set(KERNELS_CL ${PROJECT_SOURCE_DIR}/kernels_cl)
 
-add_subdirectory(fft_plan)
-
 # Host code that CUDA and OpenCL share: tile sizes, the textbook FFTs' tables, VkFFT's plans.
 add_library(backends-common STATIC common/textbook_tables.cpp)
-target_include_directories(backends-common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(backends-common PUBLIC gpugauge::workloads PRIVATE fft-plan)
+target_include_directories(backends-common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
+                           PRIVATE ${PROJECT_SOURCE_DIR})
+target_link_libraries(backends-common PUBLIC gpugauge::workloads PRIVATE stockham)
 
 # use_vkfft(MODULE NUMBER) compiles VkFFT into a module, for VkFFT's backend of that number.
 function(use_vkfft module number)

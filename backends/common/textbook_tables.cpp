@@ -4,7 +4,7 @@
 #include <complex>
 #include <vector>
 
-#include "fft_plan/roots.hpp"
+#include "stockham/numbers.hpp"
 
 namespace gpugauge::fft {
 namespace {
@@ -16,7 +16,7 @@ template <class Real>
 std::vector<std::complex<Real>> roots(const Transform& transform, std::size_t count) {
   std::vector<std::complex<Real>> powers(count);
   for (std::size_t k = 0; k < count; ++k) {
-    const std::complex<Real> root(root_of_unity(k, transform.points()));
+    const std::complex<Real> root(stockham::root_of_unity(k, transform.points()));
     powers[k] = transform.is_inverse() ? std::conj(root) : root;
   }
   return powers;

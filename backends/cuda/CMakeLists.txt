@@ -40,4 +40,6 @@ gpugauge_builtin_module(cuda/vkfft SOURCES fft/vkfft.cpp
                         CURE "install libvkfft-dev, the CUDA Toolkit's NVRTC and an NVIDIA driver")
 use_vkfft(module-cuda-vkfft 1)
 
-add_subdirectory(stockham)
+gpugauge_builtin_module(cuda/stockham SOURCES fft/stockham.cpp
+                        LIBRARIES gpugauge::cuda backends-common stockham CUDA::nvrtc
+                        NEEDS NVRTC CURE "install the CUDA Toolkit's NVRTC")

@@ -40,4 +40,6 @@ gpugauge_builtin_module(opencl/vkfft SOURCES fft/vkfft.cpp LIBRARIES opencl-fft-
                         NEEDS VKFFT CURE "install libvkfft-dev")
 use_vkfft(module-opencl-vkfft 3)
 
-add_subdirectory(stockham)
+gpugauge_builtin_module(opencl/stockham SOURCES fft/stockham.cpp
+                        LIBRARIES gpugauge::opencl backends-common stockham
+                        CURE "install ocl-icd-libopencl1")

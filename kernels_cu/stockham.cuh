@@ -1,0 +1,81 @@
+// What the kernel in stockham/kernel/ needs of its language, in CUDA. NVRTC compiles it.
+
+typedef unsigned uint;
+typedef unsigned long ulong;
+
+#if IS_F64
+typedef double Real;
+typedef double2 Complex;
+#define HIGH_WORD(real) __double2hiint(real)
+#define FROM_HIGH_WORD(word) __hiloint2double(word, 0)
+#define LOG2 log2
+#else
+typedef float Real;
+typedef float2 Complex;
+#define HIGH_WORD(real) __float_as_int(real)
+#define FROM_HIGH_WORD(word) __int_as_float(word)
+// The hardware's logarithm is within 2 ulp, and decibels may be off by 4.
+#define LOG2 __log2f
+#endif
+
+#define KERNEL(threads, resident_blocks) \
+  extern "C" __global__ __launch_bounds__(threads, resident_blocks)
+#define INLINE __device__ __forceinline__
+#define GLOBAL
+#define SHARED
+#define RESTRICT
+#define SHARED_ARRAY(name, count) extern __shared__ __align__(16) Complex name[]
+
+#define THREAD threadIdx.x
+#define BLOCK blockIdx.x
+// Counts the stage's own threads, since a fused launch may have more for another stage.
+#define SYNCHRONISE() asm volatile("bar.sync 0, %0;" ::"n"((THREADS + 31) / 32 * 32) : "memory")
+#define ASSUME(condition) __builtin_assume(condition)
+
+#define COMPLEX(x, y) (Complex{Real(x), Real(y)})
+#define MULTIPLY_ADD fma
+INLINE Complex fma(Complex a, Real factor, Complex b) {
+  return {fma(a.x, factor, b.x), fma(a.y, factor, b.y)};
+}
+INLINE Complex operator+(Complex a, Complex b) { return {a.x + b.x, a.y + b.y}; }
+INLINE Complex operator-(Complex a, Complex b) { return {a.x - b.x, a.y - b.y}; }
+INLINE Complex operator*(Complex a, Real factor) { return {a.x * factor, a.y * factor}; }
+
+// The planner asks for what follows only of a device that has the capability; see Target.
+
+// HAS_CACHE_HINTS. The order is that of Caching, which says when each is right.
+enum { NORMAL, ONCE, FRESH, LASTING };
+
+INLINE Complex load_lasting(const Complex* address) {
+  Complex value;
+#if IS_F64
+  asm volatile("ld.global.L1::evict_last.v2.f64 {%0, %1}, [%2];"
+               : "=d"(value.x), "=d"(value.y)
+               : "l"(address));
+#else
+  asm volatile("ld.global.L1::evict_last.v2.f32 {%0, %1}, [%2];"
+               : "=f"(value.x), "=f"(value.y)
+               : "l"(address));
+#endif
+  return value;
+}
+
+template <int caching, class Value>
+INLINE Value load(const Value* address) {
+  if constexpr (caching == LASTING) return load_lasting(address);
+  return caching == ONCE ? __ldcs(address) : caching == FRESH ? __ldcg(address) : __ldg(address);
+}
+
+#define LOAD(caching, address) load<caching>(address)
+#define STORE(caching, address, value) \
+  (caching == ONCE ? __stcs(address, value) : void(*(address) = (value)))
+#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
+
+// HAS_SHUFFLE
+#define SHUFFLE_DOWN(lanes, value, distance) __shfl_down_sync(lanes, value, distance)
+
+// HAS_ORDERED_BLOCKS
+#define LOAD_ACQUIRE(value, address) \
+  asm volatile("ld.acquire.gpu.global.u32 %0, [%1];" : "=r"(value) : "l"(address) : "memory")
+#define INCREMENT_RELEASE(address) \
+  asm volatile("red.release.gpu.global.add.u32 [%0], 1;" ::"l"(address) : "memory")

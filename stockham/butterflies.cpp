@@ -1,0 +1,134 @@
+#include <fmt/core.h>
+
+#include "planner.hpp"
+
+namespace stockham {
+namespace {
+
+/// Expressions of type Complex.
+using Terms = std::vector<std::string>;
+
+class ButterflyWriter {
+ public:
+  explicit ButterflyWriter(bool in_f64) : in_f64_(in_f64) {}
+
+  Terms transform(const Terms& x) {
+    const std::vector<std::size_t> primes = prime_factors(x.size());
+    if (primes.empty()) return x;
+    if (x.size() == 2) return {define(x[0] + " + " + x[1]), define(x[0] + " - " + x[1])};
+    if (primes.size() == 1) return odd_prime(x);
+    const std::size_t coprime = rough_part(x.size(), primes.front());
+    if (coprime > 1) return split(x, coprime, /*is_coprime=*/true);
+    return split(x, x.size() % 8 == 0 ? 4 : primes.front(), /*is_coprime=*/false);
+  }
+
+  std::string define(const std::string& expression) {
+    std::string name = fmt::format("t{}", count_++);
+    text_ += fmt::format("  const Complex {} = {};\n", name, expression);
+    return name;
+  }
+
+  [[nodiscard]] const std::string& text() const { return text_; }
+
+ private:
+  [[nodiscard]] std::string literal(long double value) const {
+    return real_literal(value, in_f64_);
+  }
+
+  std::string multiply_add(const std::string& a, long double factor, const std::string& b) {
+    return define(fmt::format("multiply_add({}, {}, {})", a, literal(factor), b));
+  }
+
+  /// a·(c + is) as (a + ia·s/c)·c, whose last product the compiler fuses into the sums that follow.
+  std::string twiddle(const std::string& a, std::size_t power, std::size_t order) {
+    if (power == 0) return a;
+    const std::complex<long double> root = root_of_unity(power, order);
+    const bool is_flat = std::abs(root.real()) >= std::abs(root.imag());
+    const std::string turned = "times_i(" + a + ")";
+    const long double large = is_flat ? root.real() : root.imag();
+    const long double small = is_flat ? root.imag() : root.real();
+    std::string sum = is_flat ? a : turned;
+    if (small != 0) sum = multiply_add(is_flat ? turned : a, small / large, sum);
+    return define(sum + " * " + literal(large));
+  }
+
+  /// Bins k and n - k share their products, with the sums and differences of points j and n - j.
+  Terms odd_prime(const Terms& x) {
+    const std::size_t n = x.size();
+    Terms sums(n / 2 + 1);
+    Terms differences(n / 2 + 1);
+    Terms y(n, x[0]);
+    for (std::size_t j = 1; j <= n / 2; ++j) {
+      sums[j] = define(x[j] + " + " + x[n - j]);
+      differences[j] = define(x[j] + " - " + x[n - j]);
+      y[0] = define(y[0] + " + " + sums[j]);
+    }
+    for (std::size_t k = 1; k <= n / 2; ++k) {
+      std::string even = x[0];
+      std::string odd = define(differences[1] + " * " + literal(root_of_unity(k, n).imag()));
+      for (std::size_t j = 1; j <= n / 2; ++j) {
+        even = multiply_add(sums[j], root_of_unity(j * k, n).real(), even);
+        if (j > 1) odd = multiply_add(differences[j], root_of_unity(j * k, n).imag(), odd);
+      }
+      y[k] = define(fmt::format("{} + times_i({})", even, odd));
+      y[n - k] = define(fmt::format("{} - times_i({})", even, odd));
+    }
+    return y;
+  }
+
+  /// Cooley and Tukey's split into `first` × `second`; for coprime ones Good's, with no twiddles.
+  Terms split(const Terms& x, std::size_t first, bool is_coprime) {
+    const std::size_t n = x.size();
+    const std::size_t second = n / first;
+    std::vector<Terms> middle(first, Terms(second));
+    for (std::size_t j2 = 0; j2 < second; ++j2) {
+      Terms column(first);
+      for (std::size_t j1 = 0; j1 < first; ++j1) {
+        column[j1] = x[(j1 * second + j2 * (is_coprime ? first : 1)) % n];
+      }
+      column = transform(column);
+      for (std::size_t k1 = 0; k1 < first; ++k1) {
+        middle[k1][j2] = is_coprime ? column[k1] : twiddle(column[k1], k1 * j2, n);
+      }
+    }
+    for (Terms& row : middle) row = transform(row);
+    Terms y(n);
+    for (std::size_t k = 0; k < n; ++k) {
+      y[k] = middle[k % first][is_coprime ? k % second : k / first];
+    }
+    return y;
+  }
+
+  bool in_f64_;
+  std::string text_;
+  std::size_t count_ = 0;
+};
+
+}  // namespace
+
+std::string butterfly_source(std::size_t radix, bool in_f64) {
+  ButterflyWriter writer(in_f64);
+  Terms x(radix);
+  for (std::size_t j = 0; j < radix; ++j) x[j] = writer.define(fmt::format("v[{}]", j));
+  const Terms y = writer.transform(x);
+  std::string text = writer.text();
+  for (std::size_t k = 0; k < radix; ++k) text += fmt::format("  v[{}] = {};\n", k, y[k]);
+  return fmt::format("INLINE void butterfly_{}(Complex* v) {{\n{}}}\n", radix, text);
+}
+
+std::string half_bin_shift_source(std::size_t radix, bool in_f64) {
+  std::string text = "INLINE void shift_half_a_bin(Complex* v) {\n";
+  for (std::size_t j = 1; j < radix; ++j) {
+    const std::complex<long double> root = root_of_unity(j, 2 * radix);
+    text += fmt::format("  v[{0}] = multiply_add(v[{0}], {1}, times_i(v[{0}]) * {2});\n", j,
+                        real_literal(root.real(), in_f64), real_literal(root.imag(), in_f64));
+  }
+  return text + "}\n";
+}
+
+std::string real_literal(long double value, bool in_f64) {
+  return in_f64 ? fmt::format("{:a}", static_cast<double>(value))
+                : fmt::format("{:a}f", static_cast<double>(static_cast<float>(value)));
+}
+
+}  // namespace stockham

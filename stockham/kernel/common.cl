@@ -1,0 +1,88 @@
+// What all stages share: complex arithmetic, and the loops over a thread's points.
+//
+// The files of this folder are in the C that CUDA and OpenCL have in common. source.cpp joins them
+// to an adapter (kernels_cu/stockham.cuh or kernels_cl/stockham.cl) and to the plan's constants,
+// whose terms stage.hpp defines.
+
+#if HAS_WIDE_OFFSETS
+typedef long Index;
+typedef ulong Unsigned;
+#else
+typedef int Index;
+typedef uint Unsigned;
+#endif
+
+// The order is that of Form.
+enum {
+  WHOLE,
+  REAL,
+  PACKED_REAL,
+  HALF_SPECTRUM,
+  PACKED_SPECTRUM,
+  PACKED_COLUMNS,
+  ROW_PAIR,
+  SPECTRUM_PAIR
+};
+
+// A block's work: one tile of a stage that has this many rows.
+typedef struct {
+  GLOBAL const char* in;
+  GLOBAL char* out;
+  GLOBAL const Complex* tables;
+  Index rows;
+  Unsigned tile;
+} Job;
+
+INLINE Complex conjugate(Complex a) { return COMPLEX(a.x, -a.y); }
+INLINE Complex times_i(Complex a) { return COMPLEX(-a.y, a.x); }
+INLINE Complex multiply_parts(Complex a, Complex b) { return COMPLEX(a.x * b.x, a.y * b.y); }
+
+INLINE Complex multiply_add(Complex a, Real factor, Complex b) {
+  return MULTIPLY_ADD(a, factor, b);
+}
+
+INLINE Complex multiply(Complex a, Complex b) { return multiply_add(a, b.x, times_i(a) * b.y); }
+
+INLINE Real power_of_two(int exponent) {
+  return FROM_HIGH_WORD(IS_F64 ? (exponent + 1023) << 20 : (exponent + 127) << 23);
+}
+
+INLINE Real decibels(Complex bin) {
+  const Real smallest_normal = power_of_two(IS_F64 ? -1022 : -126);
+  return LOG2(fmax(MULTIPLY_ADD(bin.x, bin.x, bin.y * bin.y), smallest_normal)) * DECIBELS_PER_BIT;
+}
+
+#define UNROLL _Pragma("unroll")
+
+// OF(RADIX, 1) is RADIX_1, and OF(put, 1) is put_1.
+#define PASTE(name, pass) name##_##pass
+#define OF(name, pass) PASTE(name, pass)
+
+// A thread's line in the tile, and its place among that line's threads. Neighbouring threads must
+// be neighbours in device memory, whichever way the lines lie there.
+#define LINE(pass) \
+  (int)(TILE_LINES == 1 ? 0 : OF(ACROSS, pass) ? THREAD % TILE_LINES : THREAD / LINE_THREADS)
+#define PLACE(pass) (int)((OF(ACROSS, pass) ? THREAD / TILE_LINES : THREAD) % LINE_THREADS)
+
+// A thread does one butterfly of a pass in each round, unless the pass has run out of them.
+#define BUTTERFLY(pass) (PLACE(pass) + round * LINE_THREADS)
+#define FOR_BUTTERFLIES(pass)                                                     \
+  UNROLL for (int round = 0; round < OF(ROUNDS, pass);                            \
+              ++round) if ((round + 1) * LINE_THREADS <= OF(BUTTERFLIES, pass) || \
+                           BUTTERFLY(pass) < OF(BUTTERFLIES, pass))
+
+// A leg is held in v[SLOT], and is POINT of its line in the first and the last pass.
+#define FOR_POINTS(pass) \
+  FOR_BUTTERFLIES(pass) UNROLL for (int leg = 0; leg < OF(RADIX, pass); ++leg)
+#define SLOT(pass) (round * OF(RADIX, pass) + leg)
+#define POINT(pass) (BUTTERFLY(pass) + leg * OF(BUTTERFLIES, pass))
+
+// All threads go through `count` things a line together, in the order of device memory.
+#define TILE_ROUNDS(count) ((TILE_LINES * (count) + THREADS - 1) / THREADS)
+#define TILE_ITEM (THREAD + round * THREADS)
+#define FOR_TILE(count)                                                     \
+  UNROLL for (int round = 0; round < TILE_ROUNDS(count);                    \
+              ++round) if ((round + 1) * THREADS <= TILE_LINES * (count) || \
+                           TILE_ITEM < TILE_LINES * (count))
+#define TILE_LINE(count) (TILE_LINES == 1 ? 0 : (int)(TILE_ITEM / (count)))
+#define TILE_POINT(count) ((int)TILE_ITEM - TILE_LINE(count) * (count))

@@ -1,0 +1,15 @@
+// The kernel itself. OpenCL cannot point into a buffer from the host, hence the offsets.
+
+KERNEL(LAUNCH_THREADS, RESIDENT_BLOCKS)
+void stockham(GLOBAL const char* RESTRICT in, ulong in_offset_bytes, GLOBAL char* RESTRICT out,
+              ulong out_offset_bytes, GLOBAL const Complex* RESTRICT tables, GLOBAL char* rings,
+              ulong rows) {
+  SHARED_ARRAY(shared, SHARED_POINTS);
+  const Job job = {in + in_offset_bytes, out + out_offset_bytes, tables, (Index)rows,
+                   (Unsigned)BLOCK};
+#if STAGES == 1
+  transform_tile(job, shared);
+#else
+  ANY_STAGE(transform_in_turn(job, rings, shared));
+#endif
+}

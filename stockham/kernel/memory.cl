@@ -1,0 +1,152 @@
+// How a stage reads and writes device memory, and what a cell of shared memory holds.
+
+// Where whole points would not fit, the cells hold their real parts and then their imaginary parts,
+// and at need each of those by halves. An exchange is a loop over these TURNS.
+#if TURNS > 1
+typedef Real Cell;
+INLINE Cell cell_of(Complex point, int turn) { return turn < TURNS / 2 ? point.x : point.y; }
+INLINE Complex with_cell(Complex point, int turn, Cell cell) {
+  return turn < TURNS / 2 ? COMPLEX(cell, point.y) : COMPLEX(point.x, cell);
+}
+#else
+typedef Complex Cell;
+INLINE Cell cell_of(Complex point, int turn) { return point; }
+INLINE Complex with_cell(Complex point, int turn, Cell cell) { return cell; }
+#endif
+
+typedef struct {
+  Index row, part, offset, column;
+  // A line past the end reads the last one again and writes nothing; a missing partner likewise.
+  bool exists, has_partner;
+} Line;
+
+INLINE Unsigned lines_in(Index rows) {
+  return (Unsigned)(PAIRS_ROWS ? (rows + 1) / 2 : rows) * (COLUMNS * REST * ACTIVE_PARTS);
+}
+
+INLINE Line line_of(Job job, int line_in_tile) {
+  Unsigned number = job.tile * TILE_LINES + line_in_tile;
+  Line line;
+  // The grid ends with the last line where that ends a tile. Knowing so spares the branches that
+  // would keep the loads of a line's twiddles from overlapping.
+  line.exists = COLUMNS * REST * ACTIVE_PARTS % TILE_LINES == 0 || number < lines_in(job.rows);
+  if (!line.exists) number = lines_in(job.rows) - 1;
+  line.row = number / (COLUMNS * REST * ACTIVE_PARTS) * (PAIRS_ROWS ? 2 : 1);
+  line.part = number / (COLUMNS * REST) % ACTIVE_PARTS;
+  line.offset = number / COLUMNS % REST;
+  line.column = number % COLUMNS;
+  line.has_partner = line.row + 1 < job.rows;
+  return line;
+}
+
+INLINE Line partner_of(Line line) {
+  line.row += line.has_partner;
+  return line;
+}
+
+INLINE Complex table(Job job, Index at) { return LOAD(TABLE_READING, job.tables + at); }
+
+INLINE Real load_real(Job job, Line line, Index j) {
+  return LOAD(READING, (GLOBAL const Real*)job.in + IN_START(line) + j * IN_STRIDE);
+}
+
+INLINE Complex load_complex(Job job, Line line, Index j) {
+  return LOAD(READING, (GLOBAL const Complex*)job.in + IN_START(line) + j * IN_STRIDE);
+}
+
+INLINE Complex load_two_reals(Job job, Line line, Index j) {
+  return LOAD(READING, (GLOBAL const Complex*)((GLOBAL const Real*)job.in + IN_START(line)) + j);
+}
+
+INLINE void store_real(Job job, Line line, Index k, Real value) {
+  ((GLOBAL Real*)job.out + OUT_START(line))[k * OUT_STRIDE] = value;
+}
+
+INLINE void store_complex(Job job, Line line, Index k, Complex value) {
+  STORE(WRITING, (GLOBAL Complex*)job.out + OUT_START(line) + k * OUT_STRIDE, value);
+}
+
+INLINE void store_two_reals(Job job, Line line, Index k, Complex value) {
+  STORE(WRITING, (GLOBAL Complex*)((GLOBAL Real*)job.out + OUT_START(line)) + k, value);
+}
+
+INLINE Complex read_form(Job job, Line line, Index j) {
+  if (IN_FORM == REAL || IN_FORM == ROW_PAIR) return COMPLEX(load_real(job, line, j), 0);
+  if (IN_FORM == PACKED_REAL) return load_two_reals(job, line, j);
+  if (IN_FORM == HALF_SPECTRUM || IN_FORM == SPECTRUM_PAIR) {
+    const Complex bin = load_complex(job, line, min(j, (Index)REAL_LENGTH - j));
+    return COMPLEX(bin.x, j == 0 ? 0 : 2 * j < REAL_LENGTH ? bin.y : -bin.y);
+  }
+  Complex bin = load_complex(job, line, j);
+  if (IN_FORM != PACKED_SPECTRUM) return bin;
+  Complex mirror = conjugate(load_complex(job, line, REAL_LENGTH / 2 - j));
+  if (j == 0) bin.y = mirror.y = 0;
+  return bin + mirror + multiply(bin - mirror, conjugate(table(job, REAL_TWIDDLE_TABLE + j)));
+}
+
+INLINE Complex read_packed_column(Job job, Line line, uint point) {
+  const Index mirror_part = line.part == 0 ? 0 : PARTS - line.part;
+  const Index pair = point / 2;
+  const Complex bin = load_complex(job, line, line.part * (LINE_LENGTH / 2) + pair);
+  const Complex mirror = conjugate(load_complex(job, line, mirror_part * (LINE_LENGTH / 2) + pair));
+  return point % 2 == 0 ? bin + mirror : times_i(mirror - bin);
+}
+
+INLINE Complex read_point(Job job, Line line, int point) {
+  if (IN_FORM == PACKED_COLUMNS) return read_packed_column(job, line, point);
+  const Index j = (line.part * LINE_LENGTH + point) * REST + line.offset;
+  if ((USES_BLUESTEIN && point >= LINE_LENGTH) || (IN_IS_CUT && j >= IN_POINTS))
+    return COMPLEX(0, 0);
+  Complex value = read_form(job, line, j);
+  if (IN_CONJUGATES) value = conjugate(value);
+  return IN_HAS_WEIGHTS ? multiply(value, table(job, IN_WEIGHT_TABLE + j)) : value;
+}
+
+INLINE void write_bin(Job job, Line line, Index k, Complex bin) {
+  if (WRITES_DECIBELS) {
+    store_real(job, line, k, decibels(bin));
+  } else {
+    store_complex(job, line, k, bin);
+  }
+}
+
+INLINE void write_point(Job job, Line line, int point, Complex value) {
+  const Index k = ((Index)point * PARTS + line.part) * REST + line.offset;
+  if (!line.exists || (USES_BLUESTEIN && point >= LINE_LENGTH) || (OUT_IS_CUT && k >= OUT_POINTS)) {
+    return;
+  }
+  if (OUT_HAS_WEIGHTS) value = multiply(value, table(job, OUT_WEIGHT_TABLE + k));
+  if (OUT_CONJUGATES) value = conjugate(value);
+  if (OUT_FORM == REAL || OUT_FORM == ROW_PAIR) {
+    store_real(job, line, k, value.x);
+    if (OUT_FORM == ROW_PAIR && line.has_partner) store_real(job, partner_of(line), k, value.y);
+  } else if (OUT_FORM == PACKED_REAL) {
+    store_two_reals(job, line, k, value);
+  } else if (OUT_FORM == HALF_SPECTRUM) {
+    const bool is_upper = 2 * k > REAL_LENGTH;
+    const bool mirrors_itself = line.part == 0 || 2 * line.part == PARTS;
+    if (is_upper && mirrors_itself) return;
+    write_bin(job, line, is_upper ? REAL_LENGTH - k : k, is_upper ? conjugate(value) : value);
+  } else {
+    write_bin(job, line, k, value);
+  }
+}
+
+// Makes two bins from result k and its mirror image. `scales` undo the scaling of paired rows.
+INLINE void write_untangled(Job job, Line line, int k, Complex result, Complex mirror,
+                            Complex scales) {
+  if (!line.exists) return;
+  const Complex sum = result + conjugate(mirror);
+  const Complex difference = result - conjugate(mirror);
+  if (OUT_FORM == SPECTRUM_PAIR) {
+    write_bin(job, line, k, sum * (scales.x / 2));
+    if (line.has_partner)
+      write_bin(job, partner_of(line), k, times_i(difference) * (scales.y / -2));
+    return;
+  }
+  const Complex odd = multiply(difference, table(job, REAL_TWIDDLE_TABLE + k));
+  write_bin(job, line, k, multiply_add(sum, 0.5f, odd));
+  if (2 * k != LINE_LENGTH) {
+    write_bin(job, line, LINE_LENGTH - k, conjugate(multiply_add(sum, 0.5f, odd * (Real)-1)));
+  }
+}

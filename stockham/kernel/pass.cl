@@ -1,0 +1,99 @@
+// One pass. The host repeats this for each, with PASS as its number and PREVIOUS as the one before.
+//
+// A butterfly writes the cells that it read, so a pass needs one barrier. The outputs so far select
+// the cell by their digits, in reverse; the last pass thereby finds its outputs in natural order.
+
+INLINE int OF(reversed_digits, PASS)(uint done_index) {
+#if OF(DONE, PASS) == 1
+  return 0;
+#else
+  return OF(reversed_digits, PREVIOUS)(done_index % OF(DONE, PREVIOUS)) +
+         done_index / OF(DONE, PREVIOUS) * OF(LEG_PITCH, PREVIOUS);
+#endif
+}
+
+// A point's half is that of the first pass's output that it comes from.
+INLINE bool OF(has_turn, PASS)(int leg, int turn) {
+  const int digit = PASS == 0 ? leg : THREAD % RADIX_0;
+  return TURNS < 4 || (2 * digit < RADIX_0) == (turn % 2 == 0);
+}
+
+INLINE int OF(first_cell, PASS)(uint butterfly, int turn) {
+  const int half_start = TURNS < 4 ? 0 : turn % 2 * (RADIX_0 / 2 * LEG_PITCH_0);
+  return LINE(PASS) * LINE_PITCH + OF(reversed_digits, PASS)(butterfly % OF(DONE, PASS)) +
+         butterfly / OF(DONE, PASS) - half_start;
+}
+
+INLINE void OF(put, PASS)(const Complex* v, SHARED Cell* cells, int turn) {
+  FOR_POINTS(PASS) {
+    if (!OF(has_turn, PASS)(leg, turn)) continue;
+    SHARED Cell* first = cells + OF(first_cell, PASS)(BUTTERFLY(PASS), turn);
+    first[leg * OF(LEG_PITCH, PASS)] = cell_of(v[SLOT(PASS)], turn);
+  }
+}
+
+INLINE void OF(get, PASS)(Complex* v, SHARED const Cell* cells, int turn) {
+  FOR_POINTS(PASS) {
+    if (!OF(has_turn, PASS)(leg, turn)) continue;
+    SHARED const Cell* first = cells + OF(first_cell, PASS)(BUTTERFLY(PASS), turn);
+    v[SLOT(PASS)] = with_cell(v[SLOT(PASS)], turn, first[leg * OF(LEG_PITCH, PASS)]);
+  }
+}
+
+// tables.cpp describes the table.
+INLINE void OF(twiddle, PASS)(Complex* legs, Job job, uint butterfly, int odd_bins) {
+  const int step = OF(TWIDDLE_STEP, PASS);
+  const int done = OF(DONE, PASS);
+  if (done == 1) return;
+  const int rows = step - 1 + (OF(RADIX, PASS) - 1) / step;
+  job.tables = job.tables + butterfly % done + (OF(TWIDDLE_TABLE, PASS) + odd_bins * rows * done);
+  Complex fine[OF(TWIDDLE_STEP, PASS)];
+  Complex coarse = COMPLEX(1, 0);
+  UNROLL for (int leg = 1; leg < OF(RADIX, PASS); ++leg) {
+    if (leg < step) fine[leg] = table(job, (leg - 1) * done);
+    if (leg % step == 0) coarse = table(job, (step + leg / step - 2) * done);
+    const Complex twiddle = leg < step        ? fine[leg]
+                            : leg % step == 0 ? coarse
+                                              : multiply(fine[leg % step], coarse);
+    legs[leg] = multiply(legs[leg], twiddle);
+  }
+}
+
+// By halves, the first pass's points arrive in slots that have yet to be sent, hence the copy; and
+// the other half may still be reading the cells of the exchange before, hence one more barrier.
+#define EXCHANGE(from, to)                                                      \
+  Complex sent[POINTS_HELD];                                                    \
+  if (TURNS == 4) {                                                             \
+    UNROLL for (int slot = 0; slot < POINTS_HELD; ++slot) sent[slot] = v[slot]; \
+  }                                                                             \
+  UNROLL for (int turn = 0; turn < TURNS; ++turn) {                             \
+    if (turn > 0 || (TURNS == 4 && from > 0)) SYNCHRONISE();                    \
+    OF(put, from)(TURNS == 4 && from == 0 ? sent : v, cells, turn);             \
+    SYNCHRONISE();                                                              \
+    OF(get, to)(v, cells, turn);                                                \
+  }
+
+// The passes up to this one. With `odd_bins`, bin k is bin 2k + 1 of the line padded to twice its
+// size.
+INLINE void OF(forward, PASS)(Complex* v, Job job, SHARED Cell* cells, int odd_bins) {
+#if OF(DONE, PASS) > 1
+  OF(forward, PREVIOUS)(v, job, cells, odd_bins);
+  EXCHANGE(PREVIOUS, PASS)
+#endif
+  FOR_BUTTERFLIES(PASS) {
+    OF(twiddle, PASS)(v + round * OF(RADIX, PASS), job, BUTTERFLY(PASS), odd_bins);
+    OF(butterfly, OF(RADIX, PASS))(v + round * OF(RADIX, PASS));
+  }
+}
+
+// The same steps in reverse order, which is the transposed transform: nothing need be reordered.
+INLINE void OF(transposed, PASS)(Complex* v, Job job, SHARED Cell* cells, int odd_bins) {
+  FOR_BUTTERFLIES(PASS) {
+    OF(butterfly, OF(RADIX, PASS))(v + round * OF(RADIX, PASS));
+    OF(twiddle, PASS)(v + round * OF(RADIX, PASS), job, BUTTERFLY(PASS), odd_bins);
+  }
+#if OF(DONE, PASS) > 1
+  EXCHANGE(PASS, PREVIOUS)
+  OF(transposed, PREVIOUS)(v, job, cells, odd_bins);
+#endif
+}

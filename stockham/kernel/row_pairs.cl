@@ -1,0 +1,121 @@
+// Two real rows go through one complex transform. Its rounding errors land in both, so each is
+// first scaled by a power of two to about the other's energy.
+
+// The squares of a row may overflow or vanish, so its energy is kept at two scales.
+#define ENERGY_EXPONENT (IS_F64 ? 500 : 55)
+
+INLINE Real sum_of_squares(const Complex* v, Real scale) {
+  Real sum = 0;
+  FOR_POINTS(0) {
+    const Complex point = v[SLOT(0)] * scale;
+    sum = MULTIPLY_ADD(point.x, point.x, sum);
+    if (IN_FORM == SPECTRUM_PAIR) sum = MULTIPLY_ADD(point.y, point.y, sum);
+  }
+  return sum;
+}
+
+INLINE Complex energy_of(const Complex* v) {
+  const Real large = power_of_two(2 * ENERGY_EXPONENT);
+  const Real small = power_of_two(-2 * ENERGY_EXPONENT);
+  const Real plain = sum_of_squares(v, 1);
+  if (plain > small && plain < large) return COMPLEX(plain * large, plain * small);
+  return COMPLEX(sum_of_squares(v, power_of_two(ENERGY_EXPONENT)),
+                 sum_of_squares(v, power_of_two(-ENERGY_EXPONENT)));
+}
+
+// 256 times the binary logarithm of the row's norm, read from the energy's bits. All of a line's
+// threads must agree on its rounding, which no compiler promises of log2() and rint().
+INLINE int log_of_norm(Complex energy) {
+  if (energy.x == 0) return 0;
+  const int bits = HIGH_WORD(isinf(energy.x) ? energy.y : energy.x) - HIGH_WORD((Real)1);
+  return (bits >> (IS_F64 ? 13 : 16)) +
+         256 * (isinf(energy.x) ? ENERGY_EXPONENT : -ENERGY_EXPONENT);
+}
+
+INLINE int bounded(int exponent) {
+  return min(max(exponent, -2 * ENERGY_EXPONENT), 2 * ENERGY_EXPONENT);
+}
+
+// Replaces each thread's two energies by its line's.
+#if HAS_SHUFFLE
+// Lines need not begin or end with a warp.
+INLINE void sum_over_line(Complex* energies, SHARED Cell* cells, SHARED Complex* scales) {
+  const int lane = THREAD % 32;
+  const int warp = THREAD / 32;
+  const uint lanes = THREADS % 32 == 0 || warp < THREADS / 32 ? ~0U : (1U << THREADS % 32) - 1;
+  const int followers = min(31 - lane, LINE_THREADS - 1 - PLACE(0));
+  UNROLL for (int distance = 1; distance < min(32, LINE_THREADS); distance *= 2) {
+    UNROLL for (int row = 0; row < 2; ++row) {
+      const Complex other = COMPLEX(SHUFFLE_DOWN(lanes, energies[row].x, distance),
+                                    SHUFFLE_DOWN(lanes, energies[row].y, distance));
+      if (distance <= followers) energies[row] = energies[row] + other;
+    }
+  }
+  SHARED Complex* sums = scales + TILE_LINES + 2 * LINE(0);
+  if (lane == 0 || PLACE(0) == 0) {
+    sums[2 * warp] = energies[0];
+    sums[2 * warp + 1] = energies[1];
+  }
+  SYNCHRONISE();
+  energies[0] = energies[1] = COMPLEX(0, 0);
+  for (int other = LINE(0) * LINE_THREADS / 32; other * 32 < (LINE(0) + 1) * LINE_THREADS;
+       ++other) {
+    energies[0] = energies[0] + sums[2 * other];
+    energies[1] = energies[1] + sums[2 * other + 1];
+  }
+}
+#else
+// A tree in the cells, whose every level sums 16.
+INLINE void sum_over_line(Complex* energies, SHARED Cell* cells, SHARED Complex* scales) {
+  SHARED Complex* sums = (SHARED Complex*)cells + 2 * LINE_THREADS * LINE(0);
+  sums[2 * PLACE(0)] = energies[0];
+  sums[2 * PLACE(0) + 1] = energies[1];
+  SYNCHRONISE();
+  UNROLL for (int width = LINE_THREADS; width > 1; width = (width + 15) / 16) {
+    const int next_width = (width + 15) / 16;
+    if (PLACE(0) < next_width) {
+      for (int other = PLACE(0) + next_width; other < width; other += next_width) {
+        energies[0] = energies[0] + sums[2 * other];
+        energies[1] = energies[1] + sums[2 * other + 1];
+      }
+      sums[2 * PLACE(0)] = energies[0];
+      sums[2 * PLACE(0) + 1] = energies[1];
+    }
+    SYNCHRONISE();
+  }
+  energies[0] = sums[0];
+  energies[1] = sums[1];
+  SYNCHRONISE();
+}
+#endif
+
+// Leaves in `scales` what each line's two results must be multiplied by: 0 for a row of zeros.
+INLINE void read_row_pair(Complex* v, Job job, SHARED Cell* cells, SHARED Complex* scales) {
+  const Line line = line_of(job, LINE(0));
+  Complex others[POINTS_HELD];
+  FOR_POINTS(0) {
+    v[SLOT(0)] = read_point(job, line, POINT(0));
+    others[SLOT(0)] = read_point(job, partner_of(line), POINT(0));
+  }
+  Complex energies[2] = {energy_of(v), energy_of(others)};
+  sum_over_line(energies, cells, scales);
+
+  const int first_log = log_of_norm(energies[0]);
+  const int rounded = (first_log + 128) >> 8;
+  const int first = bounded(rounded);
+  const int second = bounded(rounded + ((log_of_norm(energies[1]) - first_log + 128) >> 8));
+  // A line with several threads has barriers between here and its results.
+  if (PLACE(0) == 0) {
+    scales[LINE(0)] = COMPLEX(energies[0].x == 0 ? 0 : power_of_two(first),
+                              energies[1].x == 0 ? 0 : power_of_two(second));
+  }
+
+  // The second row goes in as the imaginary part, which a conjugated input negates.
+  const Real first_scale = power_of_two(-first);
+  const Real second_scale = power_of_two(-second) * (IN_CONJUGATES ? -1 : 1);
+  FOR_POINTS(0) {
+    const Complex other = others[SLOT(0)] * second_scale;
+    v[SLOT(0)] = IN_FORM == ROW_PAIR ? COMPLEX(v[SLOT(0)].x * first_scale, other.x)
+                                     : multiply_add(v[SLOT(0)], first_scale, times_i(other));
+  }
+}

@@ -1,0 +1,146 @@
+// One stage of an FFT: each block reads a tile of lines, transforms them and writes them.
+//
+// The points live in registers, and meet in shared memory only between passes, so device memory
+// sees one read and one write. That traffic bounds its speed, but for Bluestein's algorithm, which
+// arithmetic and shared memory bound. The results end up in the arrangement of the pass FINAL.
+
+#define NATURAL_CELL(pass) cells[LINE(pass) * NATURAL_PITCH + POINT(pass)]
+
+INLINE void read_staged(Complex* v, Job job, SHARED Cell* cells) {
+  ASSUME(THREAD < THREADS);
+  UNROLL for (int turn = 0; turn < TURNS; ++turn) {
+    FOR_TILE(SIZE) {
+      const Complex point = read_point(job, line_of(job, TILE_LINE(SIZE)), TILE_POINT(SIZE));
+      cells[TILE_LINE(SIZE) * NATURAL_PITCH + TILE_POINT(SIZE)] = cell_of(point, turn);
+    }
+    SYNCHRONISE();
+    FOR_POINTS(0) v[SLOT(0)] = with_cell(v[SLOT(0)], turn, NATURAL_CELL(0));
+    SYNCHRONISE();
+  }
+}
+
+INLINE void read_directly(Complex* v, Job job) {
+  const Line line = line_of(job, LINE(0));
+  FOR_POINTS(0) v[SLOT(0)] = read_point(job, line, POINT(0));
+  if (PARTS == 1) return;
+  FOR_BUTTERFLIES(0) {
+    Complex* legs = v + round * RADIX_0;
+    const Complex common =
+        table(job, PART_BY_BUTTERFLY_TABLE + line.part * BUTTERFLIES_0 + BUTTERFLY(0));
+    legs[0] = multiply(legs[0], common);
+    UNROLL for (int leg = 1; leg < RADIX_0; ++leg) {
+      const Complex by_leg = table(job, PART_BY_LEG_TABLE + line.part * RADIX_0 + leg);
+      legs[leg] = multiply(legs[leg], multiply(common, by_leg));
+    }
+  }
+}
+
+#if PREFETCH_TILES > 0
+// A multiprocessor that holds few blocks would leave memory idle while they compute, so each block
+// calls the rows of a later one into L2.
+INLINE void prefetch_rows(Job job) {
+  const int tile_rows = TILE_LINES * (PAIRS_ROWS ? 2 : 1);
+  const Index first_row = (job.tile + PREFETCH_TILES) * tile_rows;
+  if (first_row + tile_rows > job.rows) return;
+  UNROLL for (int first = 0; first < tile_rows * IN_ROW_BYTES; first += THREADS * 128) {
+    const int offset = first + THREAD * 128;
+    if (offset < tile_rows * IN_ROW_BYTES)
+      PREFETCH(job.in + (ulong)first_row * IN_ROW_BYTES + offset);
+  }
+}
+#endif
+
+#if USES_BLUESTEIN
+// A table's entry for POINT. Added in this order, all of a thread's entries share one address.
+#define ENTRY(table, pass) \
+  LOAD(TABLE_READING, job.tables + BUTTERFLY(pass) + (table + leg * OF(BUTTERFLIES, pass)))
+
+// The line padded to twice SIZE would be half zeros, so its even bins and its odd bins are
+// convolved with the chirp in turn, in half the memory.
+INLINE void convolve_half(Complex* v, Job job, SHARED Cell* cells, int odd_bins) {
+  OF(forward, LAST)(v, job, cells, odd_bins);
+  FOR_POINTS(LAST) {
+    const Complex filter = ENTRY(FILTER_TABLE + odd_bins * SIZE, LAST);
+    v[SLOT(LAST)] = conjugate(multiply(v[SLOT(LAST)], filter));
+  }
+  OF(transposed, LAST)(v, job, cells, odd_bins);
+}
+
+INLINE void bluestein(Complex* v, Job job, SHARED Cell* cells) {
+  Complex held[POINTS_HELD];
+  FOR_POINTS(0) held[SLOT(0)] = v[SLOT(0)] = multiply(v[SLOT(0)], ENTRY(CHIRP_TABLE, 0));
+  convolve_half(held, job, cells, 0);
+  FOR_BUTTERFLIES(0) shift_half_a_bin(v + round * RADIX_0);
+  convolve_half(v, job, cells, 1);
+  FOR_BUTTERFLIES(0) shift_half_a_bin(v + round * RADIX_0);
+  FOR_POINTS(0) {
+    v[SLOT(0)] = multiply(conjugate(v[SLOT(0)] + held[SLOT(0)]), ENTRY(CHIRP_TABLE, 0));
+  }
+}
+#endif
+
+#define WRITES (UNTANGLES ? LINE_LENGTH / 2 + 1 : LINE_LENGTH)
+
+INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
+                         SHARED const Complex* scales) {
+  Complex results[TILE_ROUNDS(WRITES)];
+  Complex mirrors[TILE_ROUNDS(WRITES)];
+  ASSUME(THREAD < THREADS);
+  UNROLL for (int turn = 0; turn < TURNS; ++turn) {
+    SYNCHRONISE();
+    FOR_POINTS(FINAL) NATURAL_CELL(FINAL) = cell_of(v[SLOT(FINAL)], turn);
+    SYNCHRONISE();
+    FOR_TILE(WRITES) {
+      SHARED const Cell* points = cells + TILE_LINE(WRITES) * NATURAL_PITCH;
+      const int k = TILE_POINT(WRITES);
+      results[round] = with_cell(results[round], turn, points[k]);
+      if (UNTANGLES)
+        mirrors[round] = with_cell(mirrors[round], turn, points[k == 0 ? 0 : LINE_LENGTH - k]);
+      if (turn < TURNS - 1) continue;
+
+      const Line line = line_of(job, TILE_LINE(WRITES));
+      const Complex scale = PAIRS_ROWS ? scales[TILE_LINE(WRITES)] : COMPLEX(1, 1);
+      if (UNTANGLES) {
+        write_untangled(job, line, k, results[round], mirrors[round], scale);
+      } else {
+        write_point(job, line, k, multiply_parts(results[round], scale));
+      }
+    }
+  }
+}
+
+INLINE void write_directly(const Complex* v, Job job, SHARED const Complex* scales) {
+  const Line line = line_of(job, LINE(FINAL));
+  if (!line.exists) return;
+  const Complex scale = PAIRS_ROWS ? scales[LINE(FINAL)] : COMPLEX(1, 1);
+  FOR_POINTS(FINAL) write_point(job, line, POINT(FINAL), multiply_parts(v[SLOT(FINAL)], scale));
+}
+
+INLINE void transform_tile(Job job, SHARED Complex* shared) {
+  SHARED Cell* cells = (SHARED Cell*)shared;
+  SHARED Complex* scales = (SHARED Complex*)(cells + CELLS);
+  Complex v[POINTS_HELD];
+
+#if PAIRS_ROWS
+  read_row_pair(v, job, cells, scales);
+#elif STAGES_INPUT
+  read_staged(v, job, cells);
+#else
+  read_directly(v, job);
+#endif
+#if PREFETCH_TILES > 0
+  prefetch_rows(job);
+#endif
+
+#if USES_BLUESTEIN
+  bluestein(v, job, cells);
+#else
+  OF(forward, LAST)(v, job, cells, 0);
+#endif
+
+#if STAGES_OUTPUT
+  write_staged(v, job, cells, scales);
+#else
+  write_directly(v, job, scales);
+#endif
+}

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "stage.hpp"
+
+/// From a transform to the source of its kernels, in that order. None of this needs a device.
+namespace stockham {
+
+// routes.cpp
+
+/// The stages of a transform, in order. Each reads what the one before wrote.
+std::vector<Stage> plan_stages(const Transform& transform, const Target& target);
+
+// schedule.cpp
+
+/// The ways in which one block could do the stage's lines, cheapest first. It is empty if they are
+/// too long for a block.
+std::vector<Schedule> schedules_for(const Stage& stage, const Target& target);
+
+// cost.cpp, whose estimates are in instructions a point. They only have to rank schedules.
+
+/// Reading and writing device memory, in the instructions that a GPU could run meanwhile.
+inline constexpr double transfer_cost = 150;
+
+/// What a schedule adds to that.
+double cost_of(const Stage& stage, const Schedule& schedule, const Target& target);
+
+// launches.cpp
+
+Recipe plan_launches(const Transform& transform, const Target& target);
+std::string describe(const Recipe& recipe);
+
+// shared_layout.cpp
+
+/// Where a tile lies in shared memory, in cells: complex points, or reals in a split exchange.
+struct SharedLayout {
+  /// Between passes: the distance between lines, and between the first pass's outputs.
+  std::size_t line_pitch = 0;
+  std::size_t digit_pitch = 0;
+  /// For staged input and output, where each line is in its natural order.
+  std::size_t natural_pitch = 0;
+  std::size_t cells = 0;
+  std::size_t bytes = 0;
+};
+
+/// The padding that fits the device and has the fewest bank conflicts, found by trying each.
+SharedLayout shared_layout(const Stage& stage, const Target& target);
+
+/// What follows the cells where rows are paired: each line's scales, and each warp's sums.
+std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule);
+
+// tables.cpp
+
+/// Macros that a kernel is compiled with.
+using Constants = std::vector<std::pair<std::string, std::size_t>>;
+
+/// Appends the stage's complex constants to `tables`, each rounded once from a higher precision,
+/// and returns where they are.
+Constants append_tables(const Stage& stage, std::vector<std::byte>& tables);
+
+// butterflies.cpp
+
+/// A function `butterfly_RADIX(v)`, which transforms `v` in straight-line code.
+std::string butterfly_source(std::size_t radix, bool in_f64);
+
+/// A function `shift_half_a_bin(v)`, which multiplies each `v[j]` by exp(-πi·j / radix).
+std::string half_bin_shift_source(std::size_t radix, bool in_f64);
+
+std::string real_literal(long double value, bool in_f64);
+
+// source.cpp
+
+/// All that a device needs for one launch. Only the count of rows is left to run time, so one
+/// compiled kernel serves many batches.
+struct Kernel {
+  std::string source;
+  std::vector<std::byte> tables;
+  std::size_t shared_bytes = 0;
+};
+
+Kernel write_kernel(const Launch& launch, const Target& target);
+
+// nvrtc.cpp
+
+/// An architecture is 90 for sm_90.
+Target cuda_target(int architecture, Target sizes);
+
+/// Machine code, or PTX for a card that NVRTC does not know; from the cache on disk if it is there.
+std::string compile_with_nvrtc(const std::string& source, int architecture);
+
+}  // namespace stockham

@@ -1,0 +1,161 @@
+#include <bit>
+#include <set>
+
+#include "planner.hpp"
+
+namespace stockham {
+namespace {
+
+using Radices = std::vector<std::size_t>;
+
+constexpr std::size_t unit_warps = 48;
+constexpr std::size_t unit_blocks = 16;
+/// With more in each thread, Bluestein's algorithm has too few warps and too much code to beat
+/// whole stages.
+constexpr std::size_t max_bluestein_words = 64;
+constexpr std::size_t max_passes = 6;
+/// No block holds more, which spares the search.
+constexpr std::size_t longest_line = 1U << 15U;
+/// What the driver may keep of a block's shared memory.
+constexpr std::size_t spare_shared_bytes = 1024;
+
+/// Falling lists of `count` radices whose product is n.
+void factorise(std::size_t n, std::size_t count, std::size_t largest, std::size_t largest_composite,
+               Radices& begun, std::vector<Radices>& found) {
+  if (count == 0) {
+    if (n == 1) found.push_back(begun);
+    return;
+  }
+  for (std::size_t radix = std::min(n, largest); radix > 1; --radix) {
+    if (n % radix != 0 || (radix > largest_composite && prime_factors(radix).size() > 1)) continue;
+    begun.push_back(radix);
+    factorise(n / radix, count - 1, radix, largest_composite, begun, found);
+    begun.pop_back();
+  }
+}
+
+/// Those with the fewest passes, and with up to `spare_passes` more.
+std::vector<Radices> radix_lists(std::size_t size, std::size_t spare_passes, bool in_f64) {
+  if (size == 1) return {{1}};
+  std::vector<Radices> lists;
+  Radices begun;
+  for (std::size_t count = 1;
+       count <= (lists.empty() ? max_passes : lists.front().size() + spare_passes); ++count) {
+    factorise(size, count, 32, in_f64 ? 20 : 32, begun, lists);
+  }
+  return lists;
+}
+
+/// The halves are those of the first pass's outputs, and after that each thread must stay in one.
+bool can_exchange_by_halves(const Stage& stage, const Schedule& schedule) {
+  const std::size_t radix = schedule.radices.front();
+  return schedule.tile_lines == 1 && radix % 2 == 0 && schedule.line_threads % radix == 0 &&
+         !schedule.uses_bluestein && !schedule.stages_input && !schedule.stages_output &&
+         !stage.pairs_rows();
+}
+
+/// Returns false if the tile does not fit in shared memory.
+bool fit_shared_memory(const Stage& stage, const Target& target, Schedule& schedule) {
+  std::size_t most_turns = 1;
+  if (target.splits_exchanges) most_turns = can_exchange_by_halves(stage, schedule) ? 4 : 2;
+  std::size_t bytes = schedule.tile_lines * (schedule.size() + 1) * stage.complex_bytes();
+  while (bytes + spare_shared_bytes > target.block_shared_bytes &&
+         schedule.exchange_turns < most_turns) {
+    schedule.exchange_turns *= 2;
+    bytes /= 2;
+  }
+  if (stage.pairs_rows()) bytes = std::max(bytes, 2 * schedule.threads() * stage.complex_bytes());
+  bytes += spare_shared_bytes + pairing_bytes(stage, schedule);
+  schedule.resident_blocks =
+      std::clamp<std::size_t>(target.unit_shared_bytes / bytes, 1, unit_blocks);
+  return bytes <= target.block_shared_bytes;
+}
+
+/// Returns false if not even one block's points fit in the registers. Spilling costs far more than
+/// a block less, so the estimate is generous.
+bool fit_registers(const Stage& stage, Schedule& schedule) {
+  const std::size_t point_words = stage.complex_bytes() / 4;
+  const std::size_t working = schedule.points_held() * point_words;
+  // Bluestein's algorithm also holds its input, and then the first half of its result. In an
+  // exchange by halves, a quarter of the words have yet to leave when the first ones arrive.
+  std::size_t waiting = schedule.exchange_turns == 4 ? working / 4 : 0;
+  if (schedule.uses_bluestein)
+    waiting = schedule.points_in_pass(schedule.radices.front()) * point_words;
+  schedule.registers = working + waiting + std::min<std::size_t>(working / 2, 40) +
+                       (schedule.uses_bluestein ? 32 : 24);
+  while (schedule.resident_blocks > 1 &&
+         (schedule.register_limit() < schedule.registers ||
+          schedule.resident_blocks * schedule.warps() > unit_warps)) {
+    --schedule.resident_blocks;
+  }
+  if (schedule.uses_bluestein && working > max_bluestein_words) return false;
+  return working + waiting + 28 <= schedule.register_limit();
+}
+
+/// Fills in all but radices, threads and lines. Returns false if the device cannot run it.
+bool complete(const Stage& stage, const Target& target, Schedule& schedule) {
+  const auto is_short = [&](std::size_t radix) {
+    return !target.is_cpu && !stage.writes_across() && !schedule.uses_bluestein &&
+           schedule.size() / radix * stage.complex_bytes() < 32;
+  };
+  schedule.stages_input = is_short(schedule.radices.front()) && !stage.pairs_rows();
+  schedule.stages_output = is_short(schedule.radices.back()) || stage.untangles();
+  if (!fit_shared_memory(stage, target, schedule) || !fit_registers(stage, schedule)) return false;
+  schedule.cost = cost_of(stage, schedule, target);
+  return true;
+}
+
+/// One butterfly of some pass a thread, or two.
+std::set<std::size_t> line_thread_counts(std::size_t size, const Radices& radices) {
+  std::set<std::size_t> counts;
+  for (const std::size_t radix : radices) {
+    counts.insert({size / radix, divide_up(size / radix, 2)});
+  }
+  return counts;
+}
+
+void add_schedules(const Stage& stage, const Target& target, std::size_t size, bool uses_bluestein,
+                   std::vector<Schedule>& found) {
+  for (Radices& radices : radix_lists(size, size <= 64 ? 2 : 1, stage.computes_in_f64)) {
+    // In Bluestein's algorithm the first pass sets how many points wait in registers, so it gets
+    // the least radix.
+    if (uses_bluestein) std::reverse(radices.begin(), radices.end());
+    for (const std::size_t line_threads : line_thread_counts(size, radices)) {
+      std::set<std::size_t> tile_sizes;
+      for (std::size_t lines = 1; lines * line_threads <= target.block_threads; lines *= 2) {
+        tile_sizes.insert(lines);
+        // Lines that lie end to end need no alignment, so any count that fills the warps will do.
+        if (!stage.writes_across()) {
+          tile_sizes.insert(std::bit_floor(lines * line_threads) / line_threads);
+        }
+      }
+      tile_sizes.erase(0);
+      for (const std::size_t lines : tile_sizes) {
+        Schedule schedule{.radices = radices,
+                          .line_threads = line_threads,
+                          .tile_lines = lines,
+                          .uses_bluestein = uses_bluestein};
+        if (complete(stage, target, schedule)) found.push_back(std::move(schedule));
+      }
+    }
+  }
+}
+
+}  // namespace
+
+std::vector<Schedule> schedules_for(const Stage& stage, const Target& target) {
+  std::vector<Schedule> found;
+  if (stage.length > longest_line) return found;
+  if (rough_part(stage.length) == 1) {
+    add_schedules(stage, target, stage.length, /*uses_bluestein=*/false, found);
+  } else if (stage.parts == 1) {
+    for (const std::size_t size : smooth_numbers(stage.length, stage.length + stage.length / 4)) {
+      add_schedules(stage, target, size, /*uses_bluestein=*/true, found);
+    }
+  }
+  std::stable_sort(found.begin(), found.end(),
+                   [](const Schedule& a, const Schedule& b) { return a.cost < b.cost; });
+  return found;
+}
+
+}  // namespace stockham

@@ -1,0 +1,199 @@
+#include <fmt/core.h>
+
+#include <set>
+
+#include "embedded/common_cl.hpp"
+#include "embedded/fusion_cl.hpp"
+#include "embedded/launch_cl.hpp"
+#include "embedded/memory_cl.hpp"
+#include "embedded/pass_cl.hpp"
+#include "embedded/row_pairs_cl.hpp"
+#include "embedded/stage_cl.hpp"
+#include "embedded/stockham_cl.hpp"
+#include "embedded/stockham_cuh.hpp"
+#include "planner.hpp"
+
+namespace stockham {
+namespace {
+
+std::string definitions(const Constants& constants) {
+  std::string text;
+  for (const auto& [name, value] : constants) {
+    text += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
+  }
+  return text;
+}
+
+template <class Enum>
+std::size_t number_of(Enum value) {
+  return static_cast<std::size_t>(value);
+}
+
+/// The offset of element `index` of some axes. The slowest one's extent is left out.
+std::string offset_in(const Dimensions& axes, const char* index) {
+  std::string text;
+  std::size_t faster = 1;
+  for (std::size_t i = axes.size(); i-- > 1; faster *= axes[i].extent) {
+    text += fmt::format("{} / {} % {} * {} + ", index, faster, axes[i].extent, axes[i].stride);
+  }
+  return text + fmt::format("{} / {} * {}", index, faster, axes.front().stride);
+}
+
+std::string side_definitions(const std::string& name, const Side& side, const Stage& stage) {
+  return fmt::format("#undef {0}START\n#define {0}START(line) ({1} + {2})\n", name,
+                     offset_in(side.rows, "line.row"), offset_in(side.columns, "line.column")) +
+         definitions({{name + "STRIDE", side.stride},
+                      {name + "ROW_BYTES", side.row_bytes()},
+                      {name + "FORM", number_of(side.form)},
+                      {name + "POINTS", side.points},
+                      {name + "IS_CUT", side.points < stage.parts * stage.length * stage.rest},
+                      {name + "CONJUGATES", side.conjugates},
+                      {name + "HAS_WEIGHTS", side.weights != Weights::none}});
+}
+
+Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
+  const Schedule& schedule = stage.schedule;
+  const std::size_t last = schedule.radices.size() - 1;
+  return {{"LINE_LENGTH", stage.length},
+          {"PARTS", stage.parts},
+          {"ACTIVE_PARTS", stage.active_parts()},
+          {"REST", stage.rest},
+          {"COLUMNS", stage.columns},
+          {"REAL_LENGTH", stage.real_length},
+          {"PAIRS_ROWS", stage.pairs_rows()},
+          {"UNTANGLES", stage.untangles()},
+          {"WRITES_DECIBELS", stage.writes_decibels},
+          {"SIZE", schedule.size()},
+          {"LAST", last},
+          {"FINAL", schedule.uses_bluestein ? 0 : last},
+          {"POINTS_HELD", schedule.points_held()},
+          {"LINE_THREADS", schedule.line_threads},
+          {"TILE_LINES", schedule.tile_lines},
+          {"THREADS", schedule.threads()},
+          {"USES_BLUESTEIN", schedule.uses_bluestein},
+          {"TURNS", schedule.exchange_turns},
+          {"STAGES_INPUT", schedule.stages_input},
+          {"STAGES_OUTPUT", schedule.stages_output},
+          {"LINE_PITCH", layout.line_pitch},
+          {"NATURAL_PITCH", layout.natural_pitch},
+          {"CELLS", layout.cells}};
+}
+
+std::string passes_source(const Stage& stage, const SharedLayout& layout) {
+  const Schedule& schedule = stage.schedule;
+  std::string text;
+  for (std::size_t pass = 0, done = 1; pass < schedule.radices.size(); ++pass) {
+    const std::size_t radix = schedule.radices[pass];
+    const std::size_t butterflies = schedule.size() / radix;
+    Constants constants{{"RADIX", radix},
+                        {"DONE", done},
+                        {"BUTTERFLIES", butterflies},
+                        {"ROUNDS", divide_up(butterflies, schedule.line_threads)},
+                        {"ACROSS", pass == 0 ? stage.reads_across() : stage.writes_across()},
+                        {"LEG_PITCH", pass == 0 ? layout.digit_pitch : butterflies / done}};
+    for (auto& constant : constants) constant.first += fmt::format("_{}", pass);
+    constants.insert(constants.end(), {{"PASS", pass}, {"PREVIOUS", pass == 0 ? 0 : pass - 1}});
+    text += definitions(constants).append(embedded::pass_cl);
+    done *= radix;
+  }
+  return text;
+}
+
+Constants fusion_constants(const Launch& launch, const Fusion& fusion, std::size_t number) {
+  const std::size_t last = launch.stages.size() - 1;
+  const std::size_t previous = number == 0 ? 0 : number - 1;
+  std::vector<std::size_t> tiles_before{0};
+  for (std::size_t i = 0; i <= last; ++i)
+    tiles_before.push_back(tiles_before[i] + launch.group_tiles(i));
+  return {{"STAGE", number},
+          {"LAG", fusion.lag},
+          {"RING_GROUPS", fusion.ring_groups},
+          {"GROUP_UNITS", fusion.group_units},
+          {"UNIT_ROWS", launch.stages[number].rows / launch.units()},
+          {"STEP_TILES", tiles_before.back()},
+          {"FIRST_TILE", tiles_before[number]},
+          {"GROUP_TILES", launch.group_tiles(number)},
+          {"PREVIOUS_TILES", launch.group_tiles(previous)},
+          {"NEXT_TILES", launch.group_tiles(std::min(number + 1, last))},
+          {"IN_GROUP_BYTES", number == 0 ? launch.group_rows(0) * launch.stages[0].in.row_bytes()
+                                         : launch.group_bytes(previous)},
+          {"OUT_GROUP_BYTES", launch.group_bytes(number)},
+          {"IN_RING", launch.ring_offset_bytes(previous)},
+          {"OUT_RING", launch.ring_offset_bytes(number)},
+          {"PROGRESS", launch.ring_offset_bytes(last)}};
+}
+
+std::string stage_source(const Launch& launch, std::size_t number, const Target& target,
+                         Kernel& kernel) {
+  const Stage& stage = launch.stages[number];
+  const SharedLayout layout = shared_layout(stage, target);
+  kernel.shared_bytes = std::max(kernel.shared_bytes, layout.bytes);
+  const bool is_last = number + 1 == launch.stages.size();
+  std::string text =
+      definitions(stage_constants(stage, layout)) +
+      definitions(append_tables(stage, kernel.tables)) + side_definitions("IN_", stage.in, stage) +
+      side_definitions("OUT_", stage.out, stage) +
+      definitions({{"READING", number_of(number == 0 ? launch.reading : Caching::fresh)},
+                   {"WRITING", number_of(is_last ? launch.writing : Caching::normal)}});
+  if (stage.schedule.uses_bluestein) {
+    text += half_bin_shift_source(stage.schedule.radices.front(), stage.computes_in_f64);
+  }
+  text.append(embedded::memory_cl).append(passes_source(stage, layout));
+  if (stage.pairs_rows()) text.append(embedded::row_pairs_cl);
+  text.append(embedded::stage_cl);
+  if (!launch.fusion) return text;
+  return fmt::format("namespace stage{} {{\n{}{}{}}}\n", number, text,
+                     definitions(fusion_constants(launch, *launch.fusion, number)),
+                     embedded::fusion_cl);
+}
+
+/// Whether an offset or a line's number can pass 31 bits.
+bool has_wide_offsets(const Stage& stage) {
+  std::size_t most = stage.lines_in(stage.rows + 1) * stage.length;
+  for (const Side* side : {&stage.in, &stage.out}) {
+    std::size_t span = side->points * side->stride;
+    for (const Dimension& axis : side->rows) span += axis.extent * axis.stride;
+    for (const Dimension& axis : side->columns) span += axis.extent * axis.stride;
+    most = std::max(most, span);
+  }
+  return most >= std::size_t{1} << 30U;
+}
+
+}  // namespace
+
+Kernel write_kernel(const Launch& launch, const Target& target) {
+  const bool in_f64 = launch.stages.front().computes_in_f64;
+  Kernel kernel;
+  std::set<std::size_t> radices;
+  std::string stages;
+  std::string any_stage = "#define ANY_STAGE(call) false";
+  for (std::size_t number = 0; number < launch.stages.size(); ++number) {
+    const Schedule& schedule = launch.stages[number].schedule;
+    radices.insert(schedule.radices.begin(), schedule.radices.end());
+    stages += stage_source(launch, number, target, kernel);
+    any_stage += fmt::format(" || stage{}::call", number);
+  }
+  kernel.tables.emplace_back();  // a buffer cannot be empty
+
+  std::string& text = kernel.source;
+  text =
+      definitions({{"IS_F64", in_f64},
+                   {"HAS_WIDE_OFFSETS", std::ranges::any_of(launch.stages, has_wide_offsets)},
+                   {"HAS_SHUFFLE", target.has_shuffle},
+                   {"HAS_ACCURATE_NATIVE_LOG2", target.has_accurate_native_log2},
+                   {"STAGES", launch.stages.size()},
+                   {"LAUNCH_THREADS", launch.threads()},
+                   {"RESIDENT_BLOCKS", launch.resident_blocks()},
+                   {"SHARED_POINTS", kernel.shared_bytes / launch.stages.front().complex_bytes()},
+                   {"TABLE_READING", number_of(launch.table_reading)},
+                   {"PREFETCH_TILES", launch.prefetch_tiles}});
+  text += fmt::format("#define DECIBELS_PER_BIT {}\n{}\n",
+                      real_literal(10 * std::log10(2.0L), in_f64), any_stage);
+  text.append(target.language == Language::cuda ? embedded::stockham_cuh : embedded::stockham_cl);
+  text.append(embedded::common_cl);
+  for (const std::size_t radix : radices) text += butterfly_source(radix, in_f64);
+  text.append(stages).append(embedded::launch_cl);
+  return kernel;
+}
+
+}  // namespace stockham

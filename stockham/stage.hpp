@@ -1,0 +1,235 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+#include <optional>
+#include <vector>
+
+#include "numbers.hpp"
+#include "stockham.hpp"
+
+/// A transform is a list of stages. A stage reads and writes device memory once, and each of its
+/// blocks transforms a tile of lines; within the block, a pass is one layer of butterflies in
+/// registers. A launch runs one stage, or several that are fused.
+namespace stockham {
+
+inline constexpr std::size_t warp_threads = 32;
+/// A multiprocessor has four sets of registers of this size, and a warp lives in one.
+inline constexpr std::size_t quarter_registers = 16384;
+
+enum class Language { cuda, opencl };
+
+/// What the planner knows of a device.
+struct Target {
+  Language language = Language::cuda;
+  std::size_t block_threads = 1024;
+  /// The shared (OpenCL: local) memory of one block, and of one multiprocessor.
+  std::size_t block_shared_bytes = 48U << 10U;
+  std::size_t unit_shared_bytes = 96U << 10U;
+  std::size_t units = 1;
+  std::size_t cache_bytes = 0;
+  /// On a CPU a block's threads take turns, so only the count of instructions matters.
+  bool is_cpu = false;
+  /// Whether to exchange a tile in several turns, where it would not fit otherwise.
+  bool splits_exchanges = false;
+  /// Whether stages will be fused, so that memory is not what they wait for.
+  bool meets_in_cache = false;
+
+  /// Capabilities, which the language's adapter header provides.
+  bool has_cache_hints = false;
+  bool has_shuffle = false;
+  /// Blocks start in the order of their numbers, so one can wait for an earlier one.
+  bool has_ordered_blocks = false;
+  bool has_accurate_native_log2 = false;
+};
+
+/// How the numbers of a row in memory relate to the complex points that a stage transforms.
+enum class Form {
+  whole,
+  real,             ///< the imaginary parts are 0, and left out
+  packed_real,      ///< two neighbouring reals are one point
+  half_spectrum,    ///< the bins that mirror others are left out
+  packed_spectrum,  ///< the half spectrum of a row that is transformed as `packed_real`
+  packed_columns,   ///< the stage before took two real columns as one complex; this parts them
+  row_pair,         ///< two real rows are one complex row
+  spectrum_pair,    ///< the half spectra of such a pair
+};
+
+/// What a point is multiplied by on its way in or out, in Bluestein's algorithm over whole stages.
+enum class Weights { none, chirp, conjugate_chirp, chirp_filter };
+
+std::size_t bytes_of(Type type);
+
+/// Strides count the numbers, real or complex, that an array holds.
+struct Dimension {
+  std::size_t extent = 1;
+  std::size_t stride = 1;
+  bool operator==(const Dimension&) const = default;
+};
+using Dimensions = std::vector<Dimension>;
+
+/// One side of a stage in memory.
+struct Side {
+  Type type = Type::f32;
+  bool is_real = false;
+  /// The axes slower than the transformed one, its own stride, and the faster axes.
+  Dimensions rows{};
+  std::size_t stride = 1;
+  Dimensions columns{};
+  Form form = Form::whole;
+  /// Points from here on read as zero, or are not written.
+  std::size_t points = 0;
+  /// Every butterfly is a forward one: an inverse transform conjugates its input and its output.
+  bool conjugates = false;
+  Weights weights = Weights::none;
+
+  [[nodiscard]] std::size_t number_bytes() const { return bytes_of(type) * (is_real ? 1 : 2); }
+  [[nodiscard]] std::size_t row_bytes() const { return rows.back().stride * number_bytes(); }
+};
+
+/// How a block does its tile.
+struct Schedule {
+  /// Their product is the line's length, or for Bluestein's algorithm at least that.
+  std::vector<std::size_t> radices{};
+  std::size_t line_threads = 1;
+  std::size_t tile_lines = 1;
+  /// Bluestein's algorithm inside the block, for a length with a large prime factor.
+  bool uses_bluestein = false;
+  /// A tile too large for shared memory goes through it in parts: 2 turns take its real and its
+  /// imaginary parts, and 4 take each of those by halves.
+  std::size_t exchange_turns = 1;
+  /// Lines too short for threads to read and write side by side go through shared memory.
+  bool stages_input = false;
+  bool stages_output = false;
+  /// What a thread needs so as not to spill, by estimate.
+  std::size_t registers = 0;
+  /// How many blocks should fit in a multiprocessor, which bounds a thread's registers.
+  std::size_t resident_blocks = 1;
+  /// The planner's estimate, in instructions a point.
+  double cost = 0;
+
+  [[nodiscard]] std::size_t size() const { return product(radices); }
+  [[nodiscard]] std::size_t threads() const { return line_threads * tile_lines; }
+  [[nodiscard]] std::size_t warps() const { return divide_up(threads(), warp_threads); }
+
+  /// The complex points that a thread holds in a pass of this radix, and in its fullest pass.
+  [[nodiscard]] std::size_t points_in_pass(std::size_t radix) const {
+    return divide_up(size() / radix, line_threads) * radix;
+  }
+  [[nodiscard]] std::size_t points_held() const {
+    std::size_t most = 0;
+    for (const std::size_t radix : radices) most = std::max(most, points_in_pass(radix));
+    return most;
+  }
+
+  /// The registers that a thread can have, with `resident_blocks` in a multiprocessor.
+  [[nodiscard]] std::size_t register_limit() const {
+    const std::size_t quarter_warps = divide_up(resident_blocks * warps(), 4);
+    return std::min<std::size_t>(quarter_registers / quarter_warps / warp_threads / 8 * 8, 255);
+  }
+};
+
+/// One step of a Stockham transform over device memory. With part < parts and m < rest, a line
+/// reads the points (part·length + j)·rest + m of one row and column, twiddles them by
+/// exp(-2πi·part·j / (parts·length)), transforms them, and writes (k·parts + part)·rest + m.
+struct Stage {
+  bool computes_in_f64 = false;
+  std::size_t rows = 1;
+  std::size_t length = 1;
+  /// The product of the lengths of this axis's stages before this one, and after it.
+  std::size_t parts = 1;
+  std::size_t rest = 1;
+  std::size_t columns = 1;
+
+  Side in{};
+  Side out{};
+  bool writes_decibels = false;
+  /// The length of the real signal, for the forms of real transforms.
+  std::size_t real_length = 0;
+  /// For weights: the length that Bluestein's algorithm transforms.
+  std::size_t chirp_length = 0;
+
+  Schedule schedule{};
+
+  [[nodiscard]] std::size_t complex_bytes() const { return computes_in_f64 ? 16 : 8; }
+  [[nodiscard]] bool pairs_rows() const {
+    return in.form == Form::row_pair || in.form == Form::spectrum_pair;
+  }
+  /// A real signal's upper parts only mirror the lower ones.
+  [[nodiscard]] std::size_t active_parts() const {
+    return out.form == Form::half_spectrum ? parts / 2 + 1 : parts;
+  }
+  [[nodiscard]] std::size_t lines_in(std::size_t row_count) const {
+    return divide_up(row_count, pairs_rows() ? 2 : 1) * active_parts() * rest * columns;
+  }
+  [[nodiscard]] std::size_t tiles_in(std::size_t row_count) const {
+    return divide_up(lines_in(row_count), schedule.tile_lines);
+  }
+
+  /// Whether neighbours in memory belong to neighbouring lines, and not to one line.
+  [[nodiscard]] bool reads_across() const { return rest * columns > 1; }
+  [[nodiscard]] bool writes_across() const { return parts * rest * columns > 1; }
+  /// Whether each bin is made from two results, k and its mirror image.
+  [[nodiscard]] bool untangles() const {
+    return out.form == Form::packed_spectrum || out.form == Form::spectrum_pair;
+  }
+};
+
+/// How a kernel's accesses use the caches, on a device that has cache hints.
+enum class Caching {
+  normal,
+  once,   ///< the first to be evicted, which keeps tables and a fused launch's rings
+  fresh,  ///< written by this launch, so it must pass L1 by
+  /// For Bluestein's tables: the last to leave L1. The compiler also reads them anew each time,
+  /// where it would otherwise hold them in registers that the points need.
+  lasting,
+};
+
+/// How the stages of one launch meet in the cache. See kernel/fusion.cl.
+struct Fusion {
+  std::size_t group_units = 1;
+  std::size_t groups = 1;
+  std::size_t lag = 1;
+  std::size_t ring_groups = 1;
+};
+
+/// Where a launch reads or writes.
+struct Place {
+  enum { input, output, scratch } buffer = input;
+  std::size_t offset_bytes = 0;
+  bool operator==(const Place&) const = default;
+};
+
+struct Launch {
+  std::vector<Stage> stages{};
+  std::optional<Fusion> fusion{};
+  Place from{};
+  Place to{};
+  Caching reading = Caching::normal;
+  Caching writing = Caching::normal;
+  Caching table_reading = Caching::normal;
+  /// How far ahead a block prefetches, or 0.
+  std::size_t prefetch_tiles = 0;
+
+  [[nodiscard]] std::size_t threads() const;
+  [[nodiscard]] std::size_t resident_blocks() const;
+  [[nodiscard]] std::size_t blocks() const;
+  /// Stages of different axes have rows of different sizes. A unit is the longest of those.
+  [[nodiscard]] std::size_t units() const;
+
+  /// For a fused launch: a stage's rows and tiles in one group, and what it writes for one.
+  [[nodiscard]] std::size_t group_rows(std::size_t stage) const;
+  [[nodiscard]] std::size_t group_tiles(std::size_t stage) const;
+  [[nodiscard]] std::size_t group_bytes(std::size_t stage) const;
+  /// Where the ring after a stage begins. In place of the last ring come the counts of progress.
+  [[nodiscard]] std::size_t ring_offset_bytes(std::size_t stage) const;
+  [[nodiscard]] std::size_t progress_bytes() const;
+};
+
+/// A whole plan, before it is compiled. The rings of fused launches begin the scratch space.
+struct Recipe {
+  std::vector<Launch> launches{};
+  std::size_t scratch_bytes = 0;
+};
+
+}  // namespace stockham

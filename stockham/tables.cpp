@@ -1,0 +1,124 @@
+#include <cmath>
+#include <cstring>
+
+#include "planner.hpp"
+
+namespace stockham {
+namespace {
+
+/// A larger table would compete with shared memory for the first-level cache.
+constexpr std::size_t largest_whole_table_bytes = 16U << 10U;
+
+template <class Real, class Precise>
+class TableWriter {
+ public:
+  TableWriter(const Stage& stage, std::vector<std::byte>& bytes)
+      : stage_(stage), schedule_(stage.schedule), bytes_(bytes) {}
+
+  Constants write() {
+    for (std::size_t pass = 0, done = 1; pass < schedule_.radices.size(); ++pass) {
+      add_pass(std::to_string(pass), done, schedule_.radices[pass]);
+      done *= schedule_.radices[pass];
+    }
+    add_part_twiddles();
+    add_real_twiddles();
+    add_weights("IN_WEIGHT_TABLE", stage_.in.weights);
+    add_weights("OUT_WEIGHT_TABLE", stage_.out.weights);
+    if (schedule_.uses_bluestein) add_bluestein();
+    return std::move(constants_);
+  }
+
+ private:
+  /// Each table starts a cache line.
+  template <class ValueAt>
+  void append(const std::string& name, std::size_t count, ValueAt value_at) {
+    const std::size_t begin_bytes = round_up(bytes_.size(), 128);
+    bytes_.resize(begin_bytes + count * sizeof(std::complex<Real>));
+#pragma omp parallel for if (count > 32768)
+    for (std::size_t i = 0; i < count; ++i) {
+      const std::complex<Real> value(value_at(i));
+      std::memcpy(&bytes_[begin_bytes + i * sizeof(value)], &value, sizeof(value));
+    }
+    constants_.emplace_back(name, begin_bytes / sizeof(std::complex<Real>));
+  }
+
+  /// The twiddles of one pass, as [half][row][k]. Bluestein's algorithm has two halves, the even
+  /// bins and the odd. The rows are the powers 1 to `step` - 1, then the multiples of `step`; the
+  /// kernel makes the other powers as products. A table small enough for the cache has every power.
+  void add_pass(const std::string& pass, std::size_t done, std::size_t radix) {
+    const std::size_t halves = schedule_.uses_bluestein ? 2 : 1;
+    // Bluestein's algorithm is short of cache and of its bandwidth, and can spare the rounding.
+    const bool is_whole = !schedule_.uses_bluestein &&
+                          done * radix * stage_.complex_bytes() <= largest_whole_table_bytes;
+    const std::size_t step =
+        is_whole ? radix : static_cast<std::size_t>(std::ceil(std::sqrt(radix)));
+    const std::size_t rows = step - 1 + (radix - 1) / step;
+    constants_.emplace_back("TWIDDLE_STEP_" + pass, step);
+    append("TWIDDLE_TABLE_" + pass, halves * rows * done, [&](std::size_t i) {
+      const std::size_t row = i / done % rows;
+      const std::size_t power = row < step - 1 ? row + 1 : (row + 2 - step) * step;
+      return root_of_unity((i % done * halves + i / done / rows) * power, halves * done * radix);
+    });
+  }
+
+  /// The twiddles between stages, as the product of [part][butterfly] and [part][leg].
+  void add_part_twiddles() {
+    const std::size_t parts = stage_.parts > 1 ? stage_.active_parts() : 0;
+    const std::size_t legs = schedule_.radices.front();
+    const std::size_t butterflies = stage_.length / legs;
+    // Parting two columns leaves a factor of 2.
+    const long double scale = stage_.in.form == Form::packed_columns ? 0.5L : 1;
+    append("PART_BY_BUTTERFLY_TABLE", parts * butterflies, [&](std::size_t i) {
+      return scale *
+             root_of_unity(i / butterflies * (i % butterflies), stage_.parts * stage_.length);
+    });
+    append("PART_BY_LEG_TABLE", parts * legs, [&](std::size_t i) {
+      return root_of_unity(i / legs * (i % legs), stage_.parts * legs);
+    });
+  }
+
+  /// -i·exp(-2πi·k/n), which joins and parts the even and the odd points of a real row.
+  void add_real_twiddles() {
+    const std::size_t n = stage_.real_length;
+    const bool joins = stage_.out.form == Form::packed_spectrum;
+    const std::size_t count = joins                                     ? n / 4 + 1
+                              : stage_.in.form == Form::packed_spectrum ? n / 2
+                                                                        : 0;
+    append("REAL_TWIDDLE_TABLE", count,
+           [&](std::size_t k) { return (joins ? 0.5L : 1) * root_of_unity(4 * k + n, 4 * n); });
+  }
+
+  void add_weights(const std::string& name, Weights weights) {
+    const std::size_t length = stage_.chirp_length;
+    if (weights == Weights::chirp_filter) {
+      const auto filter = chirp_filter<Precise>(length, stage_.out.points);
+      return append(name, filter.size(), [&](std::size_t k) { return filter[k]; });
+    }
+    append(name, weights == Weights::none ? 0 : length, [&](std::size_t j) {
+      return weights == Weights::chirp ? chirp(j, length) : std::conj(chirp(j, length));
+    });
+  }
+
+  /// The chirp as [j], and its filter as [half][k].
+  void add_bluestein() {
+    const std::size_t size = schedule_.size();
+    append("CHIRP_TABLE", size, [&](std::size_t j) { return chirp(j, stage_.length); });
+    const auto filter = chirp_filter<Precise>(stage_.length, 2 * size);
+    append("FILTER_TABLE", 2 * size,
+           [&](std::size_t i) { return filter[i % size * 2 + i / size]; });
+  }
+
+  const Stage& stage_;
+  const Schedule& schedule_;
+  std::vector<std::byte>& bytes_;
+  Constants constants_;
+};
+
+}  // namespace
+
+Constants append_tables(const Stage& stage, std::vector<std::byte>& tables) {
+  return stage.computes_in_f64 ? TableWriter<double, long double>(stage, tables).write()
+                               : TableWriter<float, double>(stage, tables).write();
+}
+
+}  // namespace stockham

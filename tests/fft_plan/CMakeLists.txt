@@ -1,1 +1,0 @@
-gpugauge_unit_tests(fft_plan fft-plan)

@@ -1,3 +1,0 @@
-if(TARGET cuda-stockham-compiler)
-  gpugauge_unit_tests(nvrtc cuda-stockham-compiler)
-endif()

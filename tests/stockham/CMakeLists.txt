@@ -1,0 +1,8 @@
+include_directories(${PROJECT_SOURCE_DIR}/stockham)
+gpugauge_unit_tests(stockham stockham)
+set_target_properties(test-stockham PROPERTIES UNITY_BUILD OFF)
+if(GPUGAUGE_HAVE_NVRTC)
+  target_link_libraries(test-stockham PRIVATE CUDA::nvrtc)
+else()
+  set_source_files_properties(compile_test.cpp PROPERTIES HEADER_FILE_ONLY ON)
+endif()

@@ -1,0 +1,132 @@
+#include <gtest/gtest.h>
+
+#include <numbers>
+#include <random>
+
+#include "planner.hpp"
+
+namespace stockham {
+namespace {
+
+constexpr Target hopper{.block_shared_bytes = 227U << 10U,
+                        .unit_shared_bytes = 228U << 10U,
+                        .units = 132,
+                        .cache_bytes = 50U << 20U,
+                        .has_ordered_blocks = true};
+constexpr Target small_gpu{.block_threads = 256,
+                           .block_shared_bytes = 32U << 10U,
+                           .unit_shared_bytes = 64U << 10U,
+                           .splits_exchanges = true};
+
+void expect_runnable(const Stage& stage, const Target& target) {
+  const Schedule& schedule = stage.schedule;
+  EXPECT_LE(schedule.threads(), target.block_threads);
+  EXPECT_LE(shared_layout(stage, target).bytes, target.block_shared_bytes);
+  EXPECT_TRUE(schedule.exchange_turns == 1 || target.splits_exchanges);
+  EXPECT_EQ(schedule.uses_bluestein, rough_part(stage.length) > 1);
+  EXPECT_TRUE(schedule.uses_bluestein ? schedule.size() >= stage.length
+                                      : schedule.size() == stage.length);
+}
+
+TEST(Plan, SeededProblemsFitEachDeviceAndTheirStagesJoinUp) {
+  std::mt19937 random(7);
+  for (std::size_t i = 0; i < 300; ++i) {
+    const auto length = static_cast<std::size_t>(std::exp2(24 * ratio(random(), random.max())));
+    const Transform transform{
+        .shape = i % 7 == 0 ? std::vector{length % 9001 + 1, i % 5 + 1} : std::vector{length},
+        .batch = 3,
+        .kind = static_cast<Kind>(i % 5),
+        .type = i % 3 == 0 ? Type::f64 : Type::f32};
+    const Target& target = i % 2 == 0 ? hopper : small_gpu;
+    SCOPED_TRACE(i);
+    const std::vector<Stage> stages = plan_stages(transform, target);
+    for (const Stage& stage : stages) expect_runnable(stage, target);
+    for (std::size_t k = 1; k < stages.size(); ++k) {
+      EXPECT_EQ(stages[k].rows * stages[k].in.row_bytes(),
+                stages[k - 1].rows * stages[k - 1].out.row_bytes());
+    }
+  }
+}
+
+TEST(Plan, TooLittleLocalMemoryIsUnsupported) {
+  EXPECT_THROW(plan_launches({.shape = {1009}}, {.block_shared_bytes = 1024}), Unsupported);
+}
+
+TEST(Plan, TakesAsFewStagesAsTheDeviceAllows) {
+  const auto stages = [](std::size_t length, const Target& target) {
+    return plan_stages({.shape = {length}, .kind = Kind::c2c}, target).size();
+  };
+  EXPECT_EQ(stages(16384, hopper), 1);
+  EXPECT_EQ(stages(16384, small_gpu), 2);
+  EXPECT_EQ(stages(9973, hopper), 1);
+  EXPECT_EQ(stages(std::size_t{1009} * 1024, hopper), 2);
+  EXPECT_EQ(stages(100003, hopper), 4);
+}
+
+TEST(Plan, ExchangesByHalvesOnlyWhereRealPartsAloneDoNotFit) {
+  constexpr Target target{.unit_shared_bytes = 192U << 10U, .splits_exchanges = true};
+  const auto turns = [&](std::size_t length, Type type) {
+    const auto stages = plan_stages({{length}, 1, Kind::c2c, type}, target);
+    EXPECT_EQ(stages.size(), 1);
+    expect_runnable(stages.front(), target);
+    return stages.front().schedule.exchange_turns;
+  };
+  EXPECT_EQ(turns(4096, Type::f32), 1);
+  EXPECT_EQ(turns(8192, Type::f32), 2);
+  EXPECT_EQ(turns(16384, Type::f32), 4);
+  EXPECT_EQ(turns(8192, Type::f64), 4);
+}
+
+TEST(Launches, FuseOnlyWhereTheBatchOverflowsTheCacheAndARowDoesNot) {
+  const auto launches = [](std::size_t length, std::size_t batch) {
+    return plan_launches({.shape = {length}, .batch = batch, .kind = Kind::c2c}, hopper).launches;
+  };
+  EXPECT_EQ(launches(65536, 8).size(), 2);
+  EXPECT_EQ(launches(1U << 22U, 64).front().stages.size(), 1);
+
+  const std::vector<Launch> fused = launches(40000, 1001);
+  ASSERT_EQ(fused.size(), 1);
+  const Fusion fusion = fused.front().fusion.value_or(Fusion{});
+  EXPECT_GE(fusion.groups * fusion.group_units, 1001);
+  // Otherwise a block would wait for one that starts after it.
+  EXPECT_GT(fusion.ring_groups, fusion.lag);
+}
+
+TEST(Launches, RingsFitTheCardsOwnCache) {
+  Target card = hopper;
+  std::size_t fused = 0;
+  for (card.cache_bytes = 2U << 20U; card.cache_bytes <= 64U << 20U; card.cache_bytes *= 2) {
+    const Recipe recipe = plan_launches({.shape = {32768}, .batch = 4096}, card);
+    if (recipe.launches.size() > 1) continue;
+    ++fused;
+    EXPECT_LT(recipe.scratch_bytes, card.cache_bytes * 3 / 4);
+  }
+  EXPECT_GT(fused, 0);
+}
+
+TEST(SharedLayout, PadsAPowerOfTwoOutOfOneBank) {
+  const Stage stage = plan_stages({.shape = {4096}, .kind = Kind::c2c}, hopper).front();
+  EXPECT_EQ(shared_layout(stage, hopper).digit_pitch % 2, 1);
+}
+
+TEST(Roots, QuarterTurnsAreExact) {
+  EXPECT_EQ(root_of_unity(3, 12), std::complex<long double>(0, -1));
+  EXPECT_EQ(root_of_unity(18, 12), std::complex<long double>(-1, 0));
+}
+
+TEST(Roots, TheChirpFilterIsItsDefinition) {
+  constexpr int length = 37;
+  constexpr int padded = 84;
+  const auto filter = chirp_filter<long double>(length, padded);
+  for (int k = 0; k < padded; ++k) {
+    std::complex<long double> sum;
+    for (int j = 1 - length; j < length; ++j) {
+      const long double turns = 0.5L * j * j / length - 1.0L * j * k / padded;
+      sum += std::polar(1.0L / padded, 2 * std::numbers::pi_v<long double> * turns);
+    }
+    EXPECT_LT(std::abs(filter[k] - sum), 1e-17L);
+  }
+}
+
+}  // namespace
+}  // namespace stockham
