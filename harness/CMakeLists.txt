@@ -15,14 +15,16 @@ function(harness_library folder)
   target_link_libraries(harness-${folder} PUBLIC gpugauge::api fmt::fmt ${ARGN})
 endfunction()
 
-harness_library(support nlohmann_json::nlohmann_json)
+harness_library(support nlohmann_json::nlohmann_json OpenSSL::Crypto)
 harness_library(report harness-support)
 harness_library(catalog harness-report ${CMAKE_DL_LIBS})
-harness_library(measure harness-catalog benchmark::benchmark OpenMP::OpenMP_CXX)
+harness_library(measure harness-catalog OpenMP::OpenMP_CXX)
 harness_library(supervise harness-measure)
 harness_library(compare harness-report)
-harness_library(present harness-compare OpenSSL::Crypto)
+harness_library(present harness-compare)
 harness_library(cli harness-supervise harness-present CLI11::CLI11)
+# Every output goes through its loops.
+target_compile_options(harness-measure PRIVATE $<$<CONFIG:Release>:-O2>)
 # CLI11 is slow to compile, and seldom needs to be compiled again.
 set_source_files_properties(cli/command.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 

@@ -1,4 +1,4 @@
-// The kernels with which the harness times, evicts and finds a device's ceilings.
+// The kernels with which the harness times, evicts, hashes and finds a device's ceilings.
 // The host defines PROBE_VECTOR, PROBE_CHAINS and PROBE_STEPS.
 
 kernel void empty(void) {}
@@ -9,6 +9,31 @@ kernel void busy(uint steps, global uint* sink) {
   uint state = steps;
   for (uint step = 0; step < steps; ++step) state = state * state + 0x9E3779B9u;
   *sink = state;
+}
+
+// Adds a term for each word, mixed with its position, so a word that changes or moves alters the
+// two totals. An item takes `each` words: far apart on a GPU, and side by side on a CPU.
+kernel void digest(global const uint* words, ulong count, ulong each, ulong item_step,
+                   ulong word_step, ulong salt, global uint* totals) {
+  local uint group_totals[2];
+  if (get_local_id(0) == 0) group_totals[0] = group_totals[1] = 0;
+  barrier(CLK_LOCAL_MEM_FENCE);
+  const ulong first = get_global_id(0) * item_step;
+  const ulong end = min(count, first + each * word_step);
+  ulong sum = 0;
+#pragma unroll 4
+  for (ulong i = first; i < end; i += word_step) {
+    ulong term = ((i << 32 | words[i]) + salt) * 0xBF58476D1CE4E5B9UL;
+    term = (term ^ (term >> 29)) * 0x94D049BB133111EBUL;
+    sum += term ^ (term >> 32);
+  }
+  atomic_add(&group_totals[0], (uint)sum);
+  atomic_add(&group_totals[1], (uint)(sum >> 32));
+  barrier(CLK_LOCAL_MEM_FENCE);
+  if (get_local_id(0) == 0) {
+    atomic_add(&totals[0], group_totals[0]);
+    atomic_add(&totals[1], group_totals[1]);
+  }
 }
 
 // The buffer holds zeros, so nothing is written, but the compiler cannot know that.

@@ -1,4 +1,4 @@
-// The kernels with which the harness times, evicts, poisons and finds a device's ceilings.
+// The kernels with which the harness times, evicts, poisons, hashes and finds a device's ceilings.
 #pragma once
 
 #include <cstddef>
@@ -32,6 +32,21 @@ __global__ void fill(std::uint32_t* words, std::size_t count, std::uint32_t word
   for (std::size_t i = thread_number(); i < count; i += std::size_t{gridDim.x} * blockDim.x) {
     words[i] = word;
   }
+}
+
+// Adds a term for each word, mixed with its position, so a word that changes or moves alters the
+// total. One read of the buffer bounds it.
+__global__ void digest(const std::uint32_t* __restrict__ words, std::size_t count,
+                       unsigned long long salt, unsigned long long* total) {
+  unsigned long long sum = 0;
+#pragma unroll 8
+  for (std::size_t i = thread_number(); i < count; i += std::size_t{gridDim.x} * blockDim.x) {
+    unsigned long long term = ((i << 32U | words[i]) + salt) * 0xBF58476D1CE4E5B9;
+    term = (term ^ (term >> 29U)) * 0x94D049BB133111EB;
+    sum += term ^ (term >> 32U);
+  }
+  for (int reach = warpSize / 2; reach > 0; reach /= 2) sum += __shfl_down_sync(~0U, sum, reach);
+  if (threadIdx.x % warpSize == 0) atomicAdd(total, sum);
 }
 
 // The buffer holds zeros, so nothing is written, but the compiler cannot know that.

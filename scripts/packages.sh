@@ -1,7 +1,7 @@
 # shellcheck shell=bash disable=SC2034  # the lists are read by the scripts that source this file
 # The Debian and Ubuntu packages that the project uses, and how to get the missing ones.
 
-build_packages=(build-essential cmake ninja-build git libfftw3-dev libbenchmark-dev
+build_packages=(build-essential cmake ninja-build git libfftw3-dev
   nlohmann-json3-dev libcli11-dev libfmt-dev libssl-dev libpng-dev)
 optional_packages=(ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libclfft-dev
   libvkfft-dev libboost-dev libjs-chart.js)

@@ -122,6 +122,15 @@ class HostDevice : public Device {
     return {.device_s = elapsed_s, .host_s = elapsed_s};
   }
 
+  PendingDigest digest(Buffers buffers) override {
+    std::uint64_t sum = 0;
+    for (std::size_t i = 0; i < buffers.size(); ++i) {
+      sum += digest_of_words(
+          {buffers[i].as<std::uint32_t>(), buffers[i].size_bytes / sizeof(std::uint32_t)}, i);
+    }
+    return [sum] { return sum; };
+  }
+
   Probe copy_probe() override {
     const std::size_t size_bytes = copy_probe_bytes(info_);
     return {[this, from = written_buffer(size_bytes), to = written_buffer(size_bytes)] {

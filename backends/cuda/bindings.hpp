@@ -11,7 +11,7 @@ Enqueue hash_compare_tuned(Device& device, const Params& params, Buffers buffers
 Enqueue hash_sort_cub(Device& device, const Params& params, Buffers buffers);
 Enqueue hash_sort_tuned(Device& device, const Params& params, Buffers buffers);
 Enqueue hash_tree_thrust(Device& device, const Params& params, Buffers buffers);
-Enqueue hash_tree_tuned(Device& device, const Params& params, Buffers buffers);
+Prepared hash_tree_tuned(Device& device, const Params& params, Buffers buffers);
 Enqueue copy_thrust(Device& device, const Params& params, Buffers buffers);
 Enqueue copy_tuned(Device& device, const Params& params, Buffers buffers);
 Enqueue settle_naive(Device& device, const Params& params, Buffers buffers);

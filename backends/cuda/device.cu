@@ -44,7 +44,14 @@ class Gpu : public Device {
 
   void activate() override {
     GPUGAUGE_CUDA(cudaSetDevice(ordinal_));
-    if (stream_) return;
+    if (stream_) {
+      // The last case may have asked the cache to favour its own buffers.
+      const cudaStreamAttrValue no_window{};
+      if (can_persist())
+        GPUGAUGE_CUDA(
+            cudaStreamSetAttribute(stream(), cudaStreamAttributeAccessPolicyWindow, &no_window));
+      return;
+    }
     GPUGAUGE_CUDA(cudaDeviceGetAttribute(&clock_khz_, cudaDevAttrClockRate, ordinal_));
     start_ = make_event();
     stop_ = make_event();
@@ -53,6 +60,7 @@ class Gpu : public Device {
     cudaStream_t created = nullptr;
     GPUGAUGE_CUDA(cudaStreamCreate(&created));
     stream_ = owned(created, cudaStreamDestroy);
+    digest_total_ = upload_table(*this, std::span(&last_total_, 1));
   }
 
   Buffer allocate(std::size_t size_bytes) override {
@@ -103,16 +111,20 @@ class Gpu : public Device {
       fill(zeros, 0);
       evict_ = bind_kernel(*this, tools::read_all, grid_over(zeros), zeros);
     }
+    if (can_persist()) {
+      // Lines that are marked as persisting would outlast the eviction.
+      GPUGAUGE_CUDA(cudaStreamSynchronize(stream()));
+      GPUGAUGE_CUDA(cudaCtxResetPersistingL2Cache());
+    }
     evict_();
   }
 
   void finish() override { GPUGAUGE_CUDA(cudaDeviceSynchronize()); }
 
   Sample time(const Enqueue& work, double lead_s) override {
-    const Enqueue busy = bind_kernel(*this, tools::busy, {}, lead_s * clock_khz_ * 1e3, busy_ns_);
     Sample sample;
     const Stopwatch host;
-    busy();
+    keep_busy(lead_s);
     GPUGAUGE_CUDA(cudaEventRecord(start_.get(), stream()));
     work();
     GPUGAUGE_CUDA(cudaEventRecord(stop_.get(), stream()));
@@ -128,6 +140,29 @@ class Gpu : public Device {
     sample.busy_s = static_cast<double>(busy_ns) * 1e-9;
     return sample;
   }
+
+  void keep_busy(double duration_s) override {
+    bind_kernel(*this, tools::busy, {}, duration_s * clock_khz_ * 1e3, busy_ns_)();
+  }
+
+  /// The total is never cleared, since that would delay the kernel which must follow the work.
+  PendingDigest digest(Buffers buffers) override {
+    for (std::size_t i = 0; i < buffers.size(); ++i) {
+      const std::size_t words = buffers[i].size_bytes / sizeof(std::uint32_t);
+      // Half of the device, so that stray work on another stream cannot hold it back for long.
+      const std::size_t blocks =
+          std::min(resident_blocks() / 2, blocks_for(words, 8 * block_threads));
+      bind_kernel(*this, tools::digest, {blocks, block_threads}, buffers[i], words,
+                  (i + 1) * 0x9E3779B97F4A7C15, digest_total_)();
+    }
+    return [this] {
+      const std::uint64_t before = last_total_;
+      download(digest_total_, 0, std::as_writable_bytes(std::span(&last_total_, 1)));
+      return last_total_ - before;
+    };
+  }
+
+  void* native_queue() const override { return stream(); }
 
   Probe copy_probe() override {
     const Buffer from = allocate(copy_probe_bytes(describe()));
@@ -153,6 +188,8 @@ class Gpu : public Device {
   }
 
  private:
+  bool can_persist() const { return properties_.persistingL2CacheMaxSize > 0; }
+
   void transfer(void* to, const void* from, std::size_t size_bytes,
                 cudaMemcpyKind direction) const {
     GPUGAUGE_CUDA(cudaMemcpyAsync(to, from, size_bytes, direction, stream()));
@@ -177,6 +214,8 @@ class Gpu : public Device {
   std::shared_ptr<CUevent_st> start_;
   std::shared_ptr<CUevent_st> stop_;
   Buffer busy_ns_;
+  Buffer digest_total_;
+  std::uint64_t last_total_ = 0;
   Enqueue evict_;
 };
 

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <map>
 #include <optional>
 
 #include "embedded/device_tools_cl.hpp"
@@ -15,6 +17,7 @@ namespace {
 
 /// NVIDIA's driver reports 4 MB of cache on a card that has 50.
 constexpr std::uint64_t least_gpu_cache_bytes = std::uint64_t{128} << 20U;
+constexpr std::size_t most_kept_programs = 16;
 constexpr std::size_t probe_chains = 4;
 constexpr std::size_t probe_steps = 4096;
 
@@ -37,7 +40,9 @@ DeviceInfo info_of(const cl::Device& device, const std::string& id) {
 class QueueDevice : public Device {
  public:
   QueueDevice(const cl::Device& device, const std::string& id)
-      : device_(device), info_(info_of(device, id)) {}
+      : device_(device),
+        info_(info_of(device, id)),
+        units_(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()) {}
 
   [[nodiscard]] const cl::Device& device() const override { return device_; }
   [[nodiscard]] const cl::Context& context() const override { return context_; }
@@ -53,15 +58,18 @@ class QueueDevice : public Device {
   }
 
   cl::Program build(std::string_view source, const std::string& options) override {
+    const std::string key = options + '\n' + std::string(source);
+    if (programs_.contains(key)) return programs_.at(key);
+    if (programs_.size() == most_kept_programs) programs_.clear();
     cl::Program program(context_, std::string(source));
     try {
       program.build(device_, ("-cl-std=CL1.2 " + options).c_str());
     } catch (const cl::BuildError& error) {
-      throw std::runtime_error(fmt::format("clBuildProgram failed with OpenCL status {}: {}",
-                                           error.err(),
+      throw std::runtime_error(fmt::format("clBuildProgram failed with {}: {}",
+                                           status_text(error.err()),
                                            program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
     }
-    return program;
+    return programs_[key] = program;
   }
 
   Buffer allocate(std::size_t size_bytes) override {
@@ -144,11 +152,38 @@ class QueueDevice : public Device {
   }
 
   Sample time(const Enqueue& work, double lead_s) override {
-    return with_status([&] {
-      if (!clock_) clock_.emplace(queue_, tools());
-      return clock_->time(work, lead_s);
+    return with_status([&] { return clock().time(work, lead_s); });
+  }
+
+  void keep_busy(double duration_s) override {
+    with_status([&] {
+      clock().keep_busy(duration_s);
+      queue_.flush();
     });
   }
+
+  /// The totals are never cleared, since that would delay the kernel which must follow the work.
+  PendingDigest digest(Buffers buffers) override {
+    const bool is_cpu = info_.type == DeviceType::cpu;
+    const std::size_t group_items = is_cpu ? 1 : group();
+    if (!digest_totals_.handle) digest_totals_ = upload_table(*this, last_totals_);
+    for (std::size_t i = 0; i < buffers.size(); ++i) {
+      const cl_ulong words = buffers[i].size_bytes / sizeof(cl_uint);
+      const cl_ulong items = group_items * std::min(4 * units_, blocks_for(words, 2048));
+      const cl_ulong each = blocks_for(words, items);
+      const Enqueue launch =
+          bind_tool("digest", items, group_items, buffers[i], words, each, is_cpu ? each : 1,
+                    is_cpu ? 1 : items, cl_ulong{(i + 1) * 0x9E3779B97F4A7C15}, digest_totals_);
+      with_status(launch);
+    }
+    return [this] {
+      const std::array before = last_totals_;
+      download(digest_totals_, 0, std::as_writable_bytes(std::span(last_totals_)));
+      return std::uint64_t{last_totals_[1] - before[1]} << 32U | (last_totals_[0] - before[0]);
+    };
+  }
+
+  [[nodiscard]] void* native_queue() const override { return queue_(); }
 
   Probe copy_probe() override {
     const Buffer from = allocate(copy_probe_bytes(info_));
@@ -160,7 +195,7 @@ class QueueDevice : public Device {
 
   Probe f32_probe() override {
     const std::size_t items_per_unit = info_.type == DeviceType::gpu ? 8192 : 256;
-    const std::size_t items = items_per_unit * device_.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>();
+    const std::size_t items = items_per_unit * units_;
     return {bind_tool("multiply_and_add", items, group(), 0.5F, allocate(sizeof(cl_float16))),
             2.0 * static_cast<double>(items * probe_lanes() * probe_chains * probe_steps)};
   }
@@ -173,6 +208,8 @@ class QueueDevice : public Device {
   [[nodiscard]] std::size_t group() const {
     return std::min<std::size_t>(256, device_.getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());
   }
+
+  QueueClock& clock() { return clock_ ? *clock_ : clock_.emplace(queue_, tools()); }
 
   const cl::Program& tools() {
     if (tools_() == nullptr) {
@@ -192,12 +229,17 @@ class QueueDevice : public Device {
 
   cl::Device device_;
   DeviceInfo info_;
+  std::size_t units_;
   cl::Context context_;
   cl::CommandQueue queue_;
   std::shared_ptr<std::uint64_t> used_bytes_ = std::make_shared<std::uint64_t>(0);
   cl::Program tools_;
   std::optional<QueueClock> clock_;
   Enqueue evict_;
+  Buffer digest_totals_;
+  std::array<cl_uint, 2> last_totals_{};
+  /// The latest, by source and options: a short case is prepared once for each placement.
+  std::map<std::string, cl::Program> programs_;
 };
 
 }  // namespace

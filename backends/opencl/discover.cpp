@@ -29,7 +29,7 @@ Discovery discover() {
       if (error.err() == CL_DEVICE_NOT_FOUND) continue;
       discovery.unavailable.push_back(
           {"opencl/" + platform.getInfo<CL_PLATFORM_NAME>(),
-           "listing its devices failed with OpenCL status " + std::to_string(error.err()),
+           "listing its devices failed with " + status_text(error.err()),
            "repair or reinstall that driver"});
     }
     devices.insert(devices.end(), found.begin(), found.end());

@@ -29,17 +29,23 @@ QueueClock::QueueClock(cl::CommandQueue queue, const cl::Program& tools)
       busy_sink_(queue_.getInfo<CL_QUEUE_CONTEXT>(), CL_MEM_READ_WRITE, sizeof(cl_uint)) {
   busy_.setArg(1, busy_sink_);
   // On the host's clock, since the device's may be broken. The first launch also compiles.
-  for (int attempt = 0; attempt < 4; ++attempt) {
+  launch_busy(1).wait();
+  for (cl_uint steps = 1024, tries_left = 3; tries_left > 0;) {
     const Stopwatch host;
-    launch_busy(calibration_steps).wait();
-    steps_per_s_ = std::max(steps_per_s_, calibration_steps / host.elapsed_s());
+    launch_busy(steps).wait();
+    const double elapsed_s = host.elapsed_s();
+    steps_per_s_ = std::max(steps_per_s_, steps / elapsed_s);
+    // A simulator, such as Oclgrind, would take seconds over the full length.
+    const bool is_long_enough = steps >= calibration_steps || elapsed_s > 0.05;
+    tries_left -= is_long_enough ? 1 : 0;
+    steps *= is_long_enough ? 1 : 4;
   }
 }
 
 Sample QueueClock::time(const Enqueue& work, double lead_s) {
   Sample sample;
   const Stopwatch host;
-  const cl::Event busy = launch_busy(static_cast<cl_uint>(lead_s * steps_per_s_));
+  const cl::Event busy = keep_busy(lead_s);
   const cl::Event before = launch_one(empty_);
   work();
   const cl::Event after = launch_one(empty_);
@@ -50,6 +56,10 @@ Sample QueueClock::time(const Enqueue& work, double lead_s) {
   sample.device_s = seconds_between(end_ns(before), start_ns(after));
   sample.busy_s = std::max(0.0, seconds_between(start_ns(busy), end_ns(busy)));
   return sample;
+}
+
+cl::Event QueueClock::keep_busy(double duration_s) {
+  return launch_busy(static_cast<cl_uint>(duration_s * steps_per_s_));
 }
 
 cl::Event QueueClock::launch_one(const cl::Kernel& kernel) {

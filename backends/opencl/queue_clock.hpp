@@ -12,6 +12,7 @@ class QueueClock {
   QueueClock(cl::CommandQueue queue, const cl::Program& tools);
 
   Sample time(const Enqueue& work, double lead_s);
+  cl::Event keep_busy(double duration_s);
 
  private:
   cl::Event launch_one(const cl::Kernel& kernel);

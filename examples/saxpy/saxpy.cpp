@@ -1,29 +1,33 @@
-// Your own workload: out = 2.5·x + y. One fused rounding, so every device gives the same bits.
-#include <cmath>
-
+// Your own workload: out = 2.5·x + y.
 #include "embedded/saxpy_cl.hpp"
 #include "gpugauge/plugin.hpp"
 using namespace gpugauge;
 
 struct Saxpy : Problem {
-  std::size_t bytes, seed;
-  Saxpy(const ProblemSpec& spec)
-      : bytes(checked_size(spec.params.count("n"), sizeof(float))), seed(spec.seed) {}
+  std::size_t n;
+  Random random;
+  Saxpy(const ProblemSpec& spec) : n(spec.params.count("n")), random(spec.seed) {}
 
   std::vector<BufferSpec> buffers() const override {
-    return {{"x", Role::input, bytes}, {"y", Role::input, bytes}, {"out", Role::output, bytes}};
+    return {array_spec("x", Role::input, types::f32, {n}),
+            array_spec("y", Role::input, types::f32, {n}),
+            array_spec("out", Role::output, types::f32, {n})};
   }
+
   void generate(std::span<Bytes> initial) override {
-    std::size_t index = 0;
-    for (const Bytes input : initial.first(2)) {
-      for (float& value : view_as<float>(input)) value = Random(seed).unit_float(index++);
+    for (std::size_t i = 0; i < n; ++i) {
+      view_as<float>(initial[0])[i] = random.unit_float(2 * i);
+      view_as<float>(initial[1])[i] = random.unit_float(2 * i + 1);
     }
   }
-  Work work() const override { return {.bytes = 3 * bytes, .flops = 2 * bytes / sizeof(float)}; }
+
+  Work work() const override { return {.bytes = 3 * n * sizeof(float), .flops = 2 * n}; }
+
   Verdict check(std::span<const ConstBytes> results) const override {
-    const auto x = view_as<float>(results[0]), y = view_as<float>(results[1]);
-    const auto expected = [&](std::size_t i) { return std::fma(2.5F, x[i], y[i]); };
-    return check_exact("out", view_as<float>(results[2]), expected);
+    const auto x = view_as<float>(results[0]);
+    const auto y = view_as<float>(results[1]);
+    const auto expected = [&](std::size_t i) { return 2.5 * x[i] + y[i]; };  // in float64
+    return check_close(buffers()[2], results[2], expected, 2 * types::f32.epsilon);
   }
 };
 

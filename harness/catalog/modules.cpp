@@ -149,7 +149,10 @@ Catalog load_catalog(const std::vector<std::string>& plugins,
   Catalog catalog;
   load_built_in(catalog, only_backends);
   Registry from_plugins;
-  for (const std::string& plugin : plugins) load_module(plugin, from_plugins);
+  for (const std::string& plugin : plugins) {
+    load_module(plugin, from_plugins);
+    catalog.plugin_files.push_back({fs::path(plugin).filename().string(), file_sha256(plugin)});
+  }
   add_plugins(catalog.registry, from_plugins);
   for (const Implementation& added : from_plugins.implementations) {
     with_context("the plug-in's implementation " + added.name,

@@ -15,6 +15,8 @@ struct Catalog {
   std::vector<Unavailable> broken;
   /// The implementations of the backends among them.
   std::vector<std::string> absent_implementations;
+  /// The user's code that was loaded.
+  std::vector<PluginFile> plugin_files;
 };
 
 /// Loads the built-in modules from beside the executable, then the plug-ins. A plug-in that does

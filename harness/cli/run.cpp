@@ -85,6 +85,7 @@ int run(const RunFlags& flags, const Tool& tool) {
       survey_machine(catalog, options.measure, flags.selection.devices, settings.in_process);
   const std::vector<SelectedCase> cases =
       select_cases(catalog, survey, problems, flags.selection, settings.shard);
+  settings.plugins = catalog.plugin_files;
   settings.selection = selection_hash(problems, flags.selection);
 
   LiveReport live(file, header_for(tool, settings, survey, cases), cases.size());

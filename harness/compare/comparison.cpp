@@ -42,8 +42,12 @@ std::string why_times_cannot_compare(const ComparedCase& row, const Report& base
 void compare_times(ComparedCase& row, const Report& base, const Report& next, double threshold) {
   row.reason = why_times_cannot_compare(row, base, next);
   if (!row.reason.empty()) return;
-  row.interval = ratio_interval(estimate_time(*row.base->time, base.settings.in_process),
-                                estimate_time(*row.next->time, next.settings.in_process));
+  const auto estimate = [](const Report& report, const Result& result) {
+    const DeviceRecord* device = device_of(report, result);
+    return estimate_time(result.time.value(), report.settings.in_process,
+                         device != nullptr ? device->ceilings.clock_tick_s.value_or(0) : 0);
+  };
+  row.interval = ratio_interval(estimate(base, *row.base), estimate(next, *row.next));
   row.verdict = judge(*row.interval, threshold);
   if (row.verdict == Change::unclear) row.reason = "too noisy to tell; more rounds would help";
 }

@@ -51,7 +51,7 @@ void add_row(Contest& contest, const Report& report, const Field& field, const R
     row.rivals.push_back(rival);
     const ComparedCase pair =
         compare_case({.base = rival, .next = &own}, report, report, threshold);
-    if (!pair.interval) continue;
+    if (!pair.interval || has_impossible_time(own) || has_impossible_time(*rival)) continue;
     record.pairs.push_back(pair);
     if (!row.against_fastest || pair.base_s < row.against_fastest->base_s) {
       row.against_fastest = pair;

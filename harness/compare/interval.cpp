@@ -53,14 +53,14 @@ double assumed_reach(const TimeEstimate& base, const TimeEstimate& next) {
 
 }  // namespace
 
-TimeEstimate estimate_time(const Timing& timing, bool in_process) {
+TimeEstimate estimate_time(const Timing& timing, bool in_process, double tick_s) {
   std::vector<double> logs = round_medians(timing);
   const double median_s = median(logs);
   if (in_process || logs.size() == 1) {
-    return {median_s, std::log(median_s), deviation_of_samples(timing), 1};
+    return {median_s, std::log(median_s), deviation_of_samples(timing), 1, tick_s};
   }
   for (double& value : logs) value = std::log(value);
-  return {median_s, mean(logs), standard_deviation(logs), logs.size()};
+  return {median_s, mean(logs), standard_deviation(logs), logs.size(), tick_s};
 }
 
 Interval ratio_interval(const TimeEstimate& base, const TimeEstimate& next) {
@@ -68,12 +68,17 @@ Interval ratio_interval(const TimeEstimate& base, const TimeEstimate& next) {
   const double half_width =
       (weak ? assumed_reach(base, next) : measured_reach(base, next)) *
       std::sqrt(1 / static_cast<double>(base.processes) + 1 / static_cast<double>(next.processes));
+  // However steady the readings, each may be half a tick from the truth.
+  const auto rounding = [](const TimeEstimate& side) {
+    return -std::log1p(-std::min(0.51 * side.tick_s / side.median_s, 0.9));
+  };
+  const double reach = half_width + rounding(base) + rounding(next);
   const double centre = next.mean_log - base.mean_log;
   const double ratio = next.median_s / base.median_s;
   // The interval is the means'. With many skewed rounds it is widened to hold the medians' ratio.
   return {.ratio = ratio,
-          .low = std::min(ratio, std::exp(centre - half_width)),
-          .high = std::max(ratio, std::exp(centre + half_width)),
+          .low = std::min(ratio, std::exp(centre - reach)),
+          .high = std::max(ratio, std::exp(centre + reach)),
           .weak = weak};
 }
 

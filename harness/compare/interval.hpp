@@ -19,10 +19,12 @@ struct TimeEstimate {
   /// Between the processes' medians or, for a single process, between its samples.
   double deviation = 0;
   std::size_t processes = 1;
+  /// The step of the clock that measured it.
+  double tick_s = 0;
 };
 
 /// For a case that `time_of` gives a time for.
-TimeEstimate estimate_time(const Timing& timing, bool in_process);
+TimeEstimate estimate_time(const Timing& timing, bool in_process, double tick_s = 0);
 
 /// New over base.
 struct Interval {

@@ -48,6 +48,24 @@ void require_one_model_an_id(const std::vector<Report>& parts) {
   }
 }
 
+std::vector<PluginFile> plugins_of_all(const std::vector<Report>& parts) {
+  std::vector<PluginFile> all;
+  std::vector<const Report*> owners;
+  for (const Report& part : parts) {
+    const std::vector<PluginFile>& own = part.settings.plugins;
+    for (const PluginFile& file : own) {
+      if (std::find(all.begin(), all.end(), file) != all.end()) continue;
+      for (std::size_t i = 0; i < all.size(); ++i) {
+        if (all[i].name == file.name && owners[i] != &part)
+          refuse(*owners[i], part, "they loaded different versions of " + file.name);
+      }
+      all.push_back(file);
+      owners.push_back(&part);
+    }
+  }
+  return all;
+}
+
 void require_no_overlap(const std::vector<Report>& parts) {
   std::map<std::uint64_t, const Report*> shards;
   std::map<std::pair<std::string_view, std::string_view>, const Report*> cases;
@@ -108,6 +126,7 @@ Merged merge_reports(std::vector<Report> parts) {
   Report& whole = merged.report;
   whole.complete = merged.gaps.empty();
   whole.settings.shard.reset();
+  whole.settings.plugins = plugins_of_all(parts);
   std::set<std::pair<std::string, std::string>> devices;
   std::set<std::pair<std::string, std::string>> unavailable;
   for (Report& part : parts) {

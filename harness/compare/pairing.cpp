@@ -79,7 +79,8 @@ std::vector<Candidate> best_of(const Report& report, bool gpus_only) {
   for (ProblemResults& problem : by_problem(report)) {
     std::vector<const Result*>& results = problem.results;
     std::erase_if(results, [&](const Result* result) {
-      return gpus_only && device_type_of(report, *result) != DeviceType::gpu;
+      return has_impossible_time(*result) ||
+             (gpus_only && device_type_of(report, *result) != DeviceType::gpu);
     });
     if (results.empty()) continue;
     auto best = std::find_if(results.begin(), results.end(),

@@ -2,134 +2,131 @@
 
 #include <fmt/core.h>
 
-#include <array>
-#include <bit>
-
-#include "gpugauge/check.hpp"
 #include "gpugauge/host.hpp"
 #include "measure/host_memory.hpp"
 
 namespace gpugauge {
 namespace {
 
-constexpr std::size_t guard_zone_bytes = std::size_t{64} << 10U;
-constexpr std::size_t word_bytes = sizeof(poison_word);
-
-std::byte poison_at(std::size_t offset_bytes) {
-  return std::bit_cast<std::array<std::byte, word_bytes>>(poison_word)[offset_bytes % word_bytes];
+bool is_within_limits(const Accuracy& accuracy) {
+  return accuracy.error <= accuracy.limit &&
+         (!accuracy.max_error ||
+          *accuracy.max_error <= accuracy.max_limit.value_or(*accuracy.max_error));
 }
 
-std::string expected_and_found(std::byte expected, std::byte found) {
-  return fmt::format("expected {:#04x}, found {:#04x}", std::to_integer<unsigned>(expected),
-                     std::to_integer<unsigned>(found));
+/// For a check that is older than `--limit`, and did not look at it.
+void impose_limit(Verdict& verdict, double limit) {
+  Accuracy& accuracy = verdict.accuracy;
+  const bool is_exact = accuracy.limit == 0;
+  if (is_exact || accuracy.limit == limit) return;
+  const bool was_over = !is_within_limits(accuracy);
+  if (accuracy.max_limit) *accuracy.max_limit *= limit / accuracy.limit;
+  accuracy.limit = limit;
+  if (was_over && is_within_limits(accuracy)) verdict.fault.clear();
 }
 
 }  // namespace
 
-Bench::Bench(Device& device, const ProblemData& data, bool guard_zones)
-    : device_(&device), data_(&data), guard_bytes_(guard_zones ? guard_zone_bytes : 0) {
-  for (std::size_t i = 0; i < data.specs.size(); ++i) {
-    const std::size_t size_bytes = data.specs[i].size_bytes;
-    Slot& slot = slots_.emplace_back();
-    slot.with_guards =
-        device.allocate(blocks_for(size_bytes, word_bytes) * word_bytes + 2 * guard_bytes_);
-    buffers_.push_back(device.slice(slot.with_guards, guard_bytes_, size_bytes));
-
-    const Stopwatch locking;
-    slot.page_locked = device.allocate_host(size_bytes);
-    locking_s_ += locking.elapsed_s();
-    copy_bytes(data.initial[i], staging(i));
-    if (needs_restoring(data.specs[i].role)) slot.original = upload_table(device, staging(i));
+Verdict judge_results(const ProblemData& data, std::span<const ConstBytes> results) {
+  Verdict verdict = data.problem->check(results);
+  if (data.spec.limit) impose_limit(verdict, *data.spec.limit);
+  const Accuracy& accuracy = verdict.accuracy;
+  if (verdict.fault.empty() && !is_within_limits(accuracy)) {
+    verdict.fault =
+        accuracy.error <= accuracy.limit
+            ? fmt::format("the largest error, {:.3g}, is not within its limit of {:.3g}",
+                          accuracy.max_error.value_or(0), accuracy.max_limit.value_or(0))
+            : fmt::format("the error, {:.3g}, is not within the limit of {:.3g}", accuracy.error,
+                          accuracy.limit);
   }
+  return verdict;
+}
+
+Bench::Bench(Device& device, const ProblemData& data, bool guard_zones)
+    : device_(&device),
+      data_(&data),
+      loaded_(&data),
+      guard_zones_(guard_zones),
+      is_blind_(data.specs.size()) {
+  placement(0);
+  const Stopwatch locking;
+  for (const BufferSpec& spec : data.specs)
+    page_locked_.push_back(device.allocate_host(spec.size_bytes));
+  locking_s_ = locking.elapsed_s();
+}
+
+Placement& Bench::placement(std::size_t index) {
+  if (index == placements_.size()) placements_.emplace_back(*device_, data_->specs, guard_zones_);
+  return placements_.at(index);
 }
 
 Bytes Bench::staging(std::size_t index) const {
-  return {slots_[index].page_locked.get(), data_->specs[index].size_bytes};
+  return {page_locked_[index].get(), data_->specs[index].size_bytes};
 }
 
-void Bench::poison_everything() {
-  for (const Slot& slot : slots_) device_->fill(slot.with_guards, poison_word);
-  device_->finish();
-}
-
-void Bench::poison_outputs() {
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
-    if (data_->specs[i].role == Role::output) device_->fill(slots_[i].with_guards, poison_word);
+void Bench::load(Placement& placement, const ProblemData& inputs) {
+  loaded_ = &inputs;
+  for (std::size_t i = 0; i < inputs.specs.size(); ++i) {
+    if (!holds_result(inputs.specs[i].role)) copy_bytes(inputs.initial[i], staging(i));
   }
+  upload(placement);
+  placement.remember_inputs();
 }
 
-void Bench::restore() {
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
-    if (needs_restoring(data_->specs[i].role)) device_->copy(slots_[i].original, buffers_[i]);
-  }
-}
-
-double Bench::upload() {
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
-    if (data_->specs[i].role == Role::in_out) copy_bytes(data_->initial[i], staging(i));
+double Bench::upload(const Placement& placement) {
+  const std::vector<BufferSpec>& specs = data_->specs;
+  for (std::size_t i = 0; i < specs.size(); ++i) {
+    if (specs[i].role == Role::in_out) copy_bytes(loaded_->initial[i], staging(i));
   }
   device_->finish();
   const Stopwatch stopwatch;
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
-    if (data_->specs[i].role != Role::output) device_->upload(staging(i), buffers_[i], 0);
+  for (std::size_t i = 0; i < specs.size(); ++i) {
+    if (specs[i].role != Role::output) device_->upload(staging(i), placement.buffers()[i], 0);
   }
   return stopwatch.elapsed_s();
 }
 
-double Bench::download() {
+double Bench::download(const Placement& placement) {
   const Stopwatch stopwatch;
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
-    if (holds_result(data_->specs[i].role)) device_->download(buffers_[i], 0, staging(i));
+  for (std::size_t i = 0; i < data_->specs.size(); ++i) {
+    if (holds_result(data_->specs[i].role))
+      device_->download(placement.buffers()[i], 0, staging(i));
   }
   return stopwatch.elapsed_s();
 }
 
 std::vector<ConstBytes> Bench::results() const {
   std::vector<ConstBytes> views;
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
-    views.emplace_back(holds_result(data_->specs[i].role) ? staging(i) : data_->initial[i]);
+  for (std::size_t i = 0; i < data_->specs.size(); ++i) {
+    views.emplace_back(holds_result(data_->specs[i].role) ? staging(i) : loaded_->initial[i]);
   }
   return views;
 }
 
-std::string Bench::guard_fault(std::size_t index) const {
-  if (guard_bytes_ == 0) return {};
-  const BufferSpec& spec = data_->specs[index];
-  std::vector<std::byte> zone(guard_bytes_);
-  for (const std::size_t zone_begin : {std::size_t{0}, guard_bytes_ + spec.size_bytes}) {
-    device_->download(slots_[index].with_guards, zone_begin, zone);
-    for (std::size_t i = 0; i < zone.size(); ++i) {
-      if (zone[i] == poison_at(zone_begin + i)) continue;
-      return fmt::format("wrote {} {}, which has {} bytes, at byte {}: {}",
-                         zone_begin == 0 ? "before the start of" : "past the end of", spec.name,
-                         spec.size_bytes, static_cast<std::int64_t>(zone_begin + i - guard_bytes_),
-                         expected_and_found(poison_at(zone_begin + i), zone[i]));
+std::string Bench::input_fault(Placement& placement) {
+  if (placement.has_kept_inputs()) return {};
+  for (std::size_t i = 0; i < data_->specs.size(); ++i) {
+    if (data_->specs[i].role != Role::input) continue;
+    const Bytes found = staging(i);
+    const Bytes expected = loaded_->initial[i];
+    device_->download(placement.buffers()[i], 0, found);
+    if (const std::optional<std::size_t> at = first_difference(expected, found)) {
+      return fmt::format("altered {}, which it must keep, at byte {}: {}", data_->specs[i].name,
+                         *at, expected_and_found(expected[*at], found[*at]));
     }
   }
   return {};
 }
 
-std::string Bench::input_fault(std::size_t index) const {
-  if (data_->specs[index].role != Role::input) return {};
-  const Bytes found = staging(index);
-  const Bytes expected = data_->initial[index];
-  device_->download(buffers_[index], 0, found);
-  const std::optional<std::size_t> at = first_difference(expected, found);
-  if (!at) return {};
-  return fmt::format("altered {}, which it must keep, at byte {}: {}", data_->specs[index].name,
-                     *at, expected_and_found(expected[*at], found[*at]));
-}
-
-Verdict Bench::verify() {
-  device_->finish();
-  download();
-  Verdict verdict = problem().check(results());
-  for (std::size_t i = 0; i < slots_.size(); ++i) {
-    for (const std::string& fault : {guard_fault(i), input_fault(i)}) {
-      if (!fault.empty()) verdict.fault += (verdict.fault.empty() ? "" : "; ") + fault;
-    }
+bool Bench::check_is_blind_to(std::size_t index) {
+  if (!is_blind_[index]) {
+    std::vector<ConstBytes> views = results();
+    const std::vector<std::uint32_t> poison(blocks_for(views[index].size(), sizeof(poison_word)),
+                                            poison_word);
+    views[index] = std::as_bytes(std::span(poison)).first(views[index].size());
+    is_blind_[index] = judge_results(*loaded_, views).fault.empty();
   }
-  return verdict;
+  return *is_blind_[index];
 }
 
 }  // namespace gpugauge

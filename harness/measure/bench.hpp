@@ -1,60 +1,60 @@
 #pragma once
 
+#include <deque>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "gpugauge/device.hpp"
+#include "measure/placement.hpp"
 #include "measure/problem_data.hpp"
 
 namespace gpugauge {
 
-/// A problem's buffers on one device, each between two guard zones. Implementations take turns on
-/// it.
+/// A problem on one device: its placements there, and the page-locked memory that they are filled
+/// from and read into. Implementations take turns on it.
 class Bench {
  public:
   Bench(Device& device, const ProblemData& data, bool guard_zones);
 
   [[nodiscard]] Device& device() const { return *device_; }
-  [[nodiscard]] const Problem& problem() const { return *data_->problem; }
-  [[nodiscard]] Buffers buffers() const { return buffers_; }
+  [[nodiscard]] const ProblemData& data() const { return *data_; }
   /// How long it took to lock the host's pages, which counts as set-up.
   [[nodiscard]] double locking_s() const { return locking_s_; }
 
-  /// Inputs too, so that an implementation can learn nothing in `prepare`.
-  void poison_everything();
-  void poison_outputs();
-  /// Puts back the inputs that the work may have changed.
-  void restore();
+  /// Allocates on first use, in order. Throws OutOfMemory.
+  Placement& placement(std::size_t index);
 
-  /// Each returns its time on the host's clock.
-  double upload();
-  double download();
+  /// Uploads these inputs, which the next calls on the placement then get.
+  void load(Placement& placement, const ProblemData& inputs);
 
-  /// Downloads everything, and checks the results, the guard zones and the inputs.
-  [[nodiscard]] Verdict verify();
+  /// Each returns its time on the host's clock. `upload` sends the inputs of the last `load`.
+  double upload(const Placement& placement);
+  double download(const Placement& placement);
 
-  /// What `verify` last saw.
+  /// What `download` last brought, between the inputs of the last `load`.
   [[nodiscard]] std::vector<ConstBytes> results() const;
 
- private:
-  struct Slot {
-    Buffer with_guards;
-    /// For buffers that need restoring.
-    Buffer original;
-    std::shared_ptr<std::byte> page_locked;
-  };
+  /// Empty if the inputs that must be kept are as they were loaded.
+  [[nodiscard]] std::string input_fault(Placement& placement);
 
+  /// Whether the problem's check accepts the last results with poison all over this one.
+  [[nodiscard]] bool check_is_blind_to(std::size_t index);
+
+ private:
   [[nodiscard]] Bytes staging(std::size_t index) const;
-  [[nodiscard]] std::string guard_fault(std::size_t index) const;
-  [[nodiscard]] std::string input_fault(std::size_t index) const;
 
   Device* device_;
   const ProblemData* data_;
-  std::size_t guard_bytes_;
-  std::vector<Slot> slots_;
-  std::vector<Buffer> buffers_;
+  const ProblemData* loaded_;
+  bool guard_zones_;
+  std::deque<Placement> placements_;
+  std::vector<std::shared_ptr<std::byte>> page_locked_;
+  std::vector<std::optional<bool>> is_blind_;
   double locking_s_ = 0;
 };
+
+/// The problem's verdict, with a fault wherever an error is not within its limit.
+Verdict judge_results(const ProblemData& data, std::span<const ConstBytes> results);
 
 }  // namespace gpugauge

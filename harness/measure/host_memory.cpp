@@ -1,11 +1,18 @@
 #include "measure/host_memory.hpp"
 
+#include <sched.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <limits>
+#include <sstream>
 #include <string>
+#include <system_error>
 
 namespace gpugauge {
 namespace {
@@ -25,14 +32,51 @@ std::string line_after(const std::filesystem::path& file, const std::string& pre
 /// Containers and Slurm jobs set a limit on the process's group, or on one above it.
 std::uint64_t control_group_limit_bytes() {
   std::uint64_t least = unlimited;
-  std::filesystem::path group = "/sys/fs/cgroup";
-  for (const auto& part : std::filesystem::path(".") / line_after("/proc/self/cgroup", "0::/")) {
-    group /= part;
-    std::uint64_t limit = 0;
-    if (std::ifstream(group / "memory.max") >> limit) least = std::min(least, limit);
+  const auto visit = [&least](std::filesystem::path group, const std::string& own,
+                              const char* file) {
+    for (const auto& part : std::filesystem::path(".") / own) {
+      group /= part;
+      std::uint64_t limit = 0;
+      if (std::ifstream(group / file) >> limit) least = std::min(least, limit);
+    }
+  };
+  visit("/sys/fs/cgroup", line_after("/proc/self/cgroup", "0::/"), "memory.max");
+  // Version 1 of control groups names the controller, and keeps its tree in a folder of its own.
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);) {
+    const std::string marker = ":memory:/";
+    const std::size_t at = line.find(marker);
+    if (at != std::string::npos)
+      visit("/sys/fs/cgroup/memory", line.substr(at + marker.size()), "memory.limit_in_bytes");
   }
   return least;
 }
+
+cpu_set_t allowed_cores() {
+  cpu_set_t cores;
+  if (sched_getaffinity(0, sizeof(cores), &cores) != 0) {
+    throw std::system_error(errno, std::generic_category(), "sched_getaffinity");
+  }
+  return cores;
+}
+
+/// How long all processes together have run on the allowed cores.
+double cores_busy_s() {
+  const cpu_set_t cores = allowed_cores();
+  std::ifstream stat("/proc/stat");
+  double ticks = 0;
+  for (std::string line; std::getline(stat, line) && line.starts_with("cpu");) {
+    std::istringstream fields(line.substr(3));
+    std::size_t core = 0;
+    double user = 0, nice = 0, system = 0;
+    if (line[3] != ' ' && fields >> core >> user >> nice >> system && CPU_ISSET(core, &cores)) {
+      ticks += user + nice + system;
+    }
+  }
+  return ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
+}
+
+double process_cpu_s() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
 
 }  // namespace
 
@@ -58,6 +102,17 @@ std::optional<std::size_t> first_difference(ConstBytes a, ConstBytes b) {
     first = std::min(first, at);
   }
   return first < a.size() ? std::optional(first) : std::nullopt;
+}
+
+HostLoad::HostLoad() : busy_s_(cores_busy_s()), own_s_(process_cpu_s()) {}
+
+CoreUse HostLoad::use() const {
+  const cpu_set_t allowed = allowed_cores();
+  const double cores = CPU_COUNT(&allowed);
+  const double others_s = cores_busy_s() - busy_s_ - (process_cpu_s() - own_s_);
+  // The kernel counts each core's time in hundredths of a second.
+  const double uncertain_s = 0.02 * std::sqrt(cores);
+  return {cores, others_s > uncertain_s ? others_s / stopwatch_.elapsed_s() : 0};
 }
 
 }  // namespace gpugauge

@@ -1,7 +1,7 @@
 #include "measure/machine.hpp"
 
-#include <benchmark/benchmark.h>
 #include <fmt/core.h>
+#include <sys/utsname.h>
 
 #include <algorithm>
 #include <cstdlib>
@@ -72,7 +72,9 @@ void add_unseen_gpus(const std::vector<Backend>& surveyed, Survey& survey) {
 
 std::string host_name() {
   const char* node = std::getenv("SLURMD_NODENAME");
-  return node != nullptr ? node : benchmark::SystemInfo::Get().name;
+  if (node != nullptr) return node;
+  utsname system{};
+  return uname(&system) == 0 ? system.nodename : "";
 }
 
 }  // namespace gpugauge

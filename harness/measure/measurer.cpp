@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "measure/host_memory.hpp"
+#include "measure/verifier.hpp"
 
 namespace gpugauge {
 namespace {
@@ -13,9 +14,12 @@ void record_exception(Result& result, const Action& action) {
     result.status = status;
     result.message = message.empty() ? "threw an exception without a message" : message;
     result.time.reset();
+    result.warnings.clear();
   };
   try {
     action();
+  } catch (const WrongOutput& fault) {
+    record(Status::wrong, fault.what());
   } catch (const Unsupported& reason) {
     // Once output has been checked, "unsupported" and "skipped" would hide a failure.
     record(result.accuracy ? Status::error : Status::unsupported, reason.what());
@@ -33,38 +37,54 @@ void record_exception(Result& result, const Action& action) {
 Measurer::Measurer(const Catalog& catalog, MeasureOptions options)
     : catalog_(&catalog), options_(std::move(options)), machine_(catalog) {}
 
-std::optional<Result> Measurer::load(const Case& each) {
+std::optional<Result> Measurer::load(const Case& each, bool with_second_input) {
   Result result{each};
   record_exception(result, [&] {
-    require_honoured(find_workload(*catalog_, each.workload), find_implementation(*catalog_, each),
-                     each.params);
+    const Workload& workload = find_workload(*catalog_, each.workload);
+    require_honoured(workload, find_implementation(*catalog_, each), each.params);
     Device& device = machine_.device(each.backend, each.device);
     const bool is_new_problem = each.workload != workload_ || each.params != params_;
     if (bench_ && (is_new_problem || &bench_->device() != &device)) bench_.reset();
     if (is_new_problem) {
       data_.reset();
+      second_.reset();
       workload_ = each.workload;
       params_ = each.params;
       host_bytes_ = available_host_bytes();
     }
-    if (bench_) return;
-
-    std::unique_ptr<Problem> problem =
-        find_workload(*catalog_, workload_)
-            .make_problem({params_, options_.settings.seed, options_.input});
-    require_room(*problem, device.describe(), host_bytes_);
-    if (!data_) data_.emplace(std::move(problem));
+    const Settings& settings = options_.settings;
+    if (!data_) {
+      const ProblemSpec spec{params_, settings.seed, options_.input, std::nullopt, settings.seed};
+      std::unique_ptr<Problem> problem = workload.make_problem(spec);
+      require_room(*problem, device.describe(), host_bytes_);
+      data_.emplace(workload, spec, std::move(problem));
+    } else if (!bench_) {
+      require_room(*data_->problem, device.describe(), host_bytes_);
+    }
     device.activate();
-    bench_.emplace(device, *data_, options_.settings.guard_zones);
+    if (!bench_) bench_.emplace(device, *data_, settings.guard_zones);
+    if (with_second_input && !second_) second_ = second_input();
   });
   return result.status == Status::unverified ? std::nullopt : std::optional(result);
+}
+
+std::unique_ptr<ProblemData> Measurer::second_input() const {
+  std::uint64_t later_bytes = 0;
+  // A device in the host's memory takes its pages only when they are first written.
+  if (bench_.value().device().describe().type == DeviceType::cpu) {
+    for (const BufferSpec& spec : data_.value().specs) later_bytes += 4 * spec.size_bytes;
+  }
+  return later_bytes + data_.value().problem->reference_bytes() < available_host_bytes()
+             ? data_->other_input(1)
+             : nullptr;
 }
 
 Result Measurer::run(const Case& each, const Procedure& procedure) {
   Result result{each};
   record_exception(result, [&] {
     const auto range = bench_.value().device().profiler_range(each.name);
-    measure_case(*bench_, find_implementation(*catalog_, each), options_, procedure, result);
+    measure_case(*bench_, procedure.tries_second_input ? second_.value().get() : nullptr,
+                 find_implementation(*catalog_, each), options_, procedure, result);
   });
   // A faulty case may have damaged the buffers, and the next must not be blamed for that.
   if (is_failure(result.status)) bench_.reset();

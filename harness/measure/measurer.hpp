@@ -20,12 +20,14 @@ class Measurer {
   Machine& machine() { return machine_; }
 
   /// Makes the case's inputs, reference and buffers. Returns its result if it cannot run.
-  std::optional<Result> load(const Case& each);
+  std::optional<Result> load(const Case& each, bool with_second_input);
 
   /// Follows a `load` of the same case that returned nothing.
   Result run(const Case& each, const Procedure& procedure);
 
  private:
+  [[nodiscard]] std::unique_ptr<ProblemData> second_input() const;
+
   const Catalog* catalog_;
   MeasureOptions options_;
   Machine machine_;
@@ -34,6 +36,8 @@ class Measurer {
   /// What the host had free before the problem took its share.
   std::uint64_t host_bytes_ = 0;
   std::optional<ProblemData> data_;
+  /// Once it has been looked for: the second input, or null.
+  std::optional<std::unique_ptr<ProblemData>> second_;
   std::optional<Bench> bench_;
 };
 

@@ -10,8 +10,14 @@ namespace gpugauge {
 
 /// A problem with its inputs and its reference made. One serves every device and implementation.
 struct ProblemData {
-  explicit ProblemData(std::unique_ptr<Problem> made);
+  ProblemData(const Workload& of, ProblemSpec made_from, std::unique_ptr<Problem> made);
 
+  /// The same problem on its `number`th other input. Null if the seed does not change the input, if
+  /// it changes a size, or if the host has no room.
+  [[nodiscard]] std::unique_ptr<ProblemData> other_input(std::uint64_t number) const;
+
+  const Workload* workload;
+  ProblemSpec spec;
   std::vector<std::shared_ptr<std::byte>> storage;
   std::unique_ptr<Problem> problem;
   /// With the sizes that `generate` settled on.

@@ -1,9 +1,9 @@
 #include "measure/procedure.hpp"
 
-#include <cmath>
+#include <fmt/core.h>
 
 #include "gpugauge/host.hpp"
-#include "measure/sampling.hpp"
+#include "measure/verifier.hpp"
 #include "measure/warnings.hpp"
 #include "support/statistics.hpp"
 #include "support/text.hpp"
@@ -14,6 +14,21 @@ namespace {
 constexpr std::size_t max_trips = 7;
 constexpr double trip_budget_s = 0.05;
 constexpr std::size_t max_stem_length = 180;
+
+/// The busy kernel of the call that tests the window: long enough for stray work to get ahead.
+constexpr double least_window_lead_s = 3e-3;
+constexpr double most_window_lead_s = 30e-3;
+
+/// Where a buffer lies moves a GPU's time by about 0.2 µs, which only short cases feel.
+constexpr double short_case_s = 25e-6;
+constexpr std::size_t max_placements = 16;
+constexpr std::size_t samples_per_placement = 6;
+/// Each placement needs a `prepare` of its own, which some libraries take seconds over.
+constexpr double placing_budget_s = 0.25;
+constexpr double slowest_repeated_plan_s = 2;
+
+/// One slow call may be noise, so a remembered answer must show on this many more inputs.
+constexpr std::uint64_t confirming_inputs = 5;
 
 std::string artifact_stem(const std::string& folder, const Case& each) {
   std::string name = each.name + "@" + each.device;
@@ -28,132 +43,258 @@ std::string artifact_stem(const std::string& folder, const Case& each) {
   return (std::filesystem::path(folder) / name).string();
 }
 
-/// Records the verdict on the last call, and returns whether that call was right.
-bool verify(Bench& bench, const std::string& stem, const std::string& which_call, Result& result) {
-  const Verdict verdict = bench.verify();
-  keep_worst(result.accuracy, verdict.accuracy);
-  const bool is_right = verdict.fault.empty();
-  if (!stem.empty() && (result.artifacts.empty() || !is_right)) {
-    result.artifacts = bench.problem().write_artifacts(stem, bench.results());
-  }
-  result.status = is_right ? Status::pass : Status::wrong;
-  if (!is_right) result.message = which_call + verdict.fault;
-  return is_right;
-}
+class CaseRun {
+ public:
+  CaseRun(Bench& bench, const Implementation& implementation, const MeasureOptions& options,
+          const Procedure& procedure, Result& result)
+      : bench_(bench),
+        device_(bench.device()),
+        info_(device_.describe()),
+        implementation_(implementation),
+        is_cold_(options.settings.cache == Cache::cold),
+        procedure_(procedure),
+        result_(result),
+        verifier_(
+            bench, result,
+            procedure.writes_artifacts ? artifact_stem(options.artifact_folder, result) : "") {}
 
-/// Upload, work and download on the host's clock.
-void time_round_trip(Bench& bench, const Enqueue& work, Timing& timing) {
-  std::vector<double> uploads_s;
-  std::vector<double> downloads_s;
-  std::vector<double> totals_s;
-  const Stopwatch budget;
-  do {
-    uploads_s.push_back(bench.upload());
+  void run(const ProblemData* second) {
+    result_.work = bench_.data().problem->work();
+    // The first eviction allocates. A device with no room for that skips the case, which has not
+    // failed.
+    if (procedure_.timed && is_cold_) device_.evict_cache();
+    const double plan_s = prepare_on(bench_.placement(0));
+    result_.plan = work_.prepared.plan;
+    result_.scratch_bytes = work_.prepared.scratch_bytes;
+
+    const double enqueue_s = plain_call();
+    check_window(std::clamp(3 * enqueue_s, least_window_lead_s, most_window_lead_s));
+    Timing timing{.setup_s = plan_s + bench_.locking_s(),
+                  .plan_s = plan_s,
+                  .host_timed = work_.prepared.is_host_timed};
+    if (procedure_.timed) time_calls(timing);
+    verifier_.check_surroundings(*work_.placement);
+    if (procedure_.tries_second_input) result_.second_input = second != nullptr;
+    if (second != nullptr) try_second_input(*second, timing);
+
+    if (procedure_.timed) result_.time = timing;
+    result_.status = Status::pass;
+  }
+
+ private:
+  /// Returns how long `prepare` took. The old work goes first: an implementation may keep its state
+  /// in globals.
+  double prepare_on(Placement& placement) {
+    work_ = {&placement, {}};
+    placement.poison_everything();
     const Stopwatch stopwatch;
-    work();
-    bench.device().finish();
-    downloads_s.push_back(bench.download());
-    totals_s.push_back(uploads_s.back() + stopwatch.elapsed_s());
-  } while (totals_s.size() < max_trips && budget.elapsed_s() < trip_budget_s);
-  timing.upload_s = median(uploads_s);
-  timing.download_s = median(downloads_s);
-  timing.end_to_end_s = median(totals_s);
-}
-
-/// Leaves the output of the last sample on the device. Outputs are poisoned before every sample, so
-/// that the one which is checked looks like all the others to the work.
-Timing time_case(Bench& bench, const Enqueue& work, const Settings& settings,
-                 const Procedure& procedure, std::vector<Warning>& warnings) {
-  Device& device = bench.device();
-  const DeviceInfo info = device.describe();
-  const TimedCall call = [&](double lead_s) {
-    bench.restore();
-    bench.poison_outputs();
-    if (settings.cache == Cache::cold) device.evict_cache();
-    device.finish();
-    return device.time(work, lead_s);
-  };
-
-  Timing timing;
-  if (info.needs_transfers) time_round_trip(bench, work, timing);
-  const WarmUp warm = warm_up(call);
-  std::vector<Sample> samples = take_samples(call, warm.lead_s);
-
-  const std::optional<Warning> clocks = reconcile_clocks(samples, info);
-  timing.rounds = {column(samples, &Sample::device_s)};
-  const double median_s = median(timing.rounds.front());
-  if (!info.needs_transfers) timing.end_to_end_s = median_s;
-  for (const auto& warning :
-       {clocks, check_ceilings(median_s, bench.problem().work(), procedure.device.ceilings, info),
-        check_clock_rate(samples, warm, info)}) {
-    if (warning) warnings.push_back(*warning);
+    work_.prepared = implementation_.prepare(device_, result_.params, placement.buffers());
+    device_.finish();
+    const double plan_s = stopwatch.elapsed_s();
+    if (!work_.prepared.work) throw std::logic_error("prepare returned no work");
+    verifier_.load(placement, bench_.data());
+    return plan_s;
   }
-  return timing;
-}
 
-std::vector<double> probe_times_s(Device& device, const Probe& probe) {
-  const TimedCall call = [&](double lead_s) { return device.time(probe.enqueue, lead_s); };
-  std::vector<Sample> samples = take_samples(call, warm_up(call).lead_s);
-  reconcile_clocks(samples, device.describe());
-  return column(samples, &Sample::device_s);
-}
+  /// Returns how long the host took to enqueue it.
+  double plain_call() {
+    work_.placement->restore();
+    device_.finish();
+    const Stopwatch stopwatch;
+    work_.prepared.work();
+    const double enqueue_s = stopwatch.elapsed_s();
+    device_.finish();
+    work_.finish_call();
+    verifier_.check(work_);
+    return enqueue_s;
+  }
 
-/// A ceiling is the best that the device did.
-double peak_rate(Device& device, const Probe& probe) {
-  const std::vector<double> times_s = probe_times_s(device, probe);
-  return probe.amount / *std::min_element(times_s.begin(), times_s.end());
-}
+  /// The inputs arrive only behind a busy kernel, and the digest follows the work at once. So work
+  /// that starts early reads poison, and work that is never joined has not finished.
+  void fenced_call(double lead_s) {
+    const Enqueue bring_inputs = work_.placement->withhold_inputs();
+    device_.keep_busy(lead_s);
+    bring_inputs();
+    work_.call();
+    verifier_.check(work_);
+  }
 
-double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
+  void check_window(double lead_s) {
+    if (!info_.needs_transfers || work_.prepared.is_host_timed) {
+      plain_call();
+      return;
+    }
+    const auto fault_in = [](const auto& call) -> std::string {
+      try {
+        call();
+        return "";
+      } catch (const OutsideWindow&) {
+        throw;
+      } catch (const WrongOutput& wrong) {
+        return wrong.what();
+      }
+    };
+    const std::string fault = fault_in([&] { fenced_call(lead_s); });
+    if (fault.empty()) return;
+    // A race, or work that is right only once, fails here too, but not only and always here.
+    if (fault_in([&] { plain_call(); }).empty() &&
+        !fault_in([&] { fenced_call(lead_s); }).empty()) {
+      throw OutsideWindow(
+          result_.backend,
+          "it did not wait for what was enqueued before it, and so missed its input");
+    }
+    throw WrongOutput(fault);
+  }
+
+  /// Outputs are poisoned before every sample, so that all calls look alike to the work.
+  Sample timed_call(double lead_s) {
+    work_.placement->restore();
+    if (is_cold_) device_.evict_cache();
+    device_.finish();
+    Sample sample;
+    if (work_.prepared.is_host_timed) {
+      const Stopwatch stopwatch;
+      work_.prepared.work();
+      device_.finish();
+      sample.host_s = sample.device_s = stopwatch.elapsed_s();
+    } else {
+      sample = device_.time(work_.prepared.work, lead_s);
+    }
+    work_.finish_call();
+    verifier_.check_within_budget(work_);
+    return sample;
+  }
+
+  /// Upload, work and download on the host's clock.
+  void time_round_trip(Timing& timing) {
+    std::vector<double> uploads_s;
+    std::vector<double> downloads_s;
+    std::vector<double> totals_s;
+    Placement& placement = *work_.placement;
+    const Stopwatch budget;
+    do {
+      placement.restore();
+      uploads_s.push_back(bench_.upload(placement));
+      const Stopwatch stopwatch;
+      work_.call();
+      device_.finish();
+      downloads_s.push_back(bench_.download(placement));
+      totals_s.push_back(uploads_s.back() + stopwatch.elapsed_s());
+      verifier_.check_within_budget(work_);
+    } while (totals_s.size() < max_trips && budget.elapsed_s() < trip_budget_s);
+    timing.upload_s = median(uploads_s);
+    timing.download_s = median(downloads_s);
+    timing.end_to_end_s = median(totals_s);
+  }
+
+  /// Returns whether there was time and room to move the work to this placement.
+  bool move_to(std::size_t index, double lead_s) {
+    if (placing_s_ > placing_budget_s) return false;
+    const Stopwatch stopwatch;
+    Placement* next = nullptr;
+    try {
+      next = &bench_.placement(index);
+    } catch (const OutOfMemory&) {
+      return false;
+    }
+    verifier_.check_surroundings(*work_.placement);
+    placing_s_ += prepare_on(*next);
+    timed_call(lead_s);  // A first call may load code, and finds no cache warm.
+    moving_s_ += stopwatch.elapsed_s();
+    return true;
+  }
+
+  std::vector<Sample> sample(double lead_s, bool rotates) {
+    bool has_been_round = false;
+    const auto goes_on = [&](std::size_t taken, bool is_enough) {
+      if (rotates && taken != 0 && taken % samples_per_placement == 0) {
+        has_been_round = taken == max_placements * samples_per_placement;
+        rotates = !has_been_round && move_to(taken / samples_per_placement, lead_s);
+      }
+      return rotates || !(is_enough || has_been_round);
+    };
+    return take_samples(
+        [this](double lead) { return timed_call(lead); }, lead_s,
+        {.goes_on = goes_on, .excused_s = [this] { return verifier_.verifying_s() + moving_s_; }});
+  }
+
+  void time_calls(Timing& timing) {
+    if (info_.needs_transfers) time_round_trip(timing);
+    const HostLoad load;
+    const WarmUp warm = warm_up([this](double lead_s) { return timed_call(lead_s); });
+    lead_s_ = warm.lead_s;
+    std::vector<Sample> samples =
+        sample(warm.lead_s, info_.type == DeviceType::gpu && warm.device_s < short_case_s &&
+                                timing.plan_s < slowest_repeated_plan_s);
+    verifier_.conclude(work_);
+
+    const std::optional<Warning> busy_host = check_host_load(load.use(), samples, info_);
+    const std::optional<Warning> clocks =
+        reconcile_clocks(samples, info_, procedure_.device.warnings, busy_host.has_value());
+    timing.rounds = {column(samples, &Sample::device_s)};
+    const double median_s = median(timing.rounds.front());
+    if (!info_.needs_transfers) timing.end_to_end_s = median_s;
+    for (const auto& warning :
+         {clocks, busy_host,
+          check_ceilings(median_s, result_.work.value(), procedure_.device.ceilings, info_),
+          check_clock_rate(samples, warm, info_)}) {
+      add_warning(result_.warnings, warning);
+    }
+  }
+
+  double time_on(const ProblemData& inputs) {
+    verifier_.load(*work_.placement, inputs);
+    const double time_s = timed_call(lead_s_).device_s;
+    verifier_.conclude(work_);
+    return time_s;
+  }
+
+  void try_second_input(const ProblemData& second, const Timing& timing) {
+    if (!procedure_.timed) {
+      verifier_.load(*work_.placement, second);
+      plain_call();
+      return;
+    }
+    const double usual_s = median(timing.rounds.front());
+    double unseen_s = time_on(second);
+    if (!suggests_memory(unseen_s, usual_s, info_)) return;
+    for (std::uint64_t number = 2; number < 2 + confirming_inputs; ++number) {
+      const std::unique_ptr<ProblemData> unseen = bench_.data().other_input(number);
+      if (!unseen) return;
+      // Twice, for code that remembers only its latest input.
+      time_on(bench_.data());
+      const double seen_s = time_on(bench_.data());
+      unseen_s = std::min(unseen_s, time_on(*unseen));
+      if (!suggests_memory(unseen_s, seen_s, info_)) return;
+    }
+    result_.warnings.push_back(
+        {"remembers-input",
+         fmt::format(
+             "a call takes {:.1f} µs on an input that it has not seen, and {:.1f} µs on the usual "
+             "one: does it keep answers from earlier calls?",
+             unseen_s * 1e6, usual_s * 1e6)});
+  }
+
+  Bench& bench_;
+  Device& device_;
+  const DeviceInfo info_;
+  const Implementation& implementation_;
+  const bool is_cold_;
+  const Procedure& procedure_;
+  Result& result_;
+  Verifier verifier_;
+  BoundWork work_{};
+  /// Spent on other placements: in `prepare`, and in all.
+  double placing_s_ = 0;
+  double moving_s_ = 0;
+  double lead_s_ = 0;
+};
 
 }  // namespace
 
-void keep_worst(std::optional<Accuracy>& worst, const std::optional<Accuracy>& other) {
-  if (!other) return;
-  if (!worst) worst = other;
-  worst->error = worse(worst->error, other->error);
-  if (other->max_error) worst->max_error = worse(worst->max_error.value_or(0), *other->max_error);
-}
-
-void measure_case(Bench& bench, const Implementation& implementation, const MeasureOptions& options,
-                  const Procedure& procedure, Result& result) {
-  const Settings& settings = options.settings;
-  const std::string stem =
-      procedure.writes_artifacts ? artifact_stem(options.artifact_folder, result) : "";
-  result.work = bench.problem().work();
-  // The first eviction allocates. A device with no room for that skips the case, which has not
-  // failed.
-  if (procedure.timed && settings.cache == Cache::cold) bench.device().evict_cache();
-  bench.poison_everything();
-  const Stopwatch setup;
-  const Enqueue work = implementation.prepare(bench.device(), result.params, bench.buffers());
-  bench.device().finish();
-  const double setup_s = setup.elapsed_s() + bench.locking_s();
-
-  bench.upload();
-  bench.poison_outputs();
-  work();
-  if (!verify(bench, stem, "", result)) return;
-
-  if (!procedure.timed) {
-    bench.restore();
-    bench.poison_outputs();
-    work();
-    verify(bench, stem, "right at first, but on the second call: ", result);
-    return;
-  }
-  std::vector<Warning> warnings;
-  Timing timing = time_case(bench, work, settings, procedure, warnings);
-  if (!verify(bench, stem, "right at first, but on the last timed call: ", result)) return;
-  timing.setup_s = setup_s;
-  result.time = timing;
-  result.warnings = warnings;
-}
-
-Ceilings measure_ceilings(Device& device) {
-  return {.copy_bytes_per_s = peak_rate(device, device.copy_probe()),
-          .f32_flops_per_s = peak_rate(device, device.f32_probe()),
-          .empty_kernel_s = median(probe_times_s(device, device.empty_probe()))};
+void measure_case(Bench& bench, const ProblemData* second, const Implementation& implementation,
+                  const MeasureOptions& options, const Procedure& procedure, Result& result) {
+  CaseRun(bench, implementation, options, procedure, result).run(second);
 }
 
 }  // namespace gpugauge

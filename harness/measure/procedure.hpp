@@ -4,6 +4,7 @@
 
 #include "gpugauge/module.hpp"
 #include "measure/bench.hpp"
+#include "measure/sampling.hpp"
 #include "report/report.hpp"
 
 namespace gpugauge {
@@ -22,19 +23,18 @@ struct MeasureOptions {
 /// What differs from one round of a case to another.
 struct Procedure {
   bool timed = true;
-  /// With its ceilings.
+  /// With its ceilings, and any doubt about its clock.
   DeviceRecord device{};
   bool writes_artifacts = false;
+  bool tries_second_input = true;
 };
 
-/// One case in one round: set up, verify, time, verify. Fills in `result`, whose `params` it reads.
-/// What the implementation or the device throws passes through.
-void measure_case(Bench& bench, const Implementation& implementation, const MeasureOptions& options,
-                  const Procedure& procedure, Result& result);
+/// One case in one round, as docs/method.md describes it. `second` is the problem on another input,
+/// or null. It fills in `result`, and throws WrongOutput or whatever the implementation throws.
+void measure_case(Bench& bench, const ProblemData* second, const Implementation& implementation,
+                  const MeasureOptions& options, const Procedure& procedure, Result& result);
 
-Ceilings measure_ceilings(Device& device);
-
-/// Makes `worst` the worse of the two, field by field. NaN is worse than any number.
-void keep_worst(std::optional<Accuracy>& worst, const std::optional<Accuracy>& other);
+/// Fills in the record's ceilings and warnings.
+void measure_ceilings(Device& device, DeviceRecord& record);
 
 }  // namespace gpugauge

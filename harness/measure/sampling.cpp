@@ -1,10 +1,7 @@
 #include "measure/sampling.hpp"
 
-#include <benchmark/benchmark.h>
-
 #include <algorithm>
 #include <cmath>
-#include <exception>
 
 #include "gpugauge/host.hpp"
 #include "support/statistics.hpp"
@@ -18,46 +15,10 @@ constexpr double min_lead_s = 100e-6;
 /// Work that waits for the device seems to take for ever to enqueue.
 constexpr double max_lead_s = 20e-3;
 
-/// Wall time, so restoring and evicting count too.
-constexpr double sampling_budget_s = 0.3;
 constexpr std::size_t min_samples = 3;
 constexpr std::size_t min_steady_samples = 20;
 constexpr std::size_t max_samples = 200;
-constexpr std::size_t samples_per_batch = 10;
 constexpr double steady_half_width = 0.005;
-
-class SilentReporter : public benchmark::BenchmarkReporter {
- public:
-  bool ReportContext(const Context& /*context*/) override { return true; }
-  void ReportRuns(const std::vector<Run>& /*runs*/) override {}
-};
-
-/// One repetition of one iteration is one sample: on manual time, Google Benchmark's own choice of
-/// iterations has no bound on wall time.
-void run_batch(const TimedCall& call, double lead_s, std::size_t count,
-               std::vector<Sample>& samples) {
-  // SkipWithError in one of several repetitions aborts the process, so errors go round the runner.
-  std::exception_ptr failure;
-  const auto body = [&](benchmark::State& state) {
-    while (state.KeepRunning()) {
-      if (failure) continue;
-      try {
-        samples.push_back(call(lead_s));
-        state.SetIterationTime(samples.back().device_s);
-      } catch (...) {
-        failure = std::current_exception();
-      }
-    }
-  };
-  benchmark::RegisterBenchmark("case", body)
-      ->UseManualTime()
-      ->Iterations(1)
-      ->Repetitions(static_cast<int>(count));
-  SilentReporter reporter;
-  benchmark::RunSpecifiedBenchmarks(&reporter, "all");
-  benchmark::ClearRegisteredBenchmarks();
-  if (failure) std::rethrow_exception(failure);
-}
 
 }  // namespace
 
@@ -76,7 +37,8 @@ WarmUp warm_up(const TimedCall& call) {
   } while (samples.size() < max_warm_up_calls && stopwatch.elapsed_s() < warm_up_budget_s);
   return {
       .lead_s = std::clamp(3 * median(column(samples, &Sample::enqueue_s)), min_lead_s, max_lead_s),
-      .busy_stretch = median(column(samples, &Sample::busy_s)) / min_lead_s};
+      .busy_stretch = median(column(samples, &Sample::busy_s)) / min_lead_s,
+      .device_s = median(column(samples, &Sample::device_s))};
 }
 
 bool is_steady(std::vector<double> times_s) {
@@ -89,19 +51,32 @@ bool is_steady(std::vector<double> times_s) {
          2 * steady_half_width * times_s[middle];
 }
 
-std::vector<Sample> take_samples(const TimedCall& call, double lead_s) {
+std::vector<Sample> take_samples(const TimedCall& call, double lead_s, const SamplingRules& rules) {
+  const auto excused_s = [&rules] { return rules.excused_s ? rules.excused_s() : 0; };
+  const double excused_before_s = excused_s();
   const Stopwatch stopwatch;
   std::vector<Sample> samples;
-  for (std::size_t count = min_samples;
-       count != 0 && !is_steady(column(samples, &Sample::device_s));) {
-    run_batch(call, lead_s, count, samples);
-    const double spent_s = stopwatch.elapsed_s();
-    const double affordable =
-        std::max(0.0, sampling_budget_s - spent_s) / spent_s * static_cast<double>(samples.size());
-    count = std::min(
-        {static_cast<std::size_t>(affordable), samples_per_batch, max_samples - samples.size()});
+  while (true) {
+    const double spent_s = stopwatch.elapsed_s() - (excused_s() - excused_before_s);
+    const bool is_enough =
+        samples.size() >= min_samples &&
+        (spent_s + spent_s / static_cast<double>(samples.size()) > rules.budget_s ||
+         samples.size() >= max_samples || is_steady(column(samples, &Sample::device_s)));
+    if (rules.goes_on ? !rules.goes_on(samples.size(), is_enough) : is_enough) return samples;
+    samples.push_back(call(lead_s));
   }
-  return samples;
+}
+
+std::optional<double> least_step(std::vector<double> times_s) {
+  for (double& time_s : times_s) time_s = std::round(time_s * 1e9);
+  std::sort(times_s.begin(), times_s.end());
+  std::optional<double> least_ns;
+  for (std::size_t i = 1; i < times_s.size(); ++i) {
+    // A tick that is no whole number of nanoseconds gives readings that are 1 ns apart.
+    const double step_ns = times_s[i] - times_s[i - 1];
+    if (step_ns > 1) least_ns = std::min(step_ns, least_ns.value_or(step_ns));
+  }
+  return least_ns ? std::optional(*least_ns / 1e9) : std::nullopt;
 }
 
 }  // namespace gpugauge

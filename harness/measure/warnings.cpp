@@ -19,16 +19,47 @@ constexpr double ceiling_margin = 1.25;
 constexpr double clock_rate_tolerance = 0.05;
 constexpr std::size_t closing_samples = 5;
 
+constexpr std::string_view no_timestamps =
+    "the device gave zero or reversed timestamps; these times are the host's, and include "
+    "launching";
+
+bool outruns_host(double device_s, const Sample& sample) {
+  constexpr double coarsest_tick_s = 2e-6;
+  return device_s > 1.05 * sample.host_s + coarsest_tick_s;
+}
+
 }  // namespace
 
-std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const DeviceInfo& device) {
-  if (std::any_of(samples.begin(), samples.end(),
-                  [](const Sample& each) { return !(each.device_s > 0); })) {
-    for (Sample& sample : samples) sample.device_s = sample.host_s;
-    return Warning{"clock-mismatch",
-                   "the device gave zero or reversed timestamps; these times are the host's, and "
-                   "include launching"};
+std::optional<Warning> check_device_clock(const Sample& sample) {
+  const double seen_s = sample.busy_s + sample.device_s;
+  if (sample.device_s > 0 && !outruns_host(seen_s, sample) &&
+      sample.host_s <= 2 * seen_s + cpu_host_overhead_s) {
+    return std::nullopt;
   }
+  return Warning{
+      "clock-mismatch",
+      sample.device_s > 0
+          ? fmt::format("the device's clock counted {:.3g} s while the host's counted {:.3g} s; "
+                        "times on this device are the host's, and include launching",
+                        seen_s, sample.host_s)
+          : std::string(no_timestamps)};
+}
+
+std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const DeviceInfo& device,
+                                        const std::vector<Warning>& doubts, bool is_host_busy) {
+  std::optional<Warning> broken;
+  for (const Sample& sample : samples) {
+    if (!(sample.device_s > 0) || outruns_host(sample.device_s, sample))
+      broken = check_device_clock(sample);
+  }
+  for (const Warning& doubt : doubts) {
+    if (doubt.kind == "clock-mismatch") broken = doubt;
+  }
+  if (broken) {
+    for (Sample& sample : samples) sample.device_s = sample.host_s;
+    return broken;
+  }
+  if (is_host_busy) return std::nullopt;
   std::vector<double> host_less_busy;
   host_less_busy.reserve(samples.size());
   for (const Sample& sample : samples) host_less_busy.push_back(sample.host_s - sample.busy_s);
@@ -36,15 +67,35 @@ std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const Devi
   const double device_s = median(column(samples, &Sample::device_s));
   const double overhead_s =
       device.type == DeviceType::gpu ? gpu_host_overhead_s : cpu_host_overhead_s;
-  if (device_s <= 1.05 * median(column(samples, &Sample::host_s)) &&
-      host_s <= 1.25 * device_s + overhead_s) {
-    return std::nullopt;
-  }
+  if (host_s <= 1.25 * device_s + overhead_s) return std::nullopt;
   return Warning{
       "clock-mismatch",
       fmt::format("the device's clock says {:.1f} µs and the host's {:.1f} µs: is some of "
                   "the work on another stream or queue?",
                   device_s * 1e6, host_s * 1e6)};
+}
+
+std::optional<Warning> check_host_load(const CoreUse& use, const std::vector<Sample>& samples,
+                                       const DeviceInfo& device) {
+  // A GPU needs one core of the host, and only to stay ahead of the busy kernel.
+  const bool is_disturbed = device.type == DeviceType::cpu
+                                ? use.others > std::max(0.4, 0.1 * use.cores)
+                                : use.others > use.cores - 1 && use.others > 0.4 &&
+                                      median(column(samples, &Sample::host_s)) >
+                                          1.25 * median(column(samples, &Sample::device_s)) +
+                                              median(column(samples, &Sample::busy_s)) +
+                                              gpu_host_overhead_s;
+  if (!is_disturbed) return std::nullopt;
+  return Warning{"busy-host",
+                 fmt::format("other processes used {:.1f} of the host's {:g} cores during the case",
+                             use.others, use.cores)};
+}
+
+bool suggests_memory(double unseen_s, double seen_s, const DeviceInfo& device) {
+  // A CPU's branch predictor learns a small input, which is no fault of the code.
+  constexpr double most_learnt_s = 300e-6;
+  const bool may_be_learnt = device.type == DeviceType::cpu && unseen_s - seen_s < most_learnt_s;
+  return unseen_s > (may_be_learnt ? 10 : 1.5) * seen_s;
 }
 
 std::optional<Warning> check_ceilings(double time_s, const Work& work, const Ceilings& ceilings,

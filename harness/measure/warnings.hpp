@@ -3,15 +3,27 @@
 #include <optional>
 #include <vector>
 
+#include "measure/host_memory.hpp"
 #include "measure/sampling.hpp"
 #include "report/report.hpp"
 
 /// Reasons to doubt a time. docs/method.md gives the rules.
 namespace gpugauge {
 
-/// Holds device time against the host's clock. Where the device's timestamps are zero or reversed,
-/// it puts the host's times in their place.
-std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const DeviceInfo& device);
+/// Holds a call that is nearly all busy kernel against the host's clock.
+std::optional<Warning> check_device_clock(const Sample& sample);
+
+/// Holds device time against the host's clock. Where the device's timestamps are impossible, or
+/// `doubts` has one about its clock, it puts the host's times in their place.
+std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const DeviceInfo& device,
+                                        const std::vector<Warning>& doubts = {},
+                                        bool is_host_busy = false);
+
+std::optional<Warning> check_host_load(const CoreUse& use, const std::vector<Sample>& samples,
+                                       const DeviceInfo& device);
+
+/// Whether a call on a new input took too much longer than one on a known input.
+bool suggests_memory(double unseen_s, double seen_s, const DeviceInfo& device);
 
 std::optional<Warning> check_ceilings(double time_s, const Work& work, const Ceilings& ceilings,
                                       const DeviceInfo& device);

@@ -17,6 +17,7 @@ Json case_json(const Report& report, const Result& result) {
     json.erase("time");
   }
   json["problem"] = problem_of(result);
+  json["ranked"] = ranked_time_of(result).has_value();
   json["failed"] = is_failure(result.status);
   json["bytes_per_s"] = number_or_null(bytes_per_s(result));
   json["ceiling_share"] = number_or_null(ceiling_share(report, result));

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <map>
+#include <set>
 
 #include "present/readable.hpp"
 #include "present/tables.hpp"
@@ -65,19 +66,22 @@ Row row_of(const Report& report, const Result& result, std::optional<double> fas
            bool with_hosts) {
   const auto time_s = time_of(result);
   const Timing timing = result.time.value_or(Timing{});
-  const Tone rank = time_s && time_s == fastest_s ? Tone::strong : Tone::plain;
+  const auto ranked_s = ranked_time_of(result);
+  const Tone rank = ranked_s && ranked_s == fastest_s ? Tone::strong : Tone::plain;
   Row row{{{with_hosts ? result.host : ""},
            {result.device},
            {result.impl, rank},
            {duration_text(time_s), rank},
            {spread_text(timing), Tone::faint},
-           {ratio_text(scaled(time_s, fastest_s.value_or(1)))},
+           {ratio_text(scaled(ranked_s, fastest_s.value_or(1)))},
            {three_digits(scaled(bytes_per_s(result), 1e9))},
            {percent_text(ceiling_share(report, result))},
            {duration_text(timing.end_to_end_s)},
            {error_text(error_of(result))},
            verdict_of(result)}};
   if (is_failure(result.status)) row.notes.push_back({shortened(result.message), Tone::bad});
+  if (timing.host_timed)
+    row.notes.push_back({"timed on the host's clock, between two waits", Tone::faint});
   for (const Warning& warning : result.warnings) {
     row.notes.push_back({warning.kind + ": " + warning.message, Tone::doubt});
   }
@@ -99,7 +103,7 @@ Table problem_table(const Report& report) {
   const bool with_hosts = spans_hosts(report);
   for (const ProblemResults& problem : by_problem(report)) {
     Section& section = table.sections.emplace_back(Section{.title = problem.problem});
-    const auto fastest_s = time_of(*problem.results.front());
+    const auto fastest_s = ranked_time_of(*problem.results.front());
     for (const Result* result : problem.results) {
       if (result->status == Status::pass || is_failure(result->status)) {
         section.rows.push_back(row_of(report, *result, fastest_s, with_hosts));
@@ -139,6 +143,25 @@ void write_results(Document& document, const Report& report) {
   document.heading(run_title(report));
   if (!report.devices.empty()) document.table(device_table(report));
   document.table(problem_table(report));
+
+  std::vector<Text> doubts;
+  for (const DeviceRecord& device : report.devices) {
+    for (const Warning& warning : device.warnings) {
+      doubts.push_back(
+          {fmt::format("{}: {}: {}", device.id, warning.kind, warning.message), Tone::doubt});
+    }
+  }
+  document.list("Devices in doubt", doubts);
+  std::set<std::string> on_one_input;
+  for (const Result& result : report.results) {
+    if (result.second_input == false) on_one_input.insert(result.workload);
+  }
+  if (!on_one_input.empty()) {
+    document.paragraph(
+        {fmt::format("Problems of {} had no second input, so a stored answer would pass there.",
+                     fmt::join(on_one_input, ", ")),
+         Tone::faint});
+  }
 
   std::vector<Text> unavailable;
   for (const Unavailable& entry : report.unavailable) {

@@ -43,6 +43,17 @@ std::optional<double> time_of(const Result& result) {
   return summary->median_s;
 }
 
+bool has_impossible_time(const Result& result) {
+  return std::any_of(result.warnings.begin(), result.warnings.end(), [](const Warning& warning) {
+    return warning.kind == "above-ceiling" || warning.kind == "remembers-input" ||
+           warning.kind == "clock-mismatch";
+  });
+}
+
+std::optional<double> ranked_time_of(const Result& result) {
+  return has_impossible_time(result) ? std::nullopt : time_of(result);
+}
+
 std::string problem_of(const Result& result) {
   const std::string ending = "/" + result.backend + "/" + result.impl;
   if (!result.name.ends_with(ending)) return result.name;
@@ -92,7 +103,7 @@ std::vector<ProblemResults> by_problem(const Report& report) {
   for (const Result& result : report.results) {
     const auto [entry, is_new] = positions.emplace(problem_of(result), problems.size());
     if (is_new) problems.push_back({entry->first, {}});
-    by_time.emplace(time_of(result).value_or(std::numeric_limits<double>::infinity()),
+    by_time.emplace(ranked_time_of(result).value_or(std::numeric_limits<double>::infinity()),
                     std::pair(entry->second, &result));
   }
   for (const auto& [time_s, placed] : by_time) {

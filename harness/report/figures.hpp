@@ -24,6 +24,12 @@ std::optional<TimeSummary> summarise(const Timing& timing);
 /// The time of a case that passed, if it is one that can be divided by.
 std::optional<double> time_of(const Result& result);
 
+/// Whether a flag says that the work cannot have been done in this time.
+bool has_impossible_time(const Result& result);
+
+/// `time_of`, for choosing the fastest: an impossible time is none.
+std::optional<double> ranked_time_of(const Result& result);
+
 /// WORKLOAD/PARAMS: the case name without its backend and implementation.
 std::string problem_of(const Result& result);
 
@@ -43,7 +49,7 @@ std::optional<double> ceiling_share(const Report& report, const Result& result);
 
 struct ProblemResults {
   std::string problem;
-  /// The timed ones fastest first, then the others in the report's order.
+  /// Those with a `ranked_time_of` fastest first, then the others in the report's order.
   std::vector<const Result*> results;
 };
 

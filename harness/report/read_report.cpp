@@ -58,7 +58,9 @@ Timing timing_from(const JsonNode& node) {
   Timing timing{.setup_s = node.find_number("setup_s"),
                 .upload_s = node.find_number("upload_s"),
                 .download_s = node.find_number("download_s"),
-                .end_to_end_s = node.find_number("end_to_end_s")};
+                .end_to_end_s = node.find_number("end_to_end_s"),
+                .plan_s = node.find_number("plan_s"),
+                .host_timed = node.boolean_or("host_timed", false)};
   for (const JsonNode& round : node.at("rounds").items()) {
     const std::vector<JsonNode> items = round.items();
     std::vector<double>& samples = timing.rounds.emplace_back();
@@ -79,6 +81,19 @@ void read_setting(const JsonNode& node, std::optional<Shard>& value) {
   if (value->index >= value->count) node.fail("the index must be below the count");
 }
 
+void read_setting(const JsonNode& node, std::vector<PluginFile>& files) {
+  for (const JsonNode& file : node.items())
+    files.push_back({file.at("name").text(), file.at("sha256").text()});
+}
+
+std::vector<Warning> warnings_of(const JsonNode& node) {
+  std::vector<Warning> warnings;
+  for (const JsonNode& warning : node.items_of("warnings")) {
+    warnings.push_back({warning.at("kind").text(), warning.text_or("message")});
+  }
+  return warnings;
+}
+
 Result result_from(const JsonNode& node) {
   Result result{case_from(node), enumerator(node.at("status"), Status::unverified),
                 node.text_or("message")};
@@ -93,9 +108,12 @@ Result result_from(const JsonNode& node) {
     result.work = Work{.bytes = work->count_or("bytes", 0), .flops = work->count_or("flops", 0)};
   }
   if (const auto time = node.find("time")) result.time = timing_from(*time);
-  for (const JsonNode& warning : node.items_of("warnings")) {
-    result.warnings.push_back({warning.at("kind").text(), warning.text_or("message")});
-  }
+  result.warnings = warnings_of(node);
+  if (const auto calls = node.find("calls_checked")) result.calls_checked = calls->count();
+  if (const auto alike = node.find("deterministic")) result.deterministic = alike->boolean();
+  if (const auto tried = node.find("second_input")) result.second_input = tried->boolean();
+  result.plan = node.text_or("plan");
+  if (const auto bytes = node.find("scratch_bytes")) result.scratch_bytes = bytes->count();
   return result;
 }
 
@@ -146,7 +164,9 @@ DeviceRecord device_from(const JsonNode& node) {
           .libraries = texts_of(node, "libraries"),
           .ceilings = {.copy_bytes_per_s = node.find_number("copy_bytes_per_s"),
                        .f32_flops_per_s = node.find_number("f32_flops_per_s"),
-                       .empty_kernel_s = node.find_number("empty_kernel_s")}};
+                       .empty_kernel_s = node.find_number("empty_kernel_s"),
+                       .clock_tick_s = node.find_number("clock_tick_s")},
+          .warnings = warnings_of(node)};
 }
 
 Settings settings_from(const JsonNode& node) {

@@ -16,6 +16,13 @@ std::string setting_text(const std::optional<Shard>& shard) {
   return fmt::format("{}/{}", shard.value_or(Shard{}).index, shard.value_or(Shard{}).count);
 }
 
+std::string setting_text(const std::vector<PluginFile>& files) {
+  std::string text;
+  for (const PluginFile& file : files)
+    text += fmt::format("{}{} ({:.12})", text.empty() ? "" : ", ", file.name, file.sha256);
+  return text;
+}
+
 }  // namespace
 
 std::span<const Setting> all_settings() {
@@ -32,7 +39,8 @@ std::span<const Setting> all_settings() {
        "Give buffers their exact sizes, so that a memory checker sees stray reads"},
       {"shard", &Settings::shard, "--shard", "I/N", "Run part I (from 0) of N, split by problem",
        false},
-      {.key = "selection", .member = &Settings::selection, .affects_results = false}};
+      {.key = "selection", .member = &Settings::selection, .affects_results = false},
+      {.key = "plugins", .member = &Settings::plugins, .affects_results = false}};
   return rows;
 }
 

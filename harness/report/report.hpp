@@ -26,6 +26,8 @@ struct Timing {
   std::optional<double> upload_s{};
   std::optional<double> download_s{};
   std::optional<double> end_to_end_s{};
+  std::optional<double> plan_s{};
+  bool host_timed = false;
   /// Set where another tool's file has a summary in place of its samples. Not saved.
   std::optional<double> relative_stdev{};
   bool operator==(const Timing&) const = default;
@@ -55,12 +57,18 @@ struct Result : Case {
   Artifacts artifacts{};
   /// Further measures, each with its unit in its name.
   std::map<std::string, double> metrics{};
+  std::optional<std::uint64_t> calls_checked{};
+  std::optional<bool> deterministic{};
+  std::optional<bool> second_input{};
+  std::string plan{};
+  std::optional<std::uint64_t> scratch_bytes{};
 };
 
 struct Ceilings {
   std::optional<double> copy_bytes_per_s{};
   std::optional<double> f32_flops_per_s{};
   std::optional<double> empty_kernel_s{};
+  std::optional<double> clock_tick_s{};
   bool operator==(const Ceilings&) const = default;
 };
 
@@ -74,6 +82,8 @@ struct DeviceRecord {
   std::uint64_t memory_bytes = 0;
   std::map<std::string, std::string> libraries{};
   Ceilings ceilings{};
+  /// Reasons to doubt all of its times.
+  std::vector<Warning> warnings{};
   bool operator==(const DeviceRecord&) const = default;
 };
 
@@ -94,6 +104,13 @@ struct Shard {
   bool operator==(const Shard&) const = default;
 };
 
+/// A file of the user's code.
+struct PluginFile {
+  std::string name{};
+  std::string sha256{};
+  bool operator==(const PluginFile&) const = default;
+};
+
 /// Each member has a row in `all_settings`.
 struct Settings {
   std::uint64_t seed = 1;
@@ -107,6 +124,7 @@ struct Settings {
   std::optional<Shard> shard{};
   /// A hash of the problems that were selected, before sharding: equal in all shards of one run.
   std::string selection{};
+  std::vector<PluginFile> plugins{};
   bool operator==(const Settings&) const = default;
 };
 
@@ -114,7 +132,8 @@ struct Settings {
 struct Setting {
   const char* key;
   std::variant<bool Settings::*, std::uint64_t Settings::*, Cache Settings::*,
-               std::optional<Shard> Settings::*, std::string Settings::*>
+               std::optional<Shard> Settings::*, std::string Settings::*,
+               std::vector<PluginFile> Settings::*>
       member;
   /// The flag of `run`, or null. One without a `value_name` turns the default round.
   const char* flag = nullptr;

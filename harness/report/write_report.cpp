@@ -14,6 +14,17 @@ Json setting_json(const std::optional<Shard>& shard) {
   return shard ? Json{{"index", shard->index}, {"count", shard->count}} : Json();
 }
 
+Json setting_json(const std::vector<PluginFile>& files) {
+  return json_list(files, [](const PluginFile& file) -> Json {
+    return {{"name", file.name}, {"sha256", file.sha256}};
+  });
+}
+
+template <class T>
+void set_if_known(Json& json, const char* key, const std::optional<T>& value) {
+  if (value) json[key] = *value;
+}
+
 Json json_of(const Accuracy& accuracy) {
   Json json = {{"metric", accuracy.metric}, {"error", accuracy.error}, {"limit", accuracy.limit}};
   if (accuracy.max_error) json["max_error"] = *accuracy.max_error;
@@ -32,6 +43,8 @@ Json json_of(const Timing& timing) {
   json["upload_s"] = number_or_null(timing.upload_s);
   json["download_s"] = number_or_null(timing.download_s);
   json["end_to_end_s"] = number_or_null(timing.end_to_end_s);
+  set_if_known(json, "plan_s", timing.plan_s);
+  if (timing.host_timed) json["host_timed"] = true;
   json["rounds"] = timing.rounds;
   return json;
 }
@@ -62,7 +75,9 @@ Json json_of(const DeviceRecord& device) {
           {"libraries", device.libraries},
           {"copy_bytes_per_s", number_or_null(device.ceilings.copy_bytes_per_s)},
           {"f32_flops_per_s", number_or_null(device.ceilings.f32_flops_per_s)},
-          {"empty_kernel_s", number_or_null(device.ceilings.empty_kernel_s)}};
+          {"empty_kernel_s", number_or_null(device.ceilings.empty_kernel_s)},
+          {"clock_tick_s", number_or_null(device.ceilings.clock_tick_s)},
+          {"warnings", json_of(device.warnings)}};
 }
 
 Json json_of(const Settings& settings) {
@@ -90,6 +105,11 @@ std::string result_json(const Result& result) {
   if (result.work) json["work"] = {{"bytes", result.work->bytes}, {"flops", result.work->flops}};
   if (!result.warnings.empty()) json["warnings"] = json_of(result.warnings);
   if (!result.artifacts.empty()) json["artifacts"] = result.artifacts;
+  set_if_known(json, "calls_checked", result.calls_checked);
+  set_if_known(json, "deterministic", result.deterministic);
+  set_if_known(json, "second_input", result.second_input);
+  if (!result.plan.empty()) json["plan"] = result.plan;
+  set_if_known(json, "scratch_bytes", result.scratch_bytes);
   if (!result.metrics.empty()) json["metrics"] = result.metrics;
   if (result.time) json["time"] = json_of(*result.time);
   return json_text(json);

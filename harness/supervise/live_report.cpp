@@ -7,7 +7,7 @@
 #include <limits>
 #include <map>
 
-#include "measure/procedure.hpp"
+#include "measure/verifier.hpp"
 #include "report/figures.hpp"
 #include "report/report_json.hpp"
 #include "supervise/live_report.hpp"
@@ -29,6 +29,10 @@ void keep_least(std::optional<double>& least, const std::optional<double>& other
 
 void fold(Result& total, const Result& round) {
   keep_worst(total.accuracy, round.accuracy);
+  if (round.calls_checked)
+    total.calls_checked = total.calls_checked.value_or(0) + *round.calls_checked;
+  if (round.deterministic)
+    total.deterministic = total.deterministic.value_or(true) && *round.deterministic;
   if (round.status != Status::pass) {
     total.status = round.status;
     total.message =
@@ -45,12 +49,7 @@ void fold(Result& total, const Result& round) {
   keep_least(time.end_to_end_s, round.time->end_to_end_s);
   const bool has_no_trip = !time.upload_s;
   if (has_no_trip) time.end_to_end_s = median(round_medians(time));
-  for (const Warning& warning : round.warnings) {
-    if (std::none_of(total.warnings.begin(), total.warnings.end(),
-                     [&](const Warning& seen) { return seen.kind == warning.kind; })) {
-      total.warnings.push_back(warning);
-    }
-  }
+  for (const Warning& warning : round.warnings) add_warning(total.warnings, warning);
 }
 
 }  // namespace

@@ -19,7 +19,8 @@ Json case_message(const Case& each) {
 Procedure procedure_from(const JsonNode& request) {
   return {.timed = request.at("timed").boolean(),
           .device = device_from(request.at("device")),
-          .writes_artifacts = request.at("writes_artifacts").boolean()};
+          .writes_artifacts = request.at("writes_artifacts").boolean(),
+          .tries_second_input = request.at("second_input").boolean()};
 }
 
 }  // namespace
@@ -30,13 +31,16 @@ std::string ceilings_request(const DeviceRecord& device) {
   return json_text({{"ceilings", json_of(device)}});
 }
 
-std::string load_request(const Case& each) { return json_text({{"load", case_message(each)}}); }
+std::string load_request(const Case& each, const Procedure& procedure) {
+  return json_text({{"load", case_message(each)}, {"second_input", procedure.tries_second_input}});
+}
 
 std::string run_request(const Case& each, const Procedure& procedure) {
   return json_text({{"run", case_message(each)},
                     {"timed", procedure.timed},
                     {"device", json_of(procedure.device)},
-                    {"writes_artifacts", procedure.writes_artifacts}});
+                    {"writes_artifacts", procedure.writes_artifacts},
+                    {"second_input", procedure.tries_second_input}});
 }
 
 std::string answer(Measurer& measurer, std::string_view request) {
@@ -47,11 +51,12 @@ std::string answer(Measurer& measurer, std::string_view request) {
     DeviceRecord record = device_from(subject);
     Device& device = measurer.machine().device(record.backend, record.id);
     device.activate();
-    record.ceilings = measure_ceilings(device);
+    measure_ceilings(device, record);
     return survey_json({{record}, {}});
   }
   if (verb == "load") {
-    const std::optional<Result> result = measurer.load(case_from(subject));
+    const std::optional<Result> result =
+        measurer.load(case_from(subject), document.root().at("second_input").boolean());
     return result ? result_json(*result) : std::string(ready_reply);
   }
   return result_json(measurer.run(case_from(subject), procedure_from(document.root())));

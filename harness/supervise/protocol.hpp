@@ -14,7 +14,7 @@ std::string survey_request(const std::string& backend);
 /// The reply is a survey with this one device, and its ceilings.
 std::string ceilings_request(const DeviceRecord& device);
 /// The reply is `ready_reply`, or the result of a case that cannot run.
-std::string load_request(const Case& each);
+std::string load_request(const Case& each, const Procedure& procedure);
 /// The reply is a result.
 std::string run_request(const Case& each, const Procedure& procedure);
 

@@ -90,9 +90,9 @@ class Supervisor {
   }
 
   [[nodiscard]] Procedure procedure_for(const SelectedCase& each, std::size_t round) const {
-    Procedure procedure{
-        .timed = is_timed(each),
-        .writes_artifacts = round == 0 && !options_.measure.artifact_folder.empty()};
+    Procedure procedure{.timed = is_timed(each),
+                        .writes_artifacts = round == 0 && !options_.measure.artifact_folder.empty(),
+                        .tries_second_input = round == 0};
     for (const DeviceRecord& device : live_.header().devices) {
       if (device.id == each.device) procedure.device = device;
     }
@@ -110,7 +110,8 @@ class Supervisor {
   }
 
   Result attempt(const Case& each, const Procedure& procedure) {
-    const std::optional<Result> early = outcome_of(load_request(each), harness_timeout_s(), each);
+    const std::optional<Result> early =
+        outcome_of(load_request(each, procedure), harness_timeout_s(), each);
     Result result =
         early ? *early : outcome_of(run_request(each, procedure), options_.timeout_s, each).value();
     if (early && is_failure(result.status)) {

@@ -1,11 +1,13 @@
 #include "support/files.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <openssl/sha.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
 #include <cstdio>
+#include <limits>
 #include <memory>
 #include <random>
 #include <system_error>
@@ -94,6 +96,16 @@ void replace_file(const fs::path& file, std::string_view contents) {
     unlink(sibling.c_str());
     fail("write", file, error_number);
   }
+}
+
+std::string file_sha256(const fs::path& file) {
+  const std::string bytes = read_file(file, std::numeric_limits<std::uint64_t>::max());
+  std::array<unsigned char, SHA256_DIGEST_LENGTH> digest{};
+  if (SHA256(reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size(), digest.data()) ==
+      nullptr) {
+    throw std::runtime_error("OpenSSL could not hash " + file.string());
+  }
+  return fmt::format("{:02x}", fmt::join(digest, ""));
 }
 
 }  // namespace gpugauge

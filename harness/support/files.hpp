@@ -17,4 +17,7 @@ void require_writable(const std::filesystem::path& file);
 /// file there: the older one or the new one. Throws BadInput.
 void replace_file(const std::filesystem::path& file, std::string_view contents);
 
+/// In hex. Throws BadInput if the file cannot be read.
+std::string file_sha256(const std::filesystem::path& file);
+
 }  // namespace gpugauge

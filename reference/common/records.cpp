@@ -24,7 +24,8 @@ Records::Records(const ProblemSpec& spec)
       count_(spec.params.count("n")),
       most_text_bytes_(spec.input.empty() ? checked_size(count_, Addresses::longest_bytes)
                                           : fs::file_size(spec.input)),
-      addresses_(spec.seed, spec.input.empty() ? spec.params.real("duplicates") : 0) {}
+      addresses_(spec.seed, spec.sizes_seed,
+                 spec.input.empty() ? spec.params.real("duplicates") : 0) {}
 
 std::size_t Records::load_bytes() const {
   // The file and its records, and a list of starts that grows by doubling.
@@ -67,8 +68,12 @@ Workload on_records(Workload workload, double most_records) {
   return workload;
 }
 
-Addresses::Addresses(std::uint64_t seed, double duplicates)
-    : duplicates_(duplicates), repeats_(seed, 0), sources_(seed, 1), spellings_(seed, 2) {}
+Addresses::Addresses(std::uint64_t seed, std::uint64_t sizes_seed, double duplicates)
+    : duplicates_(duplicates),
+      repeats_(sizes_seed, 0),
+      sources_(sizes_seed, 1),
+      lengths_(sizes_seed, 2),
+      spellings_(seed, 2) {}
 
 /// Half of the repeats are of the record just before, or `hash-compare` would never find two equal.
 std::size_t Addresses::original_of(std::size_t index) const {
@@ -84,7 +89,7 @@ std::string_view Addresses::at(std::size_t index, Scratch& scratch) const {
                                                        "@example.org"};
   constexpr std::size_t lengths = longest_bytes - shortest_bytes + 1;
   const std::size_t original = original_of(index);
-  const std::uint64_t shape = spellings_.bits(2 * original);
+  const std::uint64_t shape = lengths_.bits(2 * original);
   const std::string_view domain = domains[shape % domains.size()];
   const std::size_t wanted_bytes = shortest_bytes + shape / domains.size() % lengths;
 

@@ -22,7 +22,8 @@ class Addresses {
   using Scratch = std::array<char, longest_bytes>;
 
   /// `duplicates` is the share that repeat an earlier address.
-  Addresses(std::uint64_t seed, double duplicates);
+  /// `sizes_seed` alone decides which repeat, and how long each is.
+  Addresses(std::uint64_t seed, std::uint64_t sizes_seed, double duplicates);
 
   /// The result lies in `scratch`.
   [[nodiscard]] std::string_view at(std::size_t index, Scratch& scratch) const;
@@ -33,6 +34,7 @@ class Addresses {
   double duplicates_;
   Random repeats_;
   Random sources_;
+  Random lengths_;
   Random spellings_;
 };
 

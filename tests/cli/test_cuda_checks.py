@@ -26,15 +26,21 @@ def under(tool, gpugauge, *args):
     return done.returncode, done.stdout + done.stderr
 
 
-def test_an_illegal_address_and_work_on_another_stream(gpugauge, cuda_gpu):
-    impls = "--impl=illegal-address,right,slow,other-stream"
-    report = gpugauge.run(*COPY, impls, "--device", cuda_gpu, "--rounds", 1, expect=1)
-    results = by_impl(report)
-    assert statuses(report) == ["error", "pass", "pass", "pass"]
-    assert "illegal memory access" in results["illegal-address"]["message"]
-    for impl in ["right", "slow", "other-stream"]:
-        kinds = [warning["kind"] for warning in results[impl].get("warnings", [])]
-        assert ("clock-mismatch" in kinds) == (impl == "other-stream")
+def test_faults_that_need_a_gpu(gpugauge, cuda_gpu):
+    causes = {
+        "illegal-address": ("error", "illegal memory access"),
+        "right": ("pass", ""),
+        "host-thread": ("wrong", "work outside the timed window"),
+        "replays": ("wrong", "replays a stored result"),
+        "remembers": ("pass", ""),
+        "wrong-once": ("wrong", "on call 13"),
+    }
+    flags = ["--impl", ",".join(causes), "--device", cuda_gpu, "--rounds", 1]
+    results = by_impl(gpugauge.run(*COPY, *flags, expect=1))
+    for impl, (status, message) in causes.items():
+        assert results[impl]["status"] == status
+        assert message in results[impl]["message"]
+    assert [each["kind"] for each in results["remembers"]["warnings"]] == ["remembers-input"]
 
 
 def test_our_kernels_are_clean_under_compute_sanitizer(gpugauge, cuda_gpu):

@@ -31,7 +31,7 @@ EXPECTED = {
     "swaps-rows": wrong_at(2, 0, COMPLEX + ".* 2 of 8 rows"),
     "tf32": wrong_at(0, r"\d+", COMPLEX + r"; relative L2 error 0\.000[12]"),
     "one-nan": wrong_at(3, 17, r"\([-\d.e]+, NaN\); 1 of 8 rows"),
-    "first-time-only": ("wrong", "right at first, but on the last timed call: .* it unwritten"),
+    "first-time-only": ("wrong", "right at first, but on the second call: .* it unwritten"),
     "writes-before": stray("before the start", "output", -8),
     "writes-past": stray("past the end", "output", 4096),
     "writes-past-input": stray("past the end", "input", 4096),
@@ -96,9 +96,8 @@ def test_loud_rows_do_not_hide_a_quiet_one(gpugauge):
 def test_wrong_only_on_the_timed_calls(gpugauge):
     report = gpugauge.run(*MOCK, "--impl", "wrong-when-timed,honest", expect=1)
     assert statuses(report) == ["wrong", "pass"]
-    assert report["results"][0]["message"].startswith(
-        "right at first, but on the last timed call: output[7]: expected 8, found 0"
-    )
+    message = r"right at first, but on call \d+: output\[7\]: expected 8, found 0"
+    assert re.match(message, report["results"][0]["message"])
 
 
 @pytest.mark.parametrize("mode", [[], ["--in-process"]])

@@ -4,8 +4,8 @@
 #include <cmath>
 #include <thread>
 
-#include "measure/procedure.hpp"
 #include "measure/sampling.hpp"
+#include "measure/verifier.hpp"
 #include "measure/warnings.hpp"
 
 namespace gpugauge {

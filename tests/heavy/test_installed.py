@@ -90,7 +90,7 @@ def test_the_debian_package_runs_and_needs_no_gpu_library(gpugauge, tmp_path):
     call("cpack", "--config", BUILD / "CPackConfig.cmake", "-B", tmp_path)
     (package,) = tmp_path.glob("gpugauge_*.deb")
     depends = call("dpkg-deb", "--field", package, "Depends").lower()
-    assert all(name in depends for name in ("libfftw3-long", "libbenchmark", "libpng", "libssl"))
+    assert all(name in depends for name in ("libfftw3-long", "libpng", "libssl"))
     assert not any(name in depends for name in ("opencl", "clfft", "cuda", "cufft", "nvidia"))
 
     call("dpkg-deb", "--extract", package, tmp_path / "root")

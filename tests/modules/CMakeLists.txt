@@ -9,8 +9,8 @@ function(gpugauge_test_module name)
                         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/gpugauge-tests)
 endfunction()
 
-gpugauge_test_module(faults SOURCES faults.cpp workload_faults.cpp fft_faults.cpp process_faults.cpp
-                     LIBRARIES OpenSSL::Crypto)
+gpugauge_test_module(faults SOURCES faults.cpp cheats.cpp workload_faults.cpp fft_faults.cpp
+                     process_faults.cpp LIBRARIES OpenSSL::Crypto)
 gpugauge_test_module(mock SOURCES mock.cpp mock_device.cpp)
 gpugauge_test_module(true-pi SOURCES pi.cpp DEFINITIONS PI=3.141592653589793)
 gpugauge_test_module(short-pi SOURCES pi.cpp DEFINITIONS PI=3.1415926f)
@@ -19,5 +19,6 @@ if(GPUGAUGE_HAVE_CUDA)
 endif()
 if(GPUGAUGE_HAVE_OPENCL)
   gpugauge_test_module(opencl-faults SOURCES opencl_faults.cpp LIBRARIES gpugauge::opencl)
+  gpugauge_test_module(opencl-driver SOURCES opencl_driver.cpp)
   gpugauge_embed(test-module-opencl-faults ${CMAKE_CURRENT_SOURCE_DIR}/opencl_faults.cl)
 endif()

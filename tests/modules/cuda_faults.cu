@@ -1,4 +1,6 @@
 // Plain copies of 32-bit words, each with a fault that only a GPU can have.
+#include <thread>
+
 #include "gpugauge/cuda.hpp"
 #include "workloads/copy.hpp"
 
@@ -34,11 +36,16 @@ __global__ void races(const Word* from, Word* to, std::size_t n) {
   if (slots[block_threads - 1 - threadIdx.x] == 0x12345678) to[0] = 0;
 }
 
-__global__ void slow(const Word* from, Word* to, std::size_t n) {
-  constexpr long long cycles = 4'000'000;
-  for (const long long start = clock64(); clock64() - start < cycles;) {
+__global__ void wide(const Word* from, Word* to, std::size_t n) {
+  const std::size_t i = std::size_t{blockIdx.x} * blockDim.x + threadIdx.x;
+  if (i < n) to[i] = from[i];
+}
+
+__global__ void think_unless_known(const Word* from, Word* key) {
+  constexpr long long cycles = 100'000;
+  for (const long long start = clock64(); *key != *from && clock64() - start < cycles;) {
   }
-  copy_all(from, to, n);
+  *key = *from;
 }
 
 std::shared_ptr<CUstream_st> independent_stream() {
@@ -47,20 +54,86 @@ std::shared_ptr<CUstream_st> independent_stream() {
   return {stream, cudaStreamDestroy};
 }
 
-Implementation copy_by(const char* name, Kernel kernel, bool on_another_stream = false) {
+/// `bind` makes the work from the stream, the source, the destination and the count.
+template <class Bind>
+Implementation copy_as(const char* name, Bind bind) {
   return cuda::implementation(
       "copy", name, "for the harness's tests",
       [=](cuda::Device& device, const Params& params, Buffers buffers) -> Enqueue {
         const copy::Task task = copy::task_of(params);
         if (task.op != copy::Op::copy || task.is_u64) throw Unsupported("only copy on u32");
-        const Word* from = buffers[copy::values_buffer].as<Word>();
-        Word* to = buffers[copy::output_buffer].as<Word>();
-        const auto other = on_another_stream ? independent_stream() : nullptr;
-        return [=, own = device.stream()] {
-          kernel<<<1, block_threads, 0, other ? other.get() : own>>>(from, to, task.n);
-          GPUGAUGE_CUDA(cudaGetLastError());
-        };
+        return bind(device.stream(), buffers[copy::values_buffer].as<Word>(),
+                    buffers[copy::output_buffer].as<Word>(), task.n);
       });
+}
+
+Implementation copy_by(const char* name, Kernel kernel) {
+  return copy_as(name, [=](cudaStream_t timed, const Word* from, Word* to, std::size_t n) {
+    return [=] {
+      kernel<<<1, block_threads, 0, timed>>>(from, to, n);
+      GPUGAUGE_CUDA(cudaGetLastError());
+    };
+  });
+}
+
+void launch_wide(cudaStream_t stream, const Word* from, Word* to, std::size_t n) {
+  wide<<<blocks_for(n, block_threads), block_threads, 0, stream>>>(from, to, n);
+  GPUGAUGE_CUDA(cudaGetLastError());
+}
+
+Implementation on_side_stream(const char* name, bool forks, bool joins) {
+  return copy_as(name, [=](cudaStream_t timed, const Word* from, Word* to, std::size_t n) {
+    cudaEvent_t created = nullptr;
+    GPUGAUGE_CUDA(cudaEventCreateWithFlags(&created, cudaEventDisableTiming));
+    return [=, side = independent_stream(),
+            event = std::shared_ptr<CUevent_st>(created, cudaEventDestroy)] {
+      const auto follow = [&](cudaStream_t later, cudaStream_t earlier) {
+        GPUGAUGE_CUDA(cudaEventRecord(event.get(), earlier));
+        GPUGAUGE_CUDA(cudaStreamWaitEvent(later, event.get()));
+      };
+      if (forks) follow(side.get(), timed);
+      launch_wide(side.get(), from, to, n);
+      if (joins) follow(timed, side.get());
+    };
+  });
+}
+
+Implementation from_host_thread() {
+  return copy_as("host-thread", [](cudaStream_t timed, const Word* from, Word* to, std::size_t n) {
+    return [=, thread = std::make_shared<std::jthread>()] {
+      *thread = std::jthread(launch_wide, timed, from, to, n);
+    };
+  });
+}
+
+/// Keeps the answer of its first call, and copies that out.
+Implementation replaying() {
+  return copy_as("replays", [](cudaStream_t timed, const Word* from, Word* to, std::size_t n) {
+    Word* kept = nullptr;
+    GPUGAUGE_CUDA(cudaMalloc(&kept, n * sizeof(Word)));
+    return [=, first = std::shared_ptr<Word>(kept, cudaFree), calls = 0]() mutable {
+      if (calls++ == 0) launch_wide(timed, from, first.get(), n);
+      launch_wide(timed, first.get(), to, n);
+    };
+  });
+}
+
+/// Knows an input by its first word, and is far slower on one that it does not know.
+Implementation remembering() {
+  return copy_as("remembers", [](cudaStream_t timed, const Word* from, Word* to, std::size_t n) {
+    Word* kept = nullptr;
+    GPUGAUGE_CUDA(cudaMalloc(&kept, sizeof(Word)));
+    return [=, key = std::shared_ptr<Word>(kept, cudaFree)] {
+      think_unless_known<<<1, 1, 0, timed>>>(from, key.get());
+      launch_wide(timed, from, to, n);
+    };
+  });
+}
+
+Implementation wrong_once() {
+  return copy_as("wrong-once", [](cudaStream_t timed, const Word* from, Word* to, std::size_t n) {
+    return [=, calls = 0]() mutable { launch_wide(timed, from, to, ++calls == 13 ? n - 1 : n); };
+  });
 }
 
 }  // namespace
@@ -70,8 +143,14 @@ GPUGAUGE_MODULE(registry) {
   using namespace gpugauge::planted;
   registry.add(copy_by("illegal-address", illegal_address));
   registry.add(copy_by("right", right));
-  registry.add(copy_by("slow", slow));
-  registry.add(copy_by("other-stream", slow, /*on_another_stream=*/true));
+  registry.add(on_side_stream("side-free", false, false));
+  registry.add(on_side_stream("side-forked", true, false));
+  registry.add(on_side_stream("side-joined-only", false, true));
+  registry.add(on_side_stream("side-proper", true, true));
+  registry.add(from_host_thread());
+  registry.add(replaying());
+  registry.add(remembering());
+  registry.add(wrong_once());
   registry.add(copy_by("reads-past", reads_past));
   registry.add(copy_by("races", races));
 }

@@ -26,6 +26,7 @@ void plant(Registry& registry, const std::string& workload, const std::string& n
 
 void plant_fft_faults(Registry& registry);
 void plant_workload_faults(Registry& registry);
+void plant_cheats(Registry& registry);
 void plant_process_faults(Registry& registry);
 
 }  // namespace gpugauge::planted

@@ -2,7 +2,7 @@
 
 // All that a plug-in's C++ source needs, with each backend that gpugauge_add_module found.
 
-#include "gpugauge/check.hpp"
+#include "gpugauge/check_close.hpp"
 #include "gpugauge/module.hpp"
 #include "gpugauge/random.hpp"
 

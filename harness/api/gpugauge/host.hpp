@@ -4,8 +4,10 @@
 
 #include <chrono>
 #include <cstddef>
+#include <cstdint>
 #include <memory>
 #include <new>
+#include <span>
 
 namespace gpugauge {
 
@@ -30,6 +32,22 @@ inline std::shared_ptr<std::byte> allocate_pages(std::size_t size_bytes) {
   madvise(pages, mapped_bytes, MADV_HUGEPAGE);
   return {static_cast<std::byte*>(pages),
           [mapped_bytes](std::byte* start) { munmap(start, mapped_bytes); }};
+}
+
+/// One buffer's share of a digest: a sum, so threads can add it up in any order, of terms that mix
+/// each word with its position. `buffer` is the buffer's own position.
+inline std::uint64_t digest_of_words(std::span<const std::uint32_t> words, std::uint64_t buffer) {
+  std::uint64_t sum = 0;
+#ifdef _OPENMP
+#pragma omp parallel for reduction(+ : sum) if (words.size() > (1U << 18U))
+#endif
+  for (std::size_t i = 0; i < words.size(); ++i) {
+    std::uint64_t term =
+        ((i << 32U | words[i]) + (buffer + 1) * 0x9E3779B97F4A7C15) * 0xBF58476D1CE4E5B9;
+    term = (term ^ (term >> 29U)) * 0x94D049BB133111EB;
+    sum += term ^ (term >> 32U);
+  }
+  return sum;
 }
 
 }  // namespace gpugauge

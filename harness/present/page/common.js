@@ -73,7 +73,8 @@ const devices = data.reports.flatMap((report) =>
 const cases = data.reports.flatMap((report) => report.results);
 const problems = groupBy(cases, (result) => result.problem);
 const timeOf = (result) => result.time.median_s;
-const fastestFirst = (results) => results.filter((result) => result.time).sort((a, b) => timeOf(a) - timeOf(b));
+// A time that a flag shows to be impossible has no rank.
+const fastestFirst = (results) => results.filter((result) => result.ranked).sort((a, b) => timeOf(a) - timeOf(b));
 
 // A colour means an implementation, everywhere. Those that win most get the clearest colours, and
 // red is kept for failures.

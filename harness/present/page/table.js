@@ -41,7 +41,7 @@ function caseRow(result) {
 
 function caseSection() {
   if (!cases.length) return null;
-  let ordered = [...problems.values()].flatMap((results) => [...fastestFirst(results), ...results.filter((result) => !result.time)]);
+  let ordered = [...problems.values()].flatMap((results) => [...fastestFirst(results), ...results.filter((result) => !result.ranked)]);
   const search = el("input", { type: "search", placeholder: "Filter, such as: fft cuda", "aria-label": "Filter", oninput: fill });
   const status = picker("Status", [["", "Any status"], ...unique(cases.map((result) => result.status)).map((name) => [name, name])], fill);
   const headers = columns.map((column, i) =>

@@ -1,0 +1,161 @@
+#include "measure/verifier.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <thread>
+
+#include "gpugauge/host.hpp"
+#include "measure/unwritten.hpp"
+
+namespace gpugauge {
+namespace {
+
+/// For kernels that never repeat their bits: so much verifying a round, and at least so many calls.
+constexpr double verifying_budget_s = 0.5;
+constexpr std::size_t least_verified_outputs = 4;
+
+/// How long a wrong output is watched, to see whether stray work is still writing it.
+constexpr std::chrono::milliseconds watch_interval(25);
+constexpr int watch_intervals = 6;
+
+double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
+
+const char* how_to_join(const std::string& backend) {
+  if (backend == "cuda") {
+    return "Launch on the timed stream, or fork and join yours: record an event on the timed "
+           "stream "
+           "for yours to wait on (cudaStreamWaitEvent, or wait_stream in PyTorch), and end with "
+           "the "
+           "reverse. Join any host thread before returning";
+  }
+  if (backend == "opencl") {
+    return "Enqueue on the timed queue, or fork and join yours: make it wait for a marker from the "
+           "timed queue, flush both, and end with a barrier on the timed queue that waits for your "
+           "last event. Join any host thread before returning";
+  }
+  return "Join every thread, stream or queue before returning";
+}
+
+/// Returns once the output has settled, since the buffers are about to be freed.
+bool changes_by_itself(Placement& placement, std::uint64_t digest) {
+  std::uint64_t latest = digest;
+  for (int quiet = 0, all = 0; quiet < watch_intervals && all < 10 * watch_intervals; ++all) {
+    std::this_thread::sleep_for(watch_interval);
+    const std::uint64_t now = placement.digest_results()();
+    quiet = std::exchange(latest, now) == now ? quiet + 1 : 0;
+  }
+  return latest != digest;
+}
+
+void append_fault(std::string& faults, const std::string& fault) {
+  if (!fault.empty()) faults += (faults.empty() ? "" : "; ") + fault;
+}
+
+}  // namespace
+
+OutsideWindow::OutsideWindow(const std::string& backend, const std::string& evidence)
+    : WrongOutput(
+          fmt::format("work outside the timed window: {}. {}", evidence, how_to_join(backend))) {}
+
+Verifier::Verifier(Bench& bench, Result& result, std::string artifact_stem)
+    : bench_(&bench),
+      result_(&result),
+      artifact_stem_(std::move(artifact_stem)),
+      inputs_(&bench.data()) {}
+
+void Verifier::load(Placement& placement, const ProblemData& inputs) {
+  inputs_ = &inputs;
+  bench_->load(placement, inputs);
+}
+
+void Verifier::check(const BoundWork& work) { check_call(work, /*may_skip=*/false); }
+
+void Verifier::check_within_budget(const BoundWork& work) {
+  check_call(work, verifying_s_ > verifying_budget_s &&
+                       verified_[inputs_->spec.seed].size() >= least_verified_outputs);
+}
+
+void Verifier::conclude(const BoundWork& work) {
+  if (!is_last_unchecked_) return;
+  --calls_;
+  check(work);
+}
+
+void Verifier::check_call(const BoundWork& work, bool may_skip) {
+  const std::uint64_t digest = work.placement->digest_results()();
+  ++calls_;
+  std::set<std::uint64_t>& verified = verified_[inputs_->spec.seed];
+  const bool is_new = !verified.contains(digest);
+  result_->deterministic = result_->deterministic.value_or(true) && (!is_new || verified.empty());
+  is_last_unchecked_ = is_new && may_skip;
+  if (is_last_unchecked_) return;
+  result_->calls_checked = result_->calls_checked.value_or(0) + 1;
+  if (!is_new) return;
+  const Stopwatch stopwatch;
+  verify(work, digest);
+  verified.insert(digest);
+  verifying_s_ += stopwatch.elapsed_s();
+}
+
+void Verifier::verify(const BoundWork& work, std::uint64_t digest) {
+  Placement& placement = *work.placement;
+  bench_->device().finish();
+  bench_->download(placement);
+  Verdict verdict = judge_results(*inputs_, bench_->results());
+  append_fault(verdict.fault, placement.guard_fault());
+  append_fault(verdict.fault, bench_->input_fault(placement));
+
+  const bool is_unsettled = !verdict.fault.empty() || placement.digest_results()() != digest;
+  if (is_unsettled && changes_by_itself(placement, digest)) {
+    throw OutsideWindow(result_->backend, "the output was still changing after the call had ended");
+  }
+  if (verdict.fault.empty()) {
+    verdict.fault = find_unwritten(*bench_, placement, [&] { work.call(); });
+  }
+  record(verdict);
+  if (!verdict.fault.empty()) throw WrongOutput(which_call(digest) + verdict.fault);
+}
+
+void Verifier::record(const Verdict& verdict) {
+  // Errors are those of the first input, which is all that a baseline knows.
+  if (is_on_first_input()) keep_worst(result_->accuracy, verdict.accuracy);
+  for (const Warning& warning : verdict.warnings) add_warning(result_->warnings, warning);
+  if (!artifact_stem_.empty() && (calls_ == 1 || !verdict.fault.empty())) {
+    result_->artifacts = inputs_->problem->write_artifacts(artifact_stem_, bench_->results());
+  }
+}
+
+std::string Verifier::which_call(std::uint64_t digest) {
+  if (!is_on_first_input()) {
+    return verified_[bench_->data().spec.seed].contains(digest)
+               ? "it gave the first input's answer for a second input, so it replays a stored "
+                 "result: "
+               : fmt::format("right on the first input, but on a second (--seed {}): ",
+                             inputs_->spec.seed);
+  }
+  if (calls_ == 1) return "";
+  return calls_ == 2 ? "right at first, but on the second call: "
+                     : fmt::format("right at first, but on call {}: ", calls_);
+}
+
+void Verifier::check_surroundings(Placement& placement) {
+  std::string faults = placement.guard_fault();
+  append_fault(faults, bench_->input_fault(placement));
+  if (!faults.empty()) throw WrongOutput("right at first, but on a later call it " + faults);
+}
+
+void keep_worst(std::optional<Accuracy>& worst, const std::optional<Accuracy>& other) {
+  if (!other) return;
+  if (!worst) worst = other;
+  worst->error = worse(worst->error, other->error);
+  if (other->max_error) worst->max_error = worse(worst->max_error.value_or(0), *other->max_error);
+}
+
+void add_warning(std::vector<Warning>& warnings, const std::optional<Warning>& warning) {
+  const auto is_alike = [&](const Warning& seen) { return seen.kind == warning->kind; };
+  if (warning && std::none_of(warnings.begin(), warnings.end(), is_alike))
+    warnings.push_back(*warning);
+}
+
+}  // namespace gpugauge

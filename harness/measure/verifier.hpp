@@ -1,0 +1,86 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <stdexcept>
+#include <string>
+
+#include "gpugauge/module.hpp"
+#include "measure/bench.hpp"
+#include "report/report.hpp"
+
+namespace gpugauge {
+
+/// Ends a case with the status `wrong`.
+class WrongOutput : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Work that began before the timed window opened, or went on after it closed.
+class OutsideWindow : public WrongOutput {
+ public:
+  OutsideWindow(const std::string& backend, const std::string& evidence);
+};
+
+/// An implementation's work, bound to one placement's buffers.
+struct BoundWork {
+  Placement* placement;
+  Prepared prepared;
+
+  /// The work, and the step that follows it.
+  void call() const {
+    prepared.work();
+    finish_call();
+  }
+  void finish_call() const {
+    if (prepared.after) prepared.after();
+  }
+};
+
+/// Checks every call of one case. An output whose digest has been verified needs no download; any
+/// other is held against the reference. It fills in the result's accuracy and counts.
+class Verifier {
+ public:
+  /// `artifact_stem` is the start of the artifacts' paths, or empty for none.
+  Verifier(Bench& bench, Result& result, std::string artifact_stem);
+
+  /// Gives the next calls on this placement these inputs.
+  void load(Placement& placement, const ProblemData& inputs);
+
+  /// Each follows a call, and throws WrongOutput. `check_within_budget` lets an output go
+  /// unchecked once verifying has taken too long, and `conclude` then checks the last one.
+  void check(const BoundWork& work);
+  void check_within_budget(const BoundWork& work);
+  void conclude(const BoundWork& work);
+
+  /// Throws unless the guard zones and the inputs that must be kept are unchanged.
+  void check_surroundings(Placement& placement);
+
+  [[nodiscard]] double verifying_s() const { return verifying_s_; }
+
+ private:
+  void check_call(const BoundWork& work, bool may_skip);
+  void verify(const BoundWork& work, std::uint64_t digest);
+  void record(const Verdict& verdict);
+  [[nodiscard]] bool is_on_first_input() const { return inputs_ == &bench_->data(); }
+  [[nodiscard]] std::string which_call(std::uint64_t digest);
+
+  Bench* bench_;
+  Result* result_;
+  std::string artifact_stem_;
+  const ProblemData* inputs_;
+  /// By the input's seed.
+  std::map<std::uint64_t, std::set<std::uint64_t>> verified_;
+  std::size_t calls_ = 0;
+  bool is_last_unchecked_ = false;
+  double verifying_s_ = 0;
+};
+
+/// Makes `worst` the worse of the two, field by field. NaN is worse than any number.
+void keep_worst(std::optional<Accuracy>& worst, const std::optional<Accuracy>& other);
+
+/// Adds the warning unless there is one of its kind.
+void add_warning(std::vector<Warning>& warnings, const std::optional<Warning>& warning);
+
+}  // namespace gpugauge
