@@ -19,6 +19,11 @@ void parse_setting(const Setting& setting, const std::string& text, std::uint64_
   value = parse_count(setting.flag, text, setting.least, setting.most);
 }
 
+void parse_setting(const Setting& setting, const std::string& text, std::optional<double>& value) {
+  value = with_context(setting.flag, [&] { return parse_real(text); });
+  if (*value <= 0) throw BadInput(fmt::format("{}: it must be more than 0", setting.flag));
+}
+
 void parse_setting(const Setting& setting, const std::string& text, Cache& value) {
   if (text != "cold" && text != "warm") {
     throw BadInput(

@@ -54,7 +54,7 @@ std::optional<Result> Measurer::load(const Case& each, bool with_second_input) {
     }
     const Settings& settings = options_.settings;
     if (!data_) {
-      const ProblemSpec spec{params_, settings.seed, options_.input, std::nullopt, settings.seed};
+      const ProblemSpec spec{params_, settings.seed, options_.input, settings.limit, settings.seed};
       std::unique_ptr<Problem> problem = workload.make_problem(spec);
       require_room(*problem, device.describe(), host_bytes_);
       data_.emplace(workload, spec, std::move(problem));

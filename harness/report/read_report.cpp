@@ -35,15 +35,6 @@ Value value_from(const JsonNode& node) {
   return node.text();
 }
 
-Params params_from(const JsonNode& node) {
-  constexpr std::size_t most = 256;
-  const auto members = node.members();
-  if (members.size() > most) node.fail("more than " + std::to_string(most) + " parameters");
-  Params params;
-  for (const auto& [name, value] : members) params.set(name, value_from(value));
-  return params;
-}
-
 Accuracy accuracy_from(const JsonNode& node) {
   return {.metric = node.text_or("metric"),
           .error = node.find_number("error").value_or(not_a_number),
@@ -75,6 +66,7 @@ Timing timing_from(const JsonNode& node) {
 void read_setting(const JsonNode& node, bool& value) { value = node.boolean(); }
 void read_setting(const JsonNode& node, std::uint64_t& value) { value = node.count(); }
 void read_setting(const JsonNode& node, std::string& value) { value = node.text(); }
+void read_setting(const JsonNode& node, std::optional<double>& value) { value = node.number(); }
 void read_setting(const JsonNode& node, Cache& value) { value = enumerator(node, Cache::warm); }
 void read_setting(const JsonNode& node, std::optional<Shard>& value) {
   value = {.index = node.at("index").count(), .count = node.at("count").count()};
@@ -114,6 +106,13 @@ Result result_from(const JsonNode& node) {
   if (const auto tried = node.find("second_input")) result.second_input = tried->boolean();
   result.plan = node.text_or("plan");
   if (const auto bytes = node.find("scratch_bytes")) result.scratch_bytes = bytes->count();
+  if (const auto config = node.find("config")) result.config = params_from(*config);
+  for (const JsonNode& each : node.items_of("candidates")) {
+    result.candidates.push_back({params_from(each.at("config")),
+                                 enumerator(each.at("status"), Status::unverified),
+                                 each.text_or("message"), each.find_number("time_s"),
+                                 each.text_or("plan")});
+  }
   return result;
 }
 
@@ -138,6 +137,15 @@ Survey survey_from(const JsonNode& root) {
 }
 
 }  // namespace
+
+Params params_from(const JsonNode& node) {
+  constexpr std::size_t most = 256;
+  const auto members = node.members();
+  if (members.size() > most) node.fail("more than " + std::to_string(most) + " parameters");
+  Params params;
+  for (const auto& [name, value] : members) params.set(name, value_from(value));
+  return params;
+}
 
 Case case_from(const JsonNode& node) {
   const std::string name = node.at("case").text();

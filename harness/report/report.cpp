@@ -12,6 +12,9 @@ std::string setting_text(const Plain& value) {
   return fmt::format("{}", value);
 }
 std::string setting_text(Cache cache) { return std::string(name_of(cache)); }
+std::string setting_text(const std::optional<double>& number) {
+  return number ? setting_text(*number) : "";
+}
 std::string setting_text(const std::optional<Shard>& shard) {
   return fmt::format("{}/{}", shard.value_or(Shard{}).index, shard.value_or(Shard{}).count);
 }
@@ -37,6 +40,10 @@ std::span<const Setting> all_settings() {
        "Use no worker processes: for debuggers and profilers"},
       {"guard_zones", &Settings::guard_zones, "--no-guard-zones", nullptr,
        "Give buffers their exact sizes, so that a memory checker sees stray reads"},
+      {"tune", &Settings::tune, "--tune", nullptr,
+       "Also search the alternative plans of built-in implementations"},
+      {"limit", &Settings::limit, "--limit", "NUMBER",
+       "The relative error that inexact workloads allow, in place of their own limit"},
       {"shard", &Settings::shard, "--shard", "I/N", "Run part I (from 0) of N, split by problem",
        false},
       {.key = "selection", .member = &Settings::selection, .affects_results = false},
@@ -46,6 +53,15 @@ std::span<const Setting> all_settings() {
 
 std::string text_of(const Setting& setting, const Settings& settings) {
   return std::visit([&](auto member) { return setting_text(settings.*member); }, setting.member);
+}
+
+std::string config_text(const Params& config) {
+  std::string text;
+  for (const auto& [name, value] : config) {
+    text += fmt::format("{}{}={}", text.empty() ? "" : ",", name,
+                        std::visit([](const auto& held) { return setting_text(held); }, value));
+  }
+  return text;
 }
 
 std::string_view name_of(Status status) {

@@ -46,6 +46,18 @@ struct Case {
   bool operator==(const Case&) const = default;
 };
 
+/// One set of tunables that a search tried.
+struct Candidate {
+  Params config{};
+  Status status = Status::unverified;
+  std::string message{};
+  std::optional<double> time_s{};
+  std::string plan{};
+};
+
+/// "BLOCK=64,UNROLL=2"
+std::string config_text(const Params& config);
+
 /// What became of a case. Only a check of its output makes it a `pass`.
 struct Result : Case {
   Status status = Status::unverified;
@@ -62,6 +74,9 @@ struct Result : Case {
   std::optional<bool> second_input{};
   std::string plan{};
   std::optional<std::uint64_t> scratch_bytes{};
+  /// The tunables that it ran with, and those that were tried.
+  std::optional<Params> config{};
+  std::vector<Candidate> candidates{};
 };
 
 struct Ceilings {
@@ -121,6 +136,8 @@ struct Settings {
   bool in_process = false;
   /// Without them, a pass says nothing of stray writes.
   bool guard_zones = true;
+  bool tune = false;
+  std::optional<double> limit{};
   std::optional<Shard> shard{};
   /// A hash of the problems that were selected, before sharding: equal in all shards of one run.
   std::string selection{};
@@ -133,7 +150,7 @@ struct Setting {
   const char* key;
   std::variant<bool Settings::*, std::uint64_t Settings::*, Cache Settings::*,
                std::optional<Shard> Settings::*, std::string Settings::*,
-               std::vector<PluginFile> Settings::*>
+               std::optional<double> Settings::*, std::vector<PluginFile> Settings::*>
       member;
   /// The flag of `run`, or null. One without a `value_name` turns the default round.
   const char* flag = nullptr;

@@ -33,6 +33,7 @@ Result parse_result(std::string_view json);
 Report parse_report(std::string_view json);
 Report read_report(const std::filesystem::path& file);
 Report report_from(const JsonNode& root);
+Params params_from(const JsonNode& node);
 Case case_from(const JsonNode& node);
 DeviceRecord device_from(const JsonNode& node);
 Settings settings_from(const JsonNode& node);

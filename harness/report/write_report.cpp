@@ -10,6 +10,7 @@ Json setting_json(const Plain& value) {
   return value;
 }
 Json setting_json(Cache cache) { return name_of(cache); }
+Json setting_json(const std::optional<double>& number) { return number_or_null(number); }
 Json setting_json(const std::optional<Shard>& shard) {
   return shard ? Json{{"index", shard->index}, {"count", shard->count}} : Json();
 }
@@ -55,6 +56,15 @@ Json json_of(const Unavailable& entry) {
 
 Json json_of(const Warning& warning) {
   return {{"kind", warning.kind}, {"message", warning.message}};
+}
+
+Json json_of(const Candidate& candidate) {
+  Json json = {{"config", params_json(candidate.config)},
+               {"status", name_of(candidate.status)},
+               {"message", candidate.message},
+               {"time_s", number_or_null(candidate.time_s)}};
+  if (!candidate.plan.empty()) json["plan"] = candidate.plan;
+  return json;
 }
 
 template <class T>
@@ -110,6 +120,8 @@ std::string result_json(const Result& result) {
   set_if_known(json, "second_input", result.second_input);
   if (!result.plan.empty()) json["plan"] = result.plan;
   set_if_known(json, "scratch_bytes", result.scratch_bytes);
+  if (result.config) json["config"] = params_json(*result.config);
+  if (!result.candidates.empty()) json["candidates"] = json_of(result.candidates);
   if (!result.metrics.empty()) json["metrics"] = result.metrics;
   if (result.time) json["time"] = json_of(*result.time);
   return json_text(json);
