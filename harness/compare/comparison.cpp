@@ -12,13 +12,51 @@
 namespace gpugauge {
 namespace {
 
-/// The threshold is a factor either way, so swapping the reports swaps `slower` and `faster`.
-Change judge(const Interval& interval, double threshold) {
+struct Judgement {
+  Change verdict;
+  Interval interval;
+};
+
+/// `ratios(swapped)` gives new over base, or base over new. The threshold is a factor either way,
+/// so swapping the reports swaps `slower` and `faster`.
+Judgement judge(const std::function<RoundRatios(bool)>& ratios, double threshold) {
   const double upper = 1 + threshold;
-  const double lower = 1 / upper;
-  if (interval.ratio > upper && interval.low > 1) return Change::slower;
-  if (interval.ratio < lower && interval.high < 1) return Change::faster;
-  return interval.low >= lower && interval.high <= upper ? Change::same : Change::unclear;
+  const RoundRatios forward = ratios(false);
+  Interval interval = interval_of(forward);
+  if (interval.ratio > upper) {
+    const Rise rise = rise_above(forward, upper);
+    interval.low = rise.low;
+    return {rise.is_shown ? Change::slower : Change::unclear, interval};
+  }
+  if (interval.ratio < 1 / upper) {
+    const Rise rise = rise_above(ratios(true), upper);
+    interval.high = std::max(interval.ratio, 1 / rise.low);
+    return {rise.is_shown ? Change::faster : Change::unclear, interval};
+  }
+  const bool is_inside = interval.low >= 1 / upper && interval.high <= upper;
+  return {is_inside ? Change::same : Change::unclear, interval};
+}
+
+Judgement judge_apart(const TimeEstimate& base, const TimeEstimate& next, double threshold) {
+  return judge(
+      [&](bool swapped) { return separate_ratios(swapped ? next : base, swapped ? base : next); },
+      threshold);
+}
+
+Judgement judge_in_turns(const Timing& base, const Timing& next, double tick_s, double threshold) {
+  return judge(
+      [&](bool swapped) {
+        return paired_ratios(swapped ? next : base, swapped ? base : next, tick_s,
+                             confidence_of_a_look);
+      },
+      threshold);
+}
+
+/// One round has no spread, and a run that was cut short may have left a side a round behind.
+bool rounds_pair(const Timing& base, const Timing& next) {
+  const std::size_t count = base.rounds.size();
+  return count > 1 && next.rounds.size() == count && round_medians(base).size() == count &&
+         round_medians(next).size() == count;
 }
 
 std::string fate_of(const Result& result) {
@@ -42,13 +80,24 @@ std::string why_times_cannot_compare(const ComparedCase& row, const Report& base
 void compare_times(ComparedCase& row, const Report& base, const Report& next, double threshold) {
   row.reason = why_times_cannot_compare(row, base, next);
   if (!row.reason.empty()) return;
-  const auto estimate = [](const Report& report, const Result& result) {
+  const auto tick_s = [](const Report& report, const Result& result) {
     const DeviceRecord* device = device_of(report, result);
-    return estimate_time(result.time.value(), report.settings.in_process,
-                         device != nullptr ? device->ceilings.clock_tick_s.value_or(0) : 0);
+    return device != nullptr ? device->ceilings.clock_tick_s.value_or(0) : 0;
   };
-  row.interval = ratio_interval(estimate(base, *row.base), estimate(next, *row.next));
-  row.verdict = judge(*row.interval, threshold);
+  const double base_tick_s = tick_s(base, *row.base);
+  const double next_tick_s = tick_s(next, *row.next);
+  const Timing& before = row.base->time.value();
+  const Timing& after = row.next->time.value();
+  // Only a case and its own twin took turns: not the rivals that `versus` and `--best` pair.
+  row.in_turns = took_turns(base, next) && row.base->name == row.next->name &&
+                 row.base->device == row.next->device;
+  const Judgement judgement =
+      row.in_turns && rounds_pair(before, after)
+          ? judge_in_turns(before, after, std::max(base_tick_s, next_tick_s), threshold)
+          : judge_apart(estimate_time(before, base.settings.in_process, base_tick_s),
+                        estimate_time(after, next.settings.in_process, next_tick_s), threshold);
+  row.interval = judgement.interval;
+  row.verdict = judgement.verdict;
   if (row.verdict == Change::unclear) row.reason = "too noisy to tell; more rounds would help";
 }
 
@@ -89,6 +138,27 @@ std::size_t Comparison::matched() const {
 std::size_t Comparison::timed() const {
   return std::count_if(rows.begin(), rows.end(),
                        [](const ComparedCase& row) { return row.interval.has_value(); });
+}
+
+bool took_turns(const Report& base, const Report& next) {
+  return !base.settings.pairing.empty() && base.settings.pairing == next.settings.pairing;
+}
+
+bool needs_more_rounds(const Result& base, const Result& next, double threshold, double tick_s) {
+  if (!time_of(base) || !time_of(next)) return false;
+  const Timing& before = base.time.value();
+  const Timing& after = next.time.value();
+  if (!rounds_pair(before, after)) {
+    return judge_apart(estimate_time(before, false, tick_s), estimate_time(after, false, tick_s),
+                       threshold)
+               .verdict != Change::same;
+  }
+  const Change verdict = judge_in_turns(before, after, tick_s, threshold).verdict;
+  if (verdict == Change::unclear || verdict == Change::same) return verdict == Change::unclear;
+  // Every look is another chance of a false alarm, so only a change beyond doubt ends the rounds.
+  constexpr double beyond_doubt = 0.999;
+  const Interval sure = interval_of(paired_ratios(before, after, tick_s, beyond_doubt));
+  return sure.low <= 1 && sure.high >= 1;
 }
 
 ComparedCase compare_case(Pair pair, const Report& base, const Report& next, double threshold) {
@@ -156,13 +226,18 @@ std::vector<std::string> caveats(const Comparison& comparison) {
                                 flagged, comparison.timed()));
   }
   if (const std::size_t unclear = comparison.count(Change::unclear); unclear != 0) {
-    const bool ours = comparison.next->origin == Origin::gpugauge;
     const auto rounds =
         std::max(comparison.base->settings.rounds, comparison.next->settings.rounds);
-    notes.push_back(fmt::format(
-        "{} unclear: too noisy to tell. Try {}a quieter machine, or a wider threshold.", unclear,
-        ours ? fmt::format("--rounds {} in both runs, ", std::max<std::uint64_t>(3, 2 * rounds))
-             : ""));
+    std::string more;
+    if (took_turns(*comparison.base, *comparison.next)) {
+      more = "this --threshold and more --max-rounds in the run, ";
+    } else if (comparison.next->origin == Origin::gpugauge) {
+      more = fmt::format("run --against, --rounds {} in both runs, ",
+                         std::max<std::uint64_t>(3, 2 * rounds));
+    }
+    notes.push_back(
+        fmt::format("{} unclear: too noisy to tell. Try {}a quieter machine, or a wider threshold.",
+                    unclear, more));
   }
   return notes;
 }

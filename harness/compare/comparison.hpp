@@ -21,6 +21,8 @@ struct ComparedCase : Pair {
   std::optional<double> base_s{};
   std::optional<double> next_s{};
   std::optional<Interval> interval{};
+  /// The two sides were measured call by call, so a busy host slowed both alike.
+  bool in_turns = false;
   /// Why, where the numbers do not show it.
   std::string reason{};
 };
@@ -59,6 +61,16 @@ struct Comparison {
     return base->origin == Origin::gpugauge && next->origin == Origin::gpugauge;
   }
 };
+
+/// Whether these are the two reports of one `run --against`. Their cases are then judged round
+/// against round, and sample against sample in rounds that have equally many.
+bool took_turns(const Report& base, const Report& next);
+
+/// For `run --against`: ask after each round from `--rounds` on, and add a round to both sides
+/// while it says yes, up to `--max-rounds`. It says yes while the verdict is `unclear`, and while a
+/// change could still be the luck of looking often. It says no if a side has no time. `tick_s` is
+/// the device's `clock_tick_s`.
+bool needs_more_rounds(const Result& base, const Result& next, double threshold, double tick_s = 0);
 
 ComparedCase compare_case(Pair pair, const Report& base, const Report& next, double threshold);
 

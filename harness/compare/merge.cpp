@@ -127,12 +127,21 @@ Merged merge_reports(std::vector<Report> parts) {
   whole.complete = merged.gaps.empty();
   whole.settings.shard.reset();
   whole.settings.plugins = plugins_of_all(parts);
+  std::set<std::string> pairings;
   std::set<std::pair<std::string, std::string>> devices;
   std::set<std::pair<std::string, std::string>> unavailable;
   for (Report& part : parts) {
     whole.started = std::min(whole.started, part.started);
     if (part.settings.selection != first.settings.selection) {
       whole.settings.selection = short_hash(whole.settings.selection + part.settings.selection);
+    }
+    // The merged bases and the merged changes of paired shards still pair with each other alone.
+    std::string& pairing = whole.settings.pairing;
+    if (pairing.empty() || part.settings.pairing.empty()) {
+      pairing.clear();
+    } else {
+      pairings.insert(part.settings.pairing);
+      pairing = short_hash(fmt::format("{}", fmt::join(pairings, " ")));
     }
     for (const DeviceRecord& device : part.devices) {
       if (devices.emplace(device.host, device.id).second) whole.devices.push_back(device);

@@ -72,7 +72,7 @@ struct Benchmark {
     const auto centre_s = aggregates["median"] ? aggregates["median"] : aggregates["mean"];
     if (!centre_s) return std::nullopt;
     return Timing{.rounds = {{*centre_s}},
-                  .relative_stdev = aggregates["stddev"].value_or(0) / *centre_s};
+                  .log_deviation = aggregates["stddev"].value_or(0) / *centre_s};
   }
 };
 

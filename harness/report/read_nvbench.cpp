@@ -36,7 +36,7 @@ std::optional<Timing> state_timing(const JsonNode& state) {
        {"nv/cold/time/gpu", "nv/batch/time/gpu", "nv/cpu_only/time/cpu"}) {
     if (const auto mean_s = summary_value(state, clock + "/mean")) {
       return Timing{.rounds = {{*mean_s}},
-                    .relative_stdev = summary_value(state, clock + "/stdev/relative")};
+                    .log_deviation = summary_value(state, clock + "/stdev/relative")};
     }
   }
   return std::nullopt;

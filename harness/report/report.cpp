@@ -47,6 +47,7 @@ std::span<const Setting> all_settings() {
       {"shard", &Settings::shard, "--shard", "I/N", "Run part I (from 0) of N, split by problem",
        false},
       {.key = "selection", .member = &Settings::selection, .affects_results = false},
+      {.key = "pairing", .member = &Settings::pairing, .affects_results = false},
       {.key = "plugins", .member = &Settings::plugins, .affects_results = false}};
   return rows;
 }

@@ -28,8 +28,9 @@ struct Timing {
   std::optional<double> end_to_end_s{};
   std::optional<double> plan_s{};
   bool host_timed = false;
-  /// Set where another tool's file has a summary in place of its samples. Not saved.
-  std::optional<double> relative_stdev{};
+  /// Set where another tool's file has a summary in place of its samples: the standard deviation of
+  /// their logarithms. Not saved.
+  std::optional<double> log_deviation{};
   bool operator==(const Timing&) const = default;
 };
 
@@ -142,6 +143,8 @@ struct Settings {
   /// A hash of the problems that were selected, before sharding: equal in all shards of one run.
   std::string selection{};
   std::vector<PluginFile> plugins{};
+  /// The same text in the two reports of one `run --against`, and otherwise empty.
+  std::string pairing{};
   bool operator==(const Settings&) const = default;
 };
 

@@ -9,6 +9,7 @@ template <class Plain>
 Json setting_json(const Plain& value) {
   return value;
 }
+Json setting_json(const std::string& text) { return text.empty() ? Json() : Json(text); }
 Json setting_json(Cache cache) { return name_of(cache); }
 Json setting_json(const std::optional<double>& number) { return number_or_null(number); }
 Json setting_json(const std::optional<Shard>& shard) {
