@@ -33,6 +33,22 @@ target_link_libraries(gpugauge PRIVATE harness-cli)
 set_target_properties(gpugauge PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(gpugauge gpugauge-modules)
 
+# The same program as a library, which the Python package loads. The package lies beside it.
+file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
+add_library(harness-for-python MODULE ${bench_sources})
+target_link_libraries(harness-for-python PRIVATE harness-cli)
+target_link_options(harness-for-python PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+target_compile_options(harness-for-python PRIVATE $<$<CONFIG:Release>:-O2>)
+set_target_properties(harness-for-python PROPERTIES PREFIX "" OUTPUT_NAME harness UNITY_BUILD ON
+                      CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${GPUGAUGE_MODULE_DIR})
+set_property(GLOBAL APPEND PROPERTY gpugauge_module_targets harness-for-python)
+add_dependencies(gpugauge harness-for-python)
+file(GLOB package CONFIGURE_DEPENDS ../python/gpugauge/*.py ../python/gpugauge/py.typed)
+file(MAKE_DIRECTORY ${GPUGAUGE_MODULE_DIR}/python/gpugauge)
+foreach(file IN LISTS package)
+  configure_file(${file} ${GPUGAUGE_MODULE_DIR}/python/gpugauge/ COPYONLY)
+endforeach()
+
 file(GLOB suites CONFIGURE_DEPENDS suites/*.json)
 gpugauge_embed(harness-catalog ${suites})
 foreach(suite IN LISTS suites)

@@ -25,6 +25,18 @@ gpugauge_builtin_module(cuda/kernels SOURCES module.cpp ${own_kernels} ${peers}
 target_compile_options(module-cuda-kernels PRIVATE
                        $<$<COMPILE_LANGUAGE:CUDA>:--expt-relaxed-constexpr>)
 
+if(GPUGAUGE_HAVE_NVRTC)
+  # Apart from the driver, so that it can be tested without a GPU.
+  add_library(cuda-nvrtc STATIC nvrtc.cpp)
+  target_include_directories(cuda-nvrtc INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+  target_link_libraries(cuda-nvrtc PUBLIC gpugauge::api CUDA::nvrtc fmt::fmt ${CMAKE_DL_LIBS})
+  list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_headers)
+  target_compile_definitions(cuda-nvrtc PRIVATE GPUGAUGE_CUDA_INCLUDE_DIR="${toolkit_headers}")
+endif()
+gpugauge_builtin_module(cuda/compiler SOURCES compiler.cpp
+                        LIBRARIES gpugauge::cuda cuda-nvrtc CUDA::cuda_driver NEEDS NVRTC
+                        CURE "install the CUDA Toolkit's NVRTC and an NVIDIA driver")
+
 add_library(cuda-fft-binding STATIC fft/binding.cu)
 target_link_libraries(cuda-fft-binding PUBLIC gpugauge::cuda backends-common)
 gpugauge_builtin_module(cuda/textbook-fft SOURCES fft/textbook.cu LIBRARIES cuda-fft-binding

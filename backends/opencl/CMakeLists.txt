@@ -25,6 +25,9 @@ foreach(name bucket_sort copy digest follow_map hash_compare hash_tree julia md5
   gpugauge_embed(module-opencl-kernels ${KERNELS_CL}/${name}.cl)
 endforeach()
 
+gpugauge_builtin_module(opencl/compiler SOURCES compiler.cpp LIBRARIES gpugauge::opencl
+                        CURE "install ocl-icd-libopencl1")
+
 add_library(opencl-fft-binding STATIC fft/binding.cpp)
 target_link_libraries(opencl-fft-binding PUBLIC gpugauge::opencl backends-common)
 gpugauge_embed(opencl-fft-binding ${KERNELS_CL}/fft_precision.cl ${KERNELS_CL}/fft_decibels.cl)

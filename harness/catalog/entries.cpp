@@ -4,6 +4,7 @@
 
 #include "catalog/modules.hpp"
 #include "catalog/problems.hpp"
+#include "catalog/program.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
@@ -75,6 +76,26 @@ std::vector<SuiteEntry> entries_before_set(const Catalog& catalog, const Selecti
 }
 
 }  // namespace
+
+Catalog load_selected_catalog(Selection& selection, std::vector<std::string>& plugins) {
+  const auto add_once = [&plugins](const std::string& file) {
+    for (const std::string& known : plugins) {
+      if (std::error_code missing; std::filesystem::equivalent(known, file, missing)) return known;
+    }
+    return plugins.emplace_back(file);
+  };
+  for (const std::string& file : plugins_of_suite(selection.suite.value_or(""))) add_once(file);
+  for (std::string& name : selection.workloads) {
+    if (is_bench_file(name)) name = add_once(name);
+  }
+  Catalog catalog = load_catalog(plugins);
+  for (const std::string& name : std::exchange(selection.workloads, {})) {
+    const auto names =
+        is_bench_file(name) ? catalog.workloads_of_plugin.at(name) : std::vector{name};
+    selection.workloads.insert(selection.workloads.end(), names.begin(), names.end());
+  }
+  return catalog;
+}
 
 Assignments overrides_for(const Workload& workload, const std::vector<std::string>& sets) {
   Assignments general;

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <set>
 
+#include "catalog/program.hpp"
 #include "catalog/values.hpp"
 #include "report/json_input.hpp"
 #include "support/files.hpp"
@@ -39,8 +40,7 @@ void load_module(const fs::path& file, Registry& registry) {
 }
 
 void load_built_in(Catalog& catalog, const std::vector<std::string>& only_backends) {
-  // Reading the link, unlike following it, still works when a rebuild has replaced the program.
-  const fs::path folder = fs::read_symlink("/proc/self/exe").parent_path() / "../lib/gpugauge";
+  const fs::path& folder = this_program().module_folder;
   const JsonDocument list(folder / "modules.json");
   for (const JsonNode& entry : list.root().items()) {
     Unavailable missing{entry.at("what").text(), entry.text_or("why"), entry.at("cure").text()};
@@ -51,7 +51,7 @@ void load_built_in(Catalog& catalog, const std::vector<std::string>& only_backen
     }
     try {
       if (entry.find("file")) {
-        load_module(folder.lexically_normal() / entry.at("file").text(), catalog.registry);
+        load_module(folder / entry.at("file").text(), catalog.registry);
       }
     } catch (const BadInput& error) {
       missing.why = error.what();
@@ -62,6 +62,29 @@ void load_built_in(Catalog& catalog, const std::vector<std::string>& only_backen
     for (std::string& name : split(entry.at("implementations").text(), ',')) {
       if (!name.empty()) catalog.absent_implementations.push_back(std::move(name));
     }
+  }
+}
+
+void load_plugin(const std::string& plugin, Catalog& catalog, Registry& plugins) {
+  const std::size_t known_workloads = plugins.workloads.size();
+  const std::size_t known_implementations = plugins.implementations.size();
+  std::vector<std::string> files{plugin};
+  if (!is_bench_file(plugin)) {
+    load_module(plugin, plugins);
+  } else if (std::error_code ignored; fs::is_regular_file(plugin, ignored)) {
+    files = this_program().load_bench_file(plugin, catalog, plugins);
+  } else {
+    throw BadInput(fmt::format("there is no bench file {}", plugin));
+  }
+  for (const std::string& file : files) {
+    catalog.plugin_files.push_back({fs::path(file).filename().string(), file_sha256(file)});
+  }
+  std::vector<std::string>& names = catalog.workloads_of_plugin[plugin];
+  for (const Workload& added : std::span(plugins.workloads).subspan(known_workloads)) {
+    names.push_back(added.name);
+  }
+  for (const auto& added : std::span(plugins.implementations).subspan(known_implementations)) {
+    if (!contains(names, added.workload)) names.push_back(added.workload);
   }
 }
 
@@ -149,10 +172,8 @@ Catalog load_catalog(const std::vector<std::string>& plugins,
   Catalog catalog;
   load_built_in(catalog, only_backends);
   Registry from_plugins;
-  for (const std::string& plugin : plugins) {
-    load_module(plugin, from_plugins);
-    catalog.plugin_files.push_back({fs::path(plugin).filename().string(), file_sha256(plugin)});
-  }
+  for (const std::string& plugin : plugins) load_plugin(plugin, catalog, from_plugins);
+  catalog.plugin_implementations = from_plugins.implementations.size();
   add_plugins(catalog.registry, from_plugins);
   for (const Implementation& added : from_plugins.implementations) {
     with_context("the plug-in's implementation " + added.name,
@@ -177,6 +198,12 @@ const Implementation& find_implementation(const Catalog& catalog, const Case& ea
       return it;
   }
   throw std::runtime_error("its module no longer loads");
+}
+
+bool is_from_plugin(const Catalog& catalog, const Implementation& implementation) {
+  return std::cmp_less_equal(
+      std::to_address(catalog.registry.implementations.end()) - &implementation,
+      catalog.plugin_implementations);
 }
 
 void require_honoured(const Workload& workload, const Implementation& implementation,

@@ -17,9 +17,13 @@ struct Catalog {
   std::vector<std::string> absent_implementations;
   /// The user's code that was loaded.
   std::vector<PluginFile> plugin_files;
+  /// The workloads that each plug-in declares or joins.
+  std::map<std::string, std::vector<std::string>> workloads_of_plugin;
+  /// How many implementations, at the end of the registry, are the plug-ins'.
+  std::size_t plugin_implementations = 0;
 };
 
-/// Loads the built-in modules from beside the executable, then the plug-ins. A plug-in that does
+/// Loads the built-in modules and then the plug-ins, bench files among them. A plug-in that does
 /// not load is BadInput, since the user asked for it. `only_backends`, unless empty, leaves out the
 /// other backends' implementations, whose libraries can be slow to load.
 Catalog load_catalog(const std::vector<std::string>& plugins,
@@ -30,6 +34,8 @@ const Workload& find_workload(const Catalog& catalog, const std::string& name);
 
 /// Throws if its module no longer loads.
 const Implementation& find_implementation(const Catalog& catalog, const Case& each);
+
+bool is_from_plugin(const Catalog& catalog, const Implementation& implementation);
 
 /// Throws Unsupported for a value that the implementation would not know what to do with.
 void require_honoured(const Workload& workload, const Implementation& implementation,

@@ -39,6 +39,10 @@ struct SelectedProblems {
   std::vector<SelectedProblem> problems;
 };
 
+/// Adds the plug-ins that the suite lists, and the bench files among the workloads, to `plugins`.
+/// Loads them all, and puts each bench file's workloads in its place.
+Catalog load_selected_catalog(Selection& selection, std::vector<std::string>& plugins);
+
 /// Expands workloads, suite, `--set` and `--input` into distinct, valid problems. It needs no
 /// device. Throws BadInput.
 SelectedProblems select_problems(const Catalog& catalog, const Selection& selection);

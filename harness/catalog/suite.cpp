@@ -65,7 +65,7 @@ std::vector<SuiteEntry> parse_suite(std::string_view json, const std::string& so
   const JsonDocument document(json, source);
   const JsonNode root = document.root();
   root.require_format("gpugauge-suite", 1);
-  require_known_keys(root, {"format", "version", "timing", "entries", "comment"});
+  require_known_keys(root, {"format", "version", "timing", "plugins", "entries", "comment"});
   std::vector<SuiteEntry> entries;
   for (const JsonNode& node : root.at("entries").items()) {
     entries.push_back(parse_entry(node, fmt::format("{}: entries[{}]", source, entries.size()),
@@ -73,6 +73,21 @@ std::vector<SuiteEntry> parse_suite(std::string_view json, const std::string& so
   }
   if (entries.empty()) root.at("entries").fail("the list is empty, so there is nothing to run");
   return entries;
+}
+
+std::vector<std::string> plugins_of_suite(const std::string& name_or_file) {
+  std::error_code ignored;
+  if (embedded::suites().contains(name_or_file) ||
+      !std::filesystem::is_regular_file(name_or_file, ignored)) {
+    return {};
+  }
+  const JsonDocument document(read_file(name_or_file, suite_limit_bytes), name_or_file);
+  document.root().require_format("gpugauge-suite", 1);
+  std::vector<std::string> plugins;
+  for (const JsonNode& plugin : document.root().items_of("plugins")) {
+    plugins.push_back(std::filesystem::path(name_or_file).parent_path() / plugin.text());
+  }
+  return plugins;
 }
 
 std::vector<SuiteEntry> load_suite(const std::string& name_or_file) {

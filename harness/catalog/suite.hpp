@@ -31,4 +31,7 @@ std::vector<SuiteEntry> parse_suite(std::string_view json, const std::string& so
 /// A built-in suite, or else a file.
 std::vector<SuiteEntry> load_suite(const std::string& name_or_file);
 
+/// The plug-ins that a suite file lists, whose paths start from the file's folder.
+std::vector<std::string> plugins_of_suite(const std::string& name_or_file);
+
 }  // namespace gpugauge

@@ -86,8 +86,8 @@ struct List {
     flags.flag("--json", json, "Print JSON");
   }
 
-  [[nodiscard]] int run() const {
-    const Catalog catalog = load_catalog(options.plugins);
+  [[nodiscard]] int run() {
+    const Catalog catalog = load_selected_catalog(selection, options.plugins);
     if (selection == Selection{}) {
       list_workloads(catalog.registry, json);
       return exit_ok;

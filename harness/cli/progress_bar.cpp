@@ -47,8 +47,14 @@ void ProgressBar::round_started(std::size_t round, std::size_t rounds, std::size
 
 void ProgressBar::case_started(std::size_t cases_done, const Case& each) {
   const std::size_t filled = cases_done * bar_cells / case_count_;
-  draw(fmt::format("{} {:█<{}}{:░<{}} {}/{} {}", round_text_, "", filled, "", bar_cells - filled,
-                   cases_done + 1, case_count_, printable(each.name)));
+  bar_ = fmt::format("{} {:█<{}}{:░<{}} {}/{}", round_text_, "", filled, "", bar_cells - filled,
+                     cases_done + 1, case_count_);
+  case_name_ = printable(each.name);
+  draw(bar_ + " " + case_name_);
+}
+
+void ProgressBar::candidate_started(std::size_t candidates_done, std::size_t count) {
+  draw(fmt::format("{} candidate {}/{} of {}", bar_, candidates_done + 1, count, case_name_));
 }
 
 }  // namespace gpugauge

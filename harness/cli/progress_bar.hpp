@@ -14,6 +14,7 @@ class ProgressBar : public Progress {
 
   void round_started(std::size_t round, std::size_t rounds, std::size_t case_count) override;
   void case_started(std::size_t cases_done, const Case& each) override;
+  void candidate_started(std::size_t candidates_done, std::size_t count) override;
   void note(const std::string& text) override;
 
  private:
@@ -21,6 +22,8 @@ class ProgressBar : public Progress {
 
   bool is_terminal_;
   std::string round_text_;
+  std::string bar_;
+  std::string case_name_;
   std::size_t case_count_ = 1;
 };
 

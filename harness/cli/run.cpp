@@ -35,21 +35,17 @@ Report header_for(const Tool& tool, Settings settings, const Survey& survey,
                 .tool = tool,
                 .settings = settings,
                 .unavailable = survey.unavailable,
-                .devices = survey.devices};
-  std::erase_if(header.devices, [&cases](const DeviceRecord& device) {
-    return std::none_of(cases.begin(), cases.end(),
-                        [&device](const SelectedCase& each) { return each.device == device.id; });
-  });
+                .devices = devices_of(survey, cases)};
   header.label = header.devices.front().name;
   return header;
 }
 
 /// Returns whether all cases ran.
-bool run_until_interrupted(const Catalog& catalog, const std::vector<SelectedCase>& cases,
-                           const RunOptions& options, LiveReport& live) {
+bool run_until_interrupted(const Catalog& catalog, std::span<Side> sides,
+                           const RunOptions& options) {
   try {
     ProgressBar progress;
-    run_cases(catalog, cases, options, live, progress);
+    run_cases(catalog, sides, options, progress);
     return true;
   } catch (const Interrupted&) {
     return false;
@@ -65,6 +61,11 @@ void print_table(const Report& report) {
 
 int exit_status(const Report& report) {
   if (!report.complete) return exit_interrupted;
+  for (const Result& result : report.results) {
+    if (!result.message.starts_with(refusal)) continue;
+    tell("gpugauge: " + result.message.substr(refusal.size()));
+    return exit_unable;
+  }
   bool any_passed = false;
   for (const Result& result : report.results) {
     if (is_failure(result.status)) return exit_finding;
@@ -75,44 +76,64 @@ int exit_status(const Report& report) {
   return exit_unable;
 }
 
+void tell_where(const LiveReport& live, const std::string& title) {
+  tell(title + ": " + live.file().string());
+  if (live.older_file().empty()) return;
+  tell("The report that was there is kept as " + live.older_file().string());
+}
+
 int run(const RunFlags& flags, const Tool& tool) {
   Settings settings = flags.settings();
-  RunOptions options = flags.options();
+  const RunOptions options = flags.options();
+  MeasureOptions measure = flags.measure_options();
   const std::filesystem::path file = flags.report_file();
-  const Catalog catalog = load_catalog(flags.plugins);
-  const SelectedProblems problems = select_problems(catalog, flags.selection);
-  const Survey survey =
-      survey_machine(catalog, options.measure, flags.selection.devices, settings.in_process);
+  Selection selection = flags.selection;
+  const Catalog catalog = load_selected_catalog(selection, measure.plugins);
+  const SelectedProblems problems = select_problems(catalog, selection);
+  const Survey survey = survey_machine(catalog, measure, selection.devices, settings.in_process);
   const std::vector<SelectedCase> cases =
-      select_cases(catalog, survey, problems, flags.selection, settings.shard);
+      select_cases(catalog, survey, problems, selection, settings.shard);
   settings.plugins = catalog.plugin_files;
-  settings.selection = selection_hash(problems, flags.selection);
+  settings.selection = selection_hash(problems, selection);
 
-  LiveReport live(file, header_for(tool, settings, survey, cases), cases.size());
-  if (flags.resume) {
+  Report header = header_for(tool, settings, survey, cases);
+  for (const DeviceRecord& device : header.devices) measure.backends.push_back(device.backend);
+  std::vector<Side> sides;
+  sides.reserve(2);
+  sides.push_back({cases, measure, LiveReport(file, std::move(header), cases.size())});
+  LiveReport& live = sides.front().live;
+  // With no file yet it starts afresh, so that a scheduler can requeue the same command.
+  const bool is_resumed = flags.resume && std::filesystem::exists(file);
+  if (is_resumed) {
     Report earlier = read_report(file);
     with_context(file.string(), [&] { resume_from(std::move(earlier), cases, live); });
   }
-  for (const DeviceRecord& device : live.header().devices) {
-    options.measure.backends.push_back(device.backend);
-  }
   if (flags.label) live.header().label = *flags.label;
-  if (!options.measure.artifact_folder.empty())
-    make_artifact_folder(options.measure.artifact_folder);
+  if (flags.against) sides.push_back(base_side(flags, catalog, survey, sides.front()));
+  if (!measure.artifact_folder.empty()) make_artifact_folder(measure.artifact_folder);
 
   catch_interrupts(/*second_one_kills=*/settings.in_process);
-  live.open(/*keep_older_file=*/!flags.resume);
+  for (Side& side : sides) side.live.open(is_resumed);
   try {
-    live.close(run_until_interrupted(catalog, cases, options, live));
+    const bool is_complete = run_until_interrupted(catalog, sides, options);
+    for (Side& side : sides) side.live.close(is_complete);
   } catch (const BadInput&) {
-    // The disk has refused the results, so the table is all that is left of the latest.
+    // If the disk has refused the results, the table is all that is left of the latest.
     print_table(live.take_report());
     throw;
   }
   const Report report = live.take_report();
   print_table(report);
-  tell("Report: " + file.string());
-  if (!report.complete) {
+  if (!report.complete && report.results.empty()) {
+    tell("Interrupted before the first result.");
+    return exit_interrupted;
+  }
+  tell_where(live, "Report");
+  if (flags.against) {
+    tell_where(sides.back().live, "The base's report");
+    tell(fmt::format("To compare them: gpugauge diff {} {}", sides.back().live.file().string(),
+                     file.string()));
+  } else if (!report.complete) {
     tell("Interrupted. To finish it, repeat the command with --resume --out " + file.string());
   }
   return exit_status(report);
@@ -120,10 +141,18 @@ int run(const RunFlags& flags, const Tool& tool) {
 
 }  // namespace
 
+std::vector<DeviceRecord> devices_of(const Survey& survey, const std::vector<SelectedCase>& cases) {
+  std::vector<DeviceRecord> devices = survey.devices;
+  std::erase_if(devices, [&cases](const DeviceRecord& device) {
+    return std::ranges::find(cases, device.id, &Case::device) == cases.end();
+  });
+  return devices;
+}
+
 Command run_command(Tool tool) {
   return {"run",
           "Verify, time, print a table and write a report",
-          {"gpugauge run",
+          {"gpugauge run", "gpugauge run softmax.py --set cols=256,1024",
            "gpugauge run fft --set n=2^8..2^14 --set batch=8MiB --impl stockham --out sweep.json",
            "gpugauge run fft --input signal.npy --artifacts out",
            "gpugauge run --suite accuracy --device opencl"},

@@ -2,11 +2,14 @@
 
 #include <fmt/chrono.h>
 
+#include <algorithm>
 #include <ctime>
 #include <random>
 
+#include "catalog/program.hpp"
 #include "catalog/values.hpp"
 #include "cli/shared_flags.hpp"
+#include "report/report_json.hpp"
 #include "support/files.hpp"
 #include "support/text.hpp"
 
@@ -77,6 +80,16 @@ void RunFlags::declare(Flags& flags) {
   flags.option("--artifacts", "DIR", artifacts, "Write each case's input and output here");
   flags.flag("--resume", resume, "Go on with the report at --out");
   declare_plugins(flags, plugins);
+  flags.option("--tuned-from", "REPORT", tuned_from,
+               "Take each case's tunables from there, without a search");
+  flags.option("--against", "DIR", against,
+               "Also run the code in this folder, taking turns call by call, as the base");
+  flags.option("--base-out", "FILE", base_out,
+               "The base's report; by default NAME.base.json for --out NAME.json");
+  flags.option("--threshold", "PERCENT", threshold,
+               "With --against: the change that must be told from noise; default 5%");
+  flags.option("--max-rounds", "N", max_rounds,
+               "With --against: rounds are added for unclear cases up to this many; default 12");
 }
 
 Settings RunFlags::settings() const {
@@ -100,24 +113,47 @@ Settings RunFlags::settings() const {
 RunOptions RunFlags::options() const {
   const double timeout = with_context("--timeout", [this] { return parse_real(timeout_s); });
   if (timeout <= 0) throw BadInput("--timeout: it must be more than 0 seconds");
+  RunOptions options{.timeout_s = timeout};
+  if (tuned_from) {
+    options.tuned = read_report(*tuned_from).results;
+    if (std::ranges::none_of(options.tuned,
+                             [](const Result& it) { return it.config.has_value(); })) {
+      throw BadInput(fmt::format("--tuned-from {}: none of its cases was tuned", *tuned_from));
+    }
+  }
+  prepare_against(*this, options);
+  return options;
+}
+
+MeasureOptions RunFlags::measure_options() const {
   if (artifacts && artifacts->empty()) throw BadInput("--artifacts: the folder's name is empty");
-  return {.measure = {.plugins = plugins,
-                      .input = selection.input.value_or(""),
-                      .artifact_folder = with_host_name(artifacts.value_or("")),
-                      .settings = settings()},
-          .timeout_s = timeout};
+  return {.plugins = plugins,
+          .input = selection.input.value_or(""),
+          .artifact_folder = with_host_name(artifacts.value_or("")),
+          .settings = settings()};
 }
 
 fs::path RunFlags::report_file() const {
   if (resume && !out) throw BadInput("--resume needs --out, the report to go on with");
-  if (out && out->empty()) throw BadInput("--out: the file's name is empty");
-  fs::path file = out ? with_host_name(*out) : dated_file_name();
-  std::vector<std::string> sources = plugins;
+  return output_file(*this, "--out", out.value_or(dated_file_name()));
+}
+
+fs::path output_file(const RunFlags& flags, const std::string& flag, const std::string& typed) {
+  if (typed.empty()) throw BadInput(flag + ": the file's name is empty");
+  if (typed == "-") {
+    throw BadInput(flag +
+                   " -: a report is saved again after each case, so it needs a file. For a "
+                   "file of that name, write ./-");
+  }
+  fs::path file = with_host_name(typed);
+  const Selection& selection = flags.selection;
+  std::vector<std::string> sources = flags.plugins;
   sources.insert(sources.end(), {selection.input.value_or(""), selection.suite.value_or("")});
+  std::ranges::copy_if(selection.workloads, std::back_inserter(sources), is_bench_file);
   for (const std::string& source : sources) {
     if (std::error_code either_is_missing; fs::equivalent(file, source, either_is_missing)) {
       throw BadInput(
-          fmt::format("--out {} would overwrite a file that this run reads", file.string()));
+          fmt::format("{} {} would overwrite a file that this run reads", flag, file.string()));
     }
   }
   require_writable(file);

@@ -18,6 +18,11 @@ struct RunFlags {
   std::string timeout_s = "120";
   std::optional<std::string> artifacts;
   bool resume = false;
+  std::optional<std::string> tuned_from;
+  std::optional<std::string> against;
+  std::optional<std::string> base_out;
+  std::optional<std::string> threshold;
+  std::optional<std::string> max_rounds;
   /// By the key of each of `all_settings`: the values that were typed, and the flags without one.
   std::map<std::string, std::optional<std::string>> values;
   std::map<std::string, bool> switches;
@@ -26,8 +31,22 @@ struct RunFlags {
 
   [[nodiscard]] Settings settings() const;
   [[nodiscard]] RunOptions options() const;
+  [[nodiscard]] MeasureOptions measure_options() const;
   /// Where the report goes, once that is known to be writable.
   [[nodiscard]] std::filesystem::path report_file() const;
 };
+
+/// Checks the flags that go with `--against`, and sets up the environment that both sides get.
+void prepare_against(const RunFlags& flags, RunOptions& options);
+
+/// The base's side of a run, which becomes the partner of `own`. `flags` are as they were typed.
+Side base_side(const RunFlags& flags, const Catalog& catalog, const Survey& survey, Side& own);
+
+/// Without the devices that none of the cases uses.
+std::vector<DeviceRecord> devices_of(const Survey& survey, const std::vector<SelectedCase>& cases);
+
+/// {host} becomes the node's name. Throws unless the file can be written, and is not an input.
+std::filesystem::path output_file(const RunFlags& flags, const std::string& flag,
+                                  const std::string& typed);
 
 }  // namespace gpugauge

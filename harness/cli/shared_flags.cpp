@@ -41,7 +41,8 @@ double parse_percentage(const std::string& flag, const std::string& text) {
 
 void declare_selection(Flags& flags, Selection& selection) {
   flags.option("workloads", "WORKLOAD", selection.workloads,
-               "These workloads at their defaults, or these alone of a suite");
+               "Workloads, or bench files (.py) that declare them: at their defaults, or these "
+               "alone of a suite");
   flags.option("--suite", "NAME|FILE", selection.suite,
                fmt::format("{}, or a suite file; {} if no workload is named",
                            fmt::join(built_in_suite_names(), ", "), default_suite));
@@ -59,7 +60,7 @@ void declare_filter(Flags& flags, std::optional<std::string>& filter) {
 }
 
 void declare_plugins(Flags& flags, std::vector<std::string>& plugins) {
-  flags.option("--plugin", "FILE", plugins, "Load a module of your own");
+  flags.option("--plugin", "FILE", plugins, "Load a bench file (.py) or a C++ module of your own");
 }
 
 }  // namespace gpugauge

@@ -106,10 +106,10 @@ std::optional<std::size_t> first_difference(ConstBytes a, ConstBytes b) {
 
 HostLoad::HostLoad() : busy_s_(cores_busy_s()), own_s_(process_cpu_s()) {}
 
-CoreUse HostLoad::use() const {
+CoreUse HostLoad::use(double own_processes) const {
   const cpu_set_t allowed = allowed_cores();
   const double cores = CPU_COUNT(&allowed);
-  const double others_s = cores_busy_s() - busy_s_ - (process_cpu_s() - own_s_);
+  const double others_s = cores_busy_s() - busy_s_ - own_processes * (process_cpu_s() - own_s_);
   // The kernel counts each core's time in hundredths of a second.
   const double uncertain_s = 0.02 * std::sqrt(cores);
   return {cores, others_s > uncertain_s ? others_s / stopwatch_.elapsed_s() : 0};

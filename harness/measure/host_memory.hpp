@@ -27,7 +27,8 @@ class HostLoad {
  public:
   HostLoad();
   /// `others` is 0 where the time was too short to tell.
-  [[nodiscard]] CoreUse use() const;
+  /// `own_processes` counts this one, and those of the run that do the same work beside it.
+  [[nodiscard]] CoreUse use(double own_processes) const;
 
  private:
   Stopwatch stopwatch_;

@@ -20,6 +20,8 @@ void record_exception(Result& result, const Action& action) {
     action();
   } catch (const WrongOutput& fault) {
     record(Status::wrong, fault.what());
+  } catch (const Refused& reason) {
+    record(Status::error, std::string(refusal) + reason.what());
   } catch (const Unsupported& reason) {
     // Once output has been checked, "unsupported" and "skipped" would hide a failure.
     record(result.accuracy ? Status::error : Status::unsupported, reason.what());
@@ -34,15 +36,26 @@ void record_exception(Result& result, const Action& action) {
 
 }  // namespace
 
-Measurer::Measurer(const Catalog& catalog, MeasureOptions options)
-    : catalog_(&catalog), options_(std::move(options)), machine_(catalog) {}
+Params with_config(Params params, const Params& config) {
+  for (const auto& [name, value] : config) params.set(name, value);
+  return params;
+}
+
+bool asks_for_search(const Result& result) {
+  return result.status == Status::unverified && !result.candidates.empty();
+}
+
+Measurer::Measurer(const Catalog& catalog, MeasureOptions options, std::shared_ptr<Machine> machine)
+    : catalog_(&catalog),
+      options_(std::move(options)),
+      machine_(machine ? std::move(machine) : std::make_shared<Machine>(catalog)) {}
 
 std::optional<Result> Measurer::load(const Case& each, bool with_second_input) {
   Result result{each};
   record_exception(result, [&] {
     const Workload& workload = find_workload(*catalog_, each.workload);
     require_honoured(workload, find_implementation(*catalog_, each), each.params);
-    Device& device = machine_.device(each.backend, each.device);
+    Device& device = machine_->device(each.backend, each.device);
     const bool is_new_problem = each.workload != workload_ || each.params != params_;
     if (bench_ && (is_new_problem || &bench_->device() != &device)) bench_.reset();
     if (is_new_problem) {
@@ -79,16 +92,41 @@ std::unique_ptr<ProblemData> Measurer::second_input() const {
              : nullptr;
 }
 
-Result Measurer::run(const Case& each, const Procedure& procedure) {
+Result Measurer::run(const Case& each, const Procedure& procedure,
+                     const WaitForTurn& wait_for_turn) {
   Result result{each};
   record_exception(result, [&] {
     const auto range = bench_.value().device().profiler_range(each.name);
-    measure_case(*bench_, procedure.tries_second_input ? second_.value().get() : nullptr,
-                 find_implementation(*catalog_, each), options_, procedure, result);
+    const Implementation& implementation = find_implementation(*catalog_, each);
+    measure_case(
+        *bench_,
+        {implementation, options_, procedure.tries_second_input ? second_.value().get() : nullptr,
+         options_.settings.tune || is_from_plugin(*catalog_, implementation), wait_for_turn},
+        procedure, result);
   });
+  if (asks_for_search(result) || !is_failure(result.status)) return result;
+  if (procedure.give_up_above_s && result.status == Status::error) {
+    // A candidate that does not launch is only listed, and one that faults the device is not.
+    Result probe;
+    record_exception(probe, [&] { bench_.value().device().finish(); });
+    if (probe.status != Status::unverified) result.status = Status::crash;
+  }
   // A faulty case may have damaged the buffers, and the next must not be blamed for that.
-  if (is_failure(result.status)) bench_.reset();
+  bench_.reset();
   return result;
+}
+
+void Measurer::precompile(const Case& each, const std::vector<Params>& configs) {
+  const Implementation& implementation = find_implementation(*catalog_, each);
+  if (!implementation.precompile) return;
+  Device& device = machine_->device(each.backend, each.device);
+  device.activate();
+#pragma omp parallel for schedule(dynamic)
+  for (const Params& config : configs) {
+    Result ignored;
+    record_exception(ignored,
+                     [&] { implementation.precompile(device, with_config(each.params, config)); });
+  }
 }
 
 }  // namespace gpugauge

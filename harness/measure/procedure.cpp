@@ -6,14 +6,13 @@
 #include "measure/verifier.hpp"
 #include "measure/warnings.hpp"
 #include "support/statistics.hpp"
-#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
 
 constexpr std::size_t max_trips = 7;
 constexpr double trip_budget_s = 0.05;
-constexpr std::size_t max_stem_length = 180;
+constexpr double trial_budget_s = 0.02;
 
 /// The busy kernel of the call that tests the window: long enough for stray work to get ahead.
 constexpr double least_window_lead_s = 3e-3;
@@ -30,42 +29,32 @@ constexpr double slowest_repeated_plan_s = 2;
 /// One slow call may be noise, so a remembered answer must show on this many more inputs.
 constexpr std::uint64_t confirming_inputs = 5;
 
-std::string artifact_stem(const std::string& folder, const Case& each) {
-  std::string name = each.name + "@" + each.device;
-  const std::string hash = short_hash(name);
-  std::replace_if(
-      name.begin(), name.end(),
-      [](unsigned char letter) {
-        return std::isalnum(letter) == 0 && letter != '-' && letter != '.';
-      },
-      '_');
-  if (name.size() > max_stem_length) name = name.substr(0, max_stem_length) + "-" + hash;
-  return (std::filesystem::path(folder) / name).string();
-}
-
 class CaseRun {
  public:
-  CaseRun(Bench& bench, const Implementation& implementation, const MeasureOptions& options,
-          const Procedure& procedure, Result& result)
+  CaseRun(Bench& bench, const CaseSetting& setting, const Procedure& procedure, Result& result)
       : bench_(bench),
         device_(bench.device()),
         info_(device_.describe()),
-        implementation_(implementation),
-        is_cold_(options.settings.cache == Cache::cold),
+        setting_(setting),
+        params_(with_config(result.params, procedure.config.value_or(Params{}))),
+        is_cold_(setting.options.settings.cache == Cache::cold),
         procedure_(procedure),
         result_(result),
-        verifier_(
-            bench, result,
-            procedure.writes_artifacts ? artifact_stem(options.artifact_folder, result) : "") {}
+        verifier_(bench, result,
+                  procedure.writes_artifacts
+                      ? artifact_stem(setting.options.artifact_folder, result)
+                      : "") {}
 
-  void run(const ProblemData* second) {
+  void run() {
     result_.work = bench_.data().problem->work();
     // The first eviction allocates. A device with no room for that skips the case, which has not
     // failed.
     if (procedure_.timed && is_cold_) device_.evict_cache();
     const double plan_s = prepare_on(bench_.placement(0));
+    if (offers_candidates()) return;
     result_.plan = work_.prepared.plan;
     result_.scratch_bytes = work_.prepared.scratch_bytes;
+    if (procedure_.give_up_above_s) return run_trial(*procedure_.give_up_above_s);
 
     const double enqueue_s = plain_call();
     check_window(std::clamp(3 * enqueue_s, least_window_lead_s, most_window_lead_s));
@@ -74,24 +63,50 @@ class CaseRun {
                   .host_timed = work_.prepared.is_host_timed};
     if (procedure_.timed) time_calls(timing);
     verifier_.check_surroundings(*work_.placement);
-    if (procedure_.tries_second_input) result_.second_input = second != nullptr;
-    if (second != nullptr) try_second_input(*second, timing);
+    if (procedure_.tries_second_input) result_.second_input = setting_.second != nullptr;
+    if (setting_.second != nullptr) try_second_input(*setting_.second, timing);
 
     if (procedure_.timed) result_.time = timing;
     result_.status = Status::pass;
   }
 
  private:
+  bool offers_candidates() {
+    const Prepared& prepared = work_.prepared;
+    if (prepared.work && (procedure_.config || !setting_.is_tuned)) return false;
+    if (!prepared.work && prepared.alternatives.empty()) {
+      throw std::logic_error("prepare returned no work");
+    }
+    if (prepared.work && !prepared.alternatives.empty()) result_.candidates.emplace_back();
+    for (const Params& config : prepared.alternatives) result_.candidates.push_back({config});
+    return !result_.candidates.empty();
+  }
+
+  void run_trial(double give_up_above_s) {
+    verifier_.shorten_budget();
+    plain_call();
+    if (procedure_.timed) {
+      const auto call = [this](double lead_s) { return timed_call(lead_s); };
+      const WarmUp warm = warm_up(call);
+      result_.time = {{warm.device_s > give_up_above_s
+                           ? std::vector{warm.device_s}
+                           : column(take_samples(call, warm.lead_s, {.budget_s = trial_budget_s}),
+                                    &Sample::device_s)}};
+      verifier_.conclude(work_);
+    }
+    verifier_.check_surroundings(*work_.placement);
+    result_.status = Status::pass;
+  }
+
   /// Returns how long `prepare` took. The old work goes first: an implementation may keep its state
   /// in globals.
   double prepare_on(Placement& placement) {
     work_ = {&placement, {}};
     placement.poison_everything();
     const Stopwatch stopwatch;
-    work_.prepared = implementation_.prepare(device_, result_.params, placement.buffers());
+    work_.prepared = setting_.implementation.prepare(device_, params_, placement.buffers());
     device_.finish();
     const double plan_s = stopwatch.elapsed_s();
-    if (!work_.prepared.work) throw std::logic_error("prepare returned no work");
     verifier_.load(placement, bench_.data());
     return plan_s;
   }
@@ -200,7 +215,7 @@ class CaseRun {
     verifier_.check_surroundings(*work_.placement);
     placing_s_ += prepare_on(*next);
     timed_call(lead_s);  // A first call may load code, and finds no cache warm.
-    moving_s_ += stopwatch.elapsed_s();
+    idle_s_ += stopwatch.elapsed_s();
     return true;
   }
 
@@ -211,11 +226,16 @@ class CaseRun {
         has_been_round = taken == max_placements * samples_per_placement;
         rotates = !has_been_round && move_to(taken / samples_per_placement, lead_s);
       }
-      return rotates || !(is_enough || has_been_round);
+      const bool wants_more = rotates || !(is_enough || has_been_round);
+      if (!procedure_.takes_turns) return wants_more;
+      const Stopwatch stopwatch;
+      const bool takes_one = setting_.wait_for_turn(wants_more);
+      idle_s_ += stopwatch.elapsed_s();
+      return takes_one;
     };
     return take_samples(
         [this](double lead) { return timed_call(lead); }, lead_s,
-        {.goes_on = goes_on, .excused_s = [this] { return verifier_.verifying_s() + moving_s_; }});
+        {.goes_on = goes_on, .excused_s = [this] { return verifier_.verifying_s() + idle_s_; }});
   }
 
   void time_calls(Timing& timing) {
@@ -228,7 +248,8 @@ class CaseRun {
                                 timing.plan_s < slowest_repeated_plan_s);
     verifier_.conclude(work_);
 
-    const std::optional<Warning> busy_host = check_host_load(load.use(), samples, info_);
+    const std::optional<Warning> busy_host =
+        check_host_load(load.use(procedure_.takes_turns ? 2 : 1), samples, info_);
     const std::optional<Warning> clocks =
         reconcile_clocks(samples, info_, procedure_.device.warnings, busy_host.has_value());
     timing.rounds = {column(samples, &Sample::device_s)};
@@ -278,23 +299,25 @@ class CaseRun {
   Bench& bench_;
   Device& device_;
   const DeviceInfo info_;
-  const Implementation& implementation_;
+  const CaseSetting& setting_;
+  const Params params_;
   const bool is_cold_;
   const Procedure& procedure_;
   Result& result_;
   Verifier verifier_;
   BoundWork work_{};
-  /// Spent on other placements: in `prepare`, and in all.
+  /// Spent in `prepare` for other placements.
   double placing_s_ = 0;
-  double moving_s_ = 0;
+  /// Spent between samples: on moving to a placement, and on waiting for a turn.
+  double idle_s_ = 0;
   double lead_s_ = 0;
 };
 
 }  // namespace
 
-void measure_case(Bench& bench, const ProblemData* second, const Implementation& implementation,
-                  const MeasureOptions& options, const Procedure& procedure, Result& result) {
-  CaseRun(bench, implementation, options, procedure, result).run(second);
+void measure_case(Bench& bench, const CaseSetting& setting, const Procedure& procedure,
+                  Result& result) {
+  CaseRun(bench, setting, procedure, result).run();
 }
 
 }  // namespace gpugauge

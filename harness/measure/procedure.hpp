@@ -18,6 +18,8 @@ struct MeasureOptions {
   /// Empty for none.
   std::string artifact_folder{};
   Settings settings{};
+  /// Where the worker starts, if not in the working directory.
+  std::string folder{};
 };
 
 /// What differs from one round of a case to another.
@@ -27,12 +29,38 @@ struct Procedure {
   DeviceRecord device{};
   bool writes_artifacts = false;
   bool tries_second_input = true;
+  /// The tunables. Without them, an implementation with alternatives may ask for a search.
+  std::optional<Params> config{};
+  /// Makes it a trial of one candidate: verified, and timed briefly unless it is slower than this.
+  std::optional<double> give_up_above_s{};
+  bool takes_turns = false;
 };
 
-/// One case in one round, as docs/method.md describes it. `second` is the problem on another input,
-/// or null. It fills in `result`, and throws WrongOutput or whatever the implementation throws.
-void measure_case(Bench& bench, const ProblemData* second, const Implementation& implementation,
-                  const MeasureOptions& options, const Procedure& procedure, Result& result);
+/// Comes before each sample of a case that takes turns with another process. It is told whether
+/// this side wants more samples, and returns whether to take one.
+using WaitForTurn = std::function<bool(bool wants_more)>;
+
+/// What a worker adds to the supervisor's procedure.
+struct CaseSetting {
+  const Implementation& implementation;
+  const MeasureOptions& options;
+  /// The problem on another input, or null.
+  const ProblemData* second;
+  /// Whether alternatives are searched although there is work that would do.
+  bool is_tuned;
+  WaitForTurn wait_for_turn;
+};
+
+/// The problem's parameters, and the tunables.
+Params with_config(Params params, const Params& config);
+
+/// Whether the case was not measured, because its `candidates` must be searched first.
+bool asks_for_search(const Result& result);
+
+/// One case in one round, as docs/method.md describes it. It fills in `result`, and throws
+/// WrongOutput or whatever the implementation throws.
+void measure_case(Bench& bench, const CaseSetting& setting, const Procedure& procedure,
+                  Result& result);
 
 /// Fills in the record's ceilings and warnings.
 void measure_ceilings(Device& device, DeviceRecord& record);

@@ -7,12 +7,12 @@
 
 #include "gpugauge/host.hpp"
 #include "measure/unwritten.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
 
-/// For kernels that never repeat their bits: so much verifying a round, and at least so many calls.
-constexpr double verifying_budget_s = 0.5;
+/// So many different outputs are verified, whatever the budget.
 constexpr std::size_t least_verified_outputs = 4;
 
 /// How long a wrong output is watched, to see whether stray work is still writing it.
@@ -58,11 +58,8 @@ OutsideWindow::OutsideWindow(const std::string& backend, const std::string& evid
     : WrongOutput(
           fmt::format("work outside the timed window: {}. {}", evidence, how_to_join(backend))) {}
 
-Verifier::Verifier(Bench& bench, Result& result, std::string artifact_stem)
-    : bench_(&bench),
-      result_(&result),
-      artifact_stem_(std::move(artifact_stem)),
-      inputs_(&bench.data()) {}
+Verifier::Verifier(Bench& bench, Result& result, std::string stem)
+    : bench_(&bench), result_(&result), artifact_stem_(std::move(stem)), inputs_(&bench.data()) {}
 
 void Verifier::load(Placement& placement, const ProblemData& inputs) {
   inputs_ = &inputs;
@@ -72,7 +69,7 @@ void Verifier::load(Placement& placement, const ProblemData& inputs) {
 void Verifier::check(const BoundWork& work) { check_call(work, /*may_skip=*/false); }
 
 void Verifier::check_within_budget(const BoundWork& work) {
-  check_call(work, verifying_s_ > verifying_budget_s &&
+  check_call(work, verifying_s_ > budget_s_ &&
                        verified_[inputs_->spec.seed].size() >= least_verified_outputs);
 }
 
@@ -143,6 +140,20 @@ void Verifier::check_surroundings(Placement& placement) {
   std::string faults = placement.guard_fault();
   append_fault(faults, bench_->input_fault(placement));
   if (!faults.empty()) throw WrongOutput("right at first, but on a later call it " + faults);
+}
+
+std::string artifact_stem(const std::string& folder, const Case& each) {
+  constexpr std::size_t max_stem_length = 180;
+  std::string name = each.name + "@" + each.device;
+  const std::string hash = short_hash(name);
+  std::replace_if(
+      name.begin(), name.end(),
+      [](unsigned char letter) {
+        return std::isalnum(letter) == 0 && letter != '-' && letter != '.';
+      },
+      '_');
+  if (name.size() > max_stem_length) name = name.substr(0, max_stem_length) + "-" + hash;
+  return (std::filesystem::path(folder) / name).string();
 }
 
 void keep_worst(std::optional<Accuracy>& worst, const std::optional<Accuracy>& other) {

@@ -42,8 +42,8 @@ struct BoundWork {
 /// other is held against the reference. It fills in the result's accuracy and counts.
 class Verifier {
  public:
-  /// `artifact_stem` is the start of the artifacts' paths, or empty for none.
-  Verifier(Bench& bench, Result& result, std::string artifact_stem);
+  /// `stem` is the start of the artifacts' paths, or empty for none.
+  Verifier(Bench& bench, Result& result, std::string stem);
 
   /// Gives the next calls on this placement these inputs.
   void load(Placement& placement, const ProblemData& inputs);
@@ -56,6 +56,9 @@ class Verifier {
 
   /// Throws unless the guard zones and the inputs that must be kept are unchanged.
   void check_surroundings(Placement& placement);
+
+  /// For a trial, of which a search has hundreds.
+  void shorten_budget() { budget_s_ = 0; }
 
   [[nodiscard]] double verifying_s() const { return verifying_s_; }
 
@@ -75,7 +78,12 @@ class Verifier {
   std::size_t calls_ = 0;
   bool is_last_unchecked_ = false;
   double verifying_s_ = 0;
+  /// For kernels that never repeat their bits: so much verifying a round.
+  double budget_s_ = 0.5;
 };
+
+/// The start of the paths of a case's artifacts.
+std::string artifact_stem(const std::string& folder, const Case& each);
 
 /// Makes `worst` the worse of the two, field by field. NaN is worse than any number.
 void keep_worst(std::optional<Accuracy>& worst, const std::optional<Accuracy>& other);

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <map>
 #include <set>
+#include <sstream>
 
 #include "present/readable.hpp"
 #include "present/tables.hpp"
@@ -62,6 +64,25 @@ Text verdict_of(const Result& result) {
   return result.warnings.empty() ? Text{"pass", Tone::good} : Text{"pass, flagged", Tone::doubt};
 }
 
+/// What people who work on a kernel want to know. A run of built-in cases alone would drown in it.
+std::string plan_note(const Report& report, const Result& result) {
+  std::vector<std::string> parts;
+  if (result.config && result.status == Status::pass) {
+    const std::string config = config_text(*result.config);
+    parts.push_back(config.empty() ? "the default plan" : config);
+  }
+  if (const std::size_t count = result.candidates.size(); count != 0 && !parts.empty()) {
+    parts.back() += " is the best of " + counted(count, "candidate");
+    const auto unusable = std::ranges::count(result.candidates, Status::error, &Candidate::status);
+    if (unusable != 0)
+      parts.back() += fmt::format(", of which {} did not compile or launch", unusable);
+  }
+  if (!result.plan.empty() && (result.config || !report.settings.plugins.empty())) {
+    parts.push_back(result.plan);
+  }
+  return fmt::format("{}", fmt::join(parts, "; "));
+}
+
 Row row_of(const Report& report, const Result& result, std::optional<double> fastest_s,
            bool with_hosts) {
   const auto time_s = time_of(result);
@@ -79,7 +100,17 @@ Row row_of(const Report& report, const Result& result, std::optional<double> fas
            {duration_text(timing.end_to_end_s)},
            {error_text(error_of(result))},
            verdict_of(result)}};
-  if (is_failure(result.status)) row.notes.push_back({shortened(result.message), Tone::bad});
+  if (is_failure(result.status)) {
+    // A compiler's log keeps its lines.
+    constexpr std::size_t most_lines = 16;
+    std::istringstream lines(result.message);
+    for (std::string line; row.notes.size() < most_lines && std::getline(lines, line);) {
+      if (!line.empty()) row.notes.push_back({shortened(line), Tone::bad});
+    }
+  }
+  if (const std::string plan = plan_note(report, result); !plan.empty()) {
+    row.notes.push_back({shortened(plan), Tone::faint});
+  }
   if (timing.host_timed)
     row.notes.push_back({"timed on the host's clock, between two waits", Tone::faint});
   for (const Warning& warning : result.warnings) {

@@ -10,7 +10,7 @@
 #include "measure/verifier.hpp"
 #include "report/figures.hpp"
 #include "report/report_json.hpp"
-#include "supervise/live_report.hpp"
+#include "supervise/runner.hpp"
 #include "support/files.hpp"
 #include "support/statistics.hpp"
 
@@ -56,6 +56,7 @@ void fold(Result& total, const Result& round) {
 
 LiveReport::LiveReport(fs::path file, Report header, std::size_t case_count)
     : file_(std::move(file)),
+      claim_(claim_file(file_)),
       header_(std::move(header)),
       results_(case_count),
       lines_(case_count) {}
@@ -68,14 +69,22 @@ void LiveReport::add_round(std::size_t index, Result outcome) {
     total = std::move(outcome);
   }
   lines_[index] = result_json(*total);
+  for (const Result& failed : failed_candidates(*total)) {
+    lines_[index] += ",\n    " + result_json(failed);
+  }
   has_unsaved_results_ = true;
 }
 
-void LiveReport::open(bool keep_older_file) {
-  if (keep_older_file && fs::exists(file_)) {
+void LiveReport::open(bool is_resumed) {
+  if (fs::exists(file_)) {
     file_ = fs::canonical(file_);
-    older_file_ = file_.string() + ".older";
-    replace_file(older_file_, read_file(file_, std::numeric_limits<std::uint64_t>::max()));
+    const fs::path older_file = file_.string() + ".older";
+    const std::string there = read_file(file_, std::numeric_limits<std::uint64_t>::max());
+    // What an unfinished run left must not push out the good report that it had set aside.
+    const bool is_unfinished = there.find("\n  \"complete\": false,") != std::string::npos;
+    const bool has_older = is_unfinished && fs::exists(older_file);
+    if (!has_older && !is_resumed) replace_file(older_file, there);
+    if (has_older || !is_resumed) older_file_ = older_file;
   }
   save();
 }
@@ -92,7 +101,7 @@ void LiveReport::save() {
     const bool has_saved = last_save_s_ > 0;
     const std::string partial_file = file_.string() + ".partial";
     if (has_saved) fs::rename(file_, partial_file);
-    fs::rename(older_file_, file_);
+    fs::rename(std::exchange(older_file_, {}), file_);
     throw BadInput(fmt::format("{}. The older file is still there{}", error.what(),
                                has_saved ? "; this run so far is in " + partial_file : ""));
   }
@@ -109,13 +118,21 @@ void LiveReport::save_if_due() {
 void LiveReport::close(bool complete) {
   header_.complete = complete;
   save();
-  if (!older_file_.empty()) fs::remove(older_file_);
+  if (older_file_.empty()) return;
+  if (complete) {
+    fs::remove(std::exchange(older_file_, {}));
+  } else if (std::ranges::all_of(lines_, &std::string::empty)) {
+    fs::rename(std::exchange(older_file_, {}), file_);
+  }
 }
 
 Report LiveReport::take_report() {
   Report report = header_;
   for (std::optional<Result>& result : results_) {
-    if (result) report.results.push_back(std::move(*result));
+    if (!result) continue;
+    const std::vector<Result> failed = failed_candidates(*result);
+    report.results.push_back(std::move(*result));
+    report.results.insert(report.results.end(), failed.begin(), failed.end());
   }
   return report;
 }
@@ -167,6 +184,8 @@ void resume_from(Report earlier, const std::vector<SelectedCase>& cases, LiveRep
   }
   for (Result& result : earlier.results) {
     const auto place = places.extract({result.name, result.device});
+    // A failed candidate comes back with the case that it belongs to.
+    if (place.empty() && result.config && result.impl.ends_with(']')) continue;
     if (place.empty()) {
       throw BadInput(fmt::format("cannot resume: it has {} on {}, which this run would lose",
                                  result.name, result.device));

@@ -13,14 +13,18 @@ namespace gpugauge {
 
 /// The report of a run in progress, and its file, which is whole JSON at every moment.
 ///
-/// A file that was at the path before is kept beside it as FILE.older until `close`, and is put
-/// back if a save fails.
+/// A file that was at the path before is kept beside it as FILE.older until a run completes. It is
+/// put back if a save fails, or if the run ends with no result.
 class LiveReport {
  public:
-  /// `header` has no results. Nothing is written until `open`.
+  /// `header` has no results. Nothing is written until `open`. Throws BadInput if another run has
+  /// the file.
   LiveReport(std::filesystem::path file, Report header, std::size_t case_count);
 
   Report& header() { return header_; }
+  [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+  /// Empty unless an older file is being kept.
+  [[nodiscard]] const std::filesystem::path& older_file() const { return older_file_; }
   [[nodiscard]] const std::optional<Result>& result(std::size_t index) const {
     return results_[index];
   }
@@ -29,7 +33,7 @@ class LiveReport {
   void add_round(std::size_t index, Result outcome);
 
   /// All three throw BadInput when the file cannot be written.
-  void open(bool keep_older_file);
+  void open(bool is_resumed);
   void save_if_due();
   void close(bool complete);
 
@@ -40,6 +44,7 @@ class LiveReport {
   void save();
 
   std::filesystem::path file_;
+  std::shared_ptr<void> claim_;
   std::filesystem::path older_file_;
   Report header_;
   std::vector<std::optional<Result>> results_;

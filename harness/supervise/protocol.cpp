@@ -5,6 +5,7 @@
 #include "report/json_input.hpp"
 #include "report/json_output.hpp"
 #include "report/report_json.hpp"
+#include "supervise/base_selection.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
@@ -17,10 +18,14 @@ Json case_message(const Case& each) {
 }
 
 Procedure procedure_from(const JsonNode& request) {
+  const auto config = request.find("config");
   return {.timed = request.at("timed").boolean(),
           .device = device_from(request.at("device")),
           .writes_artifacts = request.at("writes_artifacts").boolean(),
-          .tries_second_input = request.at("second_input").boolean()};
+          .tries_second_input = request.at("second_input").boolean(),
+          .config = config ? std::optional(params_from(*config)) : std::nullopt,
+          .give_up_above_s = request.find_number("give_up_above_s"),
+          .takes_turns = request.at("takes_turns").boolean()};
 }
 
 }  // namespace
@@ -40,10 +45,18 @@ std::string run_request(const Case& each, const Procedure& procedure) {
                     {"timed", procedure.timed},
                     {"device", json_of(procedure.device)},
                     {"writes_artifacts", procedure.writes_artifacts},
-                    {"second_input", procedure.tries_second_input}});
+                    {"second_input", procedure.tries_second_input},
+                    {"config", procedure.config ? params_json(*procedure.config) : Json()},
+                    {"give_up_above_s", number_or_null(procedure.give_up_above_s)},
+                    {"takes_turns", procedure.takes_turns}});
 }
 
-std::string answer(Measurer& measurer, std::string_view request) {
+std::string precompile_request(const Case& each, const std::vector<Params>& configs) {
+  return json_text(
+      {{"precompile", case_message(each)}, {"configs", json_list(configs, params_json)}});
+}
+
+std::string answer(Measurer& measurer, std::string_view request, const WaitForTurn& wait_for_turn) {
   const JsonDocument document(request, "");
   const auto [verb, subject] = document.root().members().front();
   if (verb == "survey") return survey_json(measurer.machine().survey(subject.text()));
@@ -59,7 +72,16 @@ std::string answer(Measurer& measurer, std::string_view request) {
         measurer.load(case_from(subject), document.root().at("second_input").boolean());
     return result ? result_json(*result) : std::string(ready_reply);
   }
-  return result_json(measurer.run(case_from(subject), procedure_from(document.root())));
+  if (verb == "precompile") {
+    std::vector<Params> configs;
+    for (const JsonNode& each : document.root().items_of("configs"))
+      configs.push_back(params_from(each));
+    measurer.precompile(case_from(subject), configs);
+    return std::string(ready_reply);
+  }
+  if (verb == "select") return answer_base_selection(subject);
+  return result_json(
+      measurer.run(case_from(subject), procedure_from(document.root()), wait_for_turn));
 }
 
 std::string failure_reply(const std::string& message) { return json_text({{"failure", message}}); }

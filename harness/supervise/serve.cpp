@@ -20,7 +20,7 @@ class InProcessWorker : public Worker {
   std::string ask(const std::string& request, double /*timeout_s*/) override {
     throw_if_interrupted();
     try {
-      return answer(measurer_, request);
+      return answer(measurer_, request, {});
     } catch (const std::exception& error) {
       throw WorkerFailure(Status::error, error.what());
     }
@@ -29,6 +29,27 @@ class InProcessWorker : public Worker {
  private:
   Measurer measurer_;
 };
+
+// Once the supervisor has gone, these two end the process at once: drivers are known to hang and
+// crash in their exit handlers.
+
+std::string next_request() {
+  for (std::string received; read_some(worker_socket, received);) {
+    if (const std::optional<std::string> request = take_message(received)) return *request;
+  }
+  std::_Exit(EXIT_SUCCESS);
+}
+
+void send_reply(std::string_view reply) {
+  // What this case printed must not be quoted when the next one crashes.
+  std::fflush(nullptr);
+  if (!send_message(worker_socket, reply)) std::_Exit(EXIT_SUCCESS);
+}
+
+bool wait_for_supervisor(bool wants_more) {
+  send_reply(wants_more ? waiting_for_more : waiting_with_enough);
+  return next_request() == sample_request;
+}
 
 }  // namespace
 
@@ -43,23 +64,20 @@ void serve_as_worker(const std::vector<std::string>& arguments) {
   // Started through /proc/self/exe, it would be "exe" in top and ps.
   checked(prctl(PR_SET_NAME, "gpugauge"), "prctl");
   const MeasureOptions options = parse_worker_arguments(arguments);
-  const Catalog catalog = load_catalog(options.plugins, options.backends);
-  InProcessWorker worker(catalog, options);
-  for (std::string received; read_some(worker_socket, received);) {
-    const std::optional<std::string> request = take_message(received);
-    if (!request) continue;
-    std::string reply;
+  Catalog catalog;
+  std::optional<Measurer> measurer;
+  while (true) {
+    const std::string request = next_request();
     try {
-      reply = worker.ask(*request, 0);
-    } catch (const WorkerFailure& failure) {
-      reply = failure_reply(failure.what());
+      if (!measurer) {
+        catalog = load_catalog(options.plugins, options.backends);
+        measurer.emplace(catalog, options);
+      }
+      send_reply(answer(*measurer, request, wait_for_supervisor));
+    } catch (const std::exception& error) {
+      send_reply(failure_reply(error.what()));
     }
-    // What this case printed must not be quoted when the next one crashes.
-    std::fflush(nullptr);
-    if (!send_message(worker_socket, reply)) break;
   }
-  // Drivers are known to hang and crash in their exit handlers.
-  std::_Exit(EXIT_SUCCESS);
 }
 
 }  // namespace gpugauge

@@ -3,44 +3,75 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <utility>
+#include <map>
 
 #include "report/report_json.hpp"
 #include "supervise/protocol.hpp"
-#include "supervise/worker.hpp"
-#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
 
-/// A short --timeout is meant for implementations, not for opening a driver or making a reference.
-constexpr double min_harness_timeout_s = 60;
+/// One side's part in one round of a case.
+struct Attempt {
+  Side* side;
+  Runner* runner;
+  std::size_t index;
+  Procedure procedure{};
+  std::vector<Candidate> candidates{};
+  /// Nothing while it waits for its turn.
+  std::optional<Result> result{};
+
+  [[nodiscard]] const SelectedCase& each() const { return side->cases[index]; }
+  [[nodiscard]] const std::optional<Result>& so_far() const { return side->live.result(index); }
+};
+
+/// A case on each side that has it.
+using Attempts = std::vector<Attempt>;
+
+const DeviceRecord& device_of(const Attempt& attempt) {
+  return *std::ranges::find(attempt.side->live.header().devices, attempt.each().device,
+                            &DeviceRecord::id);
+}
 
 class Supervisor {
  public:
-  Supervisor(const Catalog& catalog, const std::vector<SelectedCase>& cases,
-             const RunOptions& options, LiveReport& live, Progress& progress)
-      : catalog_(catalog),
-        cases_(cases),
+  Supervisor(const Catalog& catalog, std::span<Side> sides, const RunOptions& options,
+             Progress& progress)
+      : sides_(sides),
         options_(options),
-        settings_(live.header().settings),
-        live_(live),
-        progress_(progress) {}
+        settings_(sides.front().live.header().settings),
+        progress_(progress) {
+    runners_.reserve(sides.size());
+    std::map<std::pair<std::string, std::string>, std::size_t> places;
+    for (Side& side : sides) {
+      Runner& runner = runners_.emplace_back(catalog, side.measure, options.timeout_s,
+                                             [this] { save_if_due(); });
+      for (std::size_t i = 0; i < side.cases.size(); ++i) {
+        const auto [place, is_new] =
+            places.try_emplace({side.cases[i].name, side.cases[i].device}, cases_.size());
+        if (is_new) cases_.emplace_back();
+        cases_[place->second].push_back({&side, &runner, i});
+      }
+    }
+    for (const Result& result : options.tuned) {
+      if (result.config && result.status == Status::pass) tuned_.emplace(result.name, &result);
+    }
+  }
 
   void run() {
-    for (std::size_t round = 0; round < settings_.rounds; ++round) {
-      std::vector<std::size_t> due;
-      for (std::size_t i = 0; i < cases_.size(); ++i) {
-        if (lacks_round(i, round)) due.push_back(i);
+    for (std::size_t round = 0; round < std::max(settings_.rounds, options_.max_rounds); ++round) {
+      std::vector<Attempts> due;
+      for (const Attempts& all : cases_) {
+        if (Attempts some = due_in(round, all); !some.empty()) due.push_back(std::move(some));
       }
       if (due.empty()) continue;
-      progress_.round_started(round, settings_.rounds, due.size());
-      if (!settings_.in_process) dismiss_worker();
+      progress_.round_started(round, std::max(settings_.rounds, round + 1), due.size());
+      if (!settings_.in_process) dismiss_workers();
       measure_missing_ceilings();
       for (std::size_t done = 0; done < due.size(); ++done) {
-        progress_.case_started(done, cases_[due[done]]);
-        live_.add_round(due[done], run_case(cases_[due[done]], round));
-        live_.save_if_due();
+        progress_.case_started(done, due[done].front().each());
+        run_case(std::move(due[done]), round);
+        save_if_due();
       }
     }
   }
@@ -51,116 +82,159 @@ class Supervisor {
   }
 
   /// Only a timed case that has passed so far runs again.
-  [[nodiscard]] bool lacks_round(std::size_t index, std::size_t round) const {
-    const std::optional<Result>& result = live_.result(index);
-    return !result || (result->time && result->time->rounds.size() <= round);
+  [[nodiscard]] Attempts due_in(std::size_t round, Attempts attempts) const {
+    std::erase_if(attempts, [round](const Attempt& attempt) {
+      const std::optional<Result>& result = attempt.so_far();
+      return result && (!result->time || result->time->rounds.size() != round);
+    });
+    const bool is_wanted =
+        round < settings_.rounds ||
+        (attempts.size() == 2 &&
+         options_.needs_more_rounds(attempts[1].so_far().value(), attempts[0].so_far().value(),
+                                    device_of(attempts[0]).ceilings.clock_tick_s.value_or(0)));
+    return is_wanted ? attempts : Attempts{};
   }
 
-  std::string ask(const std::string& request, double timeout_s) {
-    if (!worker_) {
-      worker_ = settings_.in_process
-                    ? start_worker_in_process(catalog_, options_.measure)
-                    : start_worker_process(options_.measure, [this] { live_.save_if_due(); });
-    }
-    return worker_->ask(request, timeout_s);
+  void save_if_due() {
+    for (Side& side : sides_) side.live.save_if_due();
   }
 
-  void dismiss_worker() {
-    worker_.reset();
-    previous_case_.clear();
-  }
-
-  [[nodiscard]] double harness_timeout_s() const {
-    return std::max(options_.timeout_s, min_harness_timeout_s);
+  void dismiss_workers() {
+    for (Runner& runner : runners_) runner.dismiss();
   }
 
   void measure_missing_ceilings() {
-    for (DeviceRecord& device : live_.header().devices) {
-      const bool is_needed = std::any_of(
-          cases_.begin(), cases_.end(),
-          [&](const SelectedCase& each) { return is_timed(each) && each.device == device.id; });
+    Side& own = sides_.front();
+    for (DeviceRecord& device : own.live.header().devices) {
+      const bool is_needed = std::ranges::any_of(own.cases, [&](const SelectedCase& each) {
+        return is_timed(each) && each.device == device.id;
+      });
       if (!is_needed || device.ceilings.copy_bytes_per_s) continue;
       try {
-        device = parse_survey(ask(ceilings_request(device), harness_timeout_s())).devices.at(0);
+        device = parse_survey(runners_.front().ask(ceilings_request(device))).devices.at(0);
       } catch (const WorkerFailure& failure) {
         progress_.note(fmt::format("no ceilings for {}: {}", device.id, failure.what()));
-        dismiss_worker();
+      }
+      for (Side& other : sides_.subspan(1)) {
+        std::ranges::replace_if(
+            other.live.header().devices, [&](const auto& it) { return it.id == device.id; },
+            device);
       }
     }
   }
 
-  [[nodiscard]] Procedure procedure_for(const SelectedCase& each, std::size_t round) const {
-    Procedure procedure{.timed = is_timed(each),
-                        .writes_artifacts = round == 0 && !options_.measure.artifact_folder.empty(),
-                        .tries_second_input = round == 0};
-    for (const DeviceRecord& device : live_.header().devices) {
-      if (device.id == each.device) procedure.device = device;
+  /// That of the same device, if the report has several.
+  [[nodiscard]] std::optional<Params> tuned_config(const Case& each) const {
+    std::optional<Params> config;
+    for (auto [it, end] = tuned_.equal_range(each.name); it != end; ++it) {
+      if (!config || it->second->device == each.device) config = it->second->config;
     }
-    return procedure;
+    return config;
   }
 
-  /// Nothing where the worker is ready for more.
-  std::optional<Result> outcome_of(const std::string& request, double timeout_s, const Case& each) {
-    try {
-      const std::string reply = ask(request, timeout_s);
-      return reply == ready_reply ? std::nullopt : std::optional(parse_result(reply));
-    } catch (const WorkerFailure& failure) {
-      return Result{each, failure.status, failure.what()};
-    }
+  [[nodiscard]] Procedure procedure_for(const Attempt& attempt, std::size_t round) const {
+    const std::optional<Result>& so_far = attempt.so_far();
+    return {.timed = is_timed(attempt.each()),
+            .device = device_of(attempt),
+            .writes_artifacts = round == 0 && !attempt.side->measure.artifact_folder.empty(),
+            .tries_second_input = round == 0,
+            .config = so_far ? so_far->config : tuned_config(attempt.each())};
   }
 
-  Result attempt(const Case& each, const Procedure& procedure) {
-    const std::optional<Result> early =
-        outcome_of(load_request(each, procedure), harness_timeout_s(), each);
-    Result result =
-        early ? *early : outcome_of(run_request(each, procedure), options_.timeout_s, each).value();
-    if (early && is_failure(result.status)) {
-      result.message = "before the implementation ran: " + result.message;
-    }
-    // A fault can poison a context or the heap, and the next case must not be blamed for that.
-    if (is_failure(result.status)) dismiss_worker();
-    return result;
+  void begin(Attempt& attempt) {
+    attempt.result = attempt.runner->begin(attempt.each(), attempt.procedure);
+    if (!attempt.result || !asks_for_search(*attempt.result)) return;
+    Result& searched = *attempt.result;
+    search_candidates(*attempt.runner, attempt.procedure, searched, progress_);
+    attempt.candidates = searched.candidates;
+    attempt.procedure.config = searched.config;
+    if (searched.config) attempt.result = attempt.runner->begin(attempt.each(), attempt.procedure);
   }
 
-  Result run_case(const SelectedCase& each, std::size_t round) {
-    const std::string previous = std::exchange(previous_case_, each.name);
-    Procedure procedure = procedure_for(each, round);
-    Result result = attempt(each, procedure);
-    if (!is_failure(result.status)) return result;
-
-    // A case that passed can leave damage too. The failure stands whatever the second try shows,
-    // since a race must not pass by luck.
-    if (!previous.empty() && result.status != Status::timeout && !settings_.in_process) {
-      procedure.writes_artifacts = false;
-      if (attempt(each, procedure).status == Status::pass) {
-        result.message = fmt::format(
-            "passes alone, so either it fails only at times, or an earlier case damaged the "
-            "process (the last was {}): {}",
-            previous, result.message);
+  /// Both sides take a sample while either wants one, in the order ABBA, which cancels a drift.
+  static void take_turns(Attempts& attempts) {
+    const auto is_waiting = [](const Attempt& attempt) { return !attempt.result; };
+    while (std::ranges::any_of(attempts, is_waiting)) {
+      const bool takes_sample = std::ranges::any_of(attempts, [](const Attempt& attempt) {
+        return !attempt.result && attempt.runner->wants_more();
+      });
+      for (Attempt& attempt : attempts) {
+        if (!attempt.result) attempt.result = attempt.runner->take_turn(takes_sample);
       }
-      dismiss_worker();
+      std::ranges::reverse(attempts);
     }
-    progress_.note(fmt::format("{}: {} on {}: {}", name_of(result.status), result.name,
-                               result.device, result.message));
-    return result;
   }
 
-  const Catalog& catalog_;
-  const std::vector<SelectedCase>& cases_;
+  /// The failure stands whatever a second try shows, since a race must not pass by luck.
+  void look_for_other_causes(const Attempt& attempt, Result& result) {
+    const std::string previous = attempt.runner->previous_case();
+    const bool has_not_begun = result.status == Status::error && !result.work;
+    const bool may_be_crowded =
+        attempt.procedure.takes_turns && (has_not_begun || result.status == Status::skipped);
+    const bool may_be_damaged = is_failure(result.status) && result.status != Status::timeout &&
+                                !previous.empty() && !settings_.in_process;
+    const bool has_no_winner = !result.candidates.empty() && !result.config;
+    if (!(may_be_crowded || may_be_damaged) || has_no_winner ||
+        result.message.starts_with(refusal)) {
+      return;
+    }
+    Procedure procedure = attempt.procedure;
+    procedure.writes_artifacts = false;
+    dismiss_workers();
+    const Result alone = attempt.runner->attempt(attempt.each(), procedure);
+    dismiss_workers();
+    if (alone.status != Status::pass && !asks_for_search(alone)) return;
+    if (may_be_crowded) {
+      throw BadInput(fmt::format(
+          "--against: {} runs {} alone, but not in two processes at once, so it is in exclusive "
+          "mode or has no room for both sides ({}). Run the sides one after the other, and compare "
+          "their reports",
+          result.device, result.name, result.message));
+    }
+    result.message = fmt::format(
+        "passes alone, so either it fails only at times, or an earlier case damaged the process "
+        "(the last was {}): {}",
+        previous, result.message);
+  }
+
+  void run_case(Attempts attempts, std::size_t round) {
+    // Who allocates first decides where the buffers lie.
+    if (round % 2 == 1) std::ranges::reverse(attempts);
+    for (Attempt& attempt : attempts) {
+      attempt.procedure = procedure_for(attempt, round);
+      attempt.procedure.takes_turns = attempts.size() == 2;
+      begin(attempt);
+    }
+    take_turns(attempts);
+    for (Attempt& attempt : attempts) {
+      Result& result = attempt.result.value();
+      result.config = attempt.procedure.config;
+      result.candidates = attempt.candidates;
+      look_for_other_causes(attempt, result);
+      if (is_failure(result.status)) {
+        progress_.note(fmt::format("{}: {} on {}{}: {}", name_of(result.status), result.name,
+                                   result.device,
+                                   attempt.side == sides_.data() ? "" : ", in the base",
+                                   result.message.substr(0, result.message.find('\n'))));
+      }
+      attempt.side->live.add_round(attempt.index, std::move(result));
+    }
+  }
+
+  std::span<Side> sides_;
   const RunOptions& options_;
   const Settings& settings_;
-  LiveReport& live_;
   Progress& progress_;
-  std::unique_ptr<Worker> worker_;
-  /// The last case that this worker ran, if any.
-  std::string previous_case_;
+  std::vector<Runner> runners_;
+  std::vector<Attempts> cases_;
+  std::multimap<std::string, const Result*> tuned_;
 };
 
 }  // namespace
 
-void run_cases(const Catalog& catalog, const std::vector<SelectedCase>& cases,
-               const RunOptions& options, LiveReport& live, Progress& progress) {
-  Supervisor(catalog, cases, options, live, progress).run();
+void run_cases(const Catalog& catalog, std::span<Side> sides, const RunOptions& options,
+               Progress& progress) {
+  Supervisor(catalog, sides, options, progress).run();
 }
 
 }  // namespace gpugauge

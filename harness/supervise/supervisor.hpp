@@ -4,29 +4,31 @@
 #include <vector>
 
 #include "catalog/cases.hpp"
-#include "measure/measurer.hpp"
 #include "supervise/live_report.hpp"
+#include "supervise/runner.hpp"
 
 namespace gpugauge {
 
+/// One version of the user's code, and its report. `run --against` has two, the base second.
+struct Side {
+  std::vector<SelectedCase> cases;
+  MeasureOptions measure;
+  LiveReport live;
+};
+
 struct RunOptions {
-  MeasureOptions measure{};
   double timeout_s = 120;
+  /// The results of `--tuned-from`.
+  std::vector<Result> tuned{};
+  /// With two sides, rounds are added, up to this many, for the cases that need them.
+  std::size_t max_rounds = 0;
+  std::function<bool(const Result& base, const Result& next, double tick_s)> needs_more_rounds{};
 };
 
-/// How a run tells the user where it is.
-class Progress {
- public:
-  virtual ~Progress() = default;
-  virtual void round_started(std::size_t round, std::size_t rounds, std::size_t case_count) = 0;
-  virtual void case_started(std::size_t cases_done, const Case& each) = 0;
-  virtual void note(const std::string& text) = 0;
-};
-
-/// Runs every round that the live still lacks, each in a fresh worker, and replaces a worker
-/// after any failure. Throws Interrupted, or BadInput when the report cannot be saved.
-void run_cases(const Catalog& catalog, const std::vector<SelectedCase>& cases,
-               const RunOptions& options, LiveReport& live, Progress& progress);
+/// Runs every round that the reports still lack, each in a fresh worker. Two sides take turns,
+/// sample by sample. Throws Interrupted, or BadInput when the run cannot go on.
+void run_cases(const Catalog& catalog, std::span<Side> sides, const RunOptions& options,
+               Progress& progress);
 
 /// Every device, GPUs first, and all that is unavailable. Unless `in_process`, a worker asks the
 /// drivers, so that one that crashes or hangs costs only its own backend. `device_flags`, the

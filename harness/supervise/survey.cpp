@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "catalog/program.hpp"
 #include "report/report_json.hpp"
 #include "supervise/protocol.hpp"
 #include "supervise/supervisor.hpp"
@@ -35,6 +36,8 @@ Survey survey_machine(const Catalog& catalog, MeasureOptions options,
                       const std::vector<std::string>& device_flags, bool in_process) {
   const std::vector<Backend> backends = backends_to_ask(catalog.registry.backends, device_flags);
   options.backends = names_of(backends);
+  // They add no device, and their imports can take seconds.
+  std::erase_if(options.plugins, is_bench_file);
   Survey all{.devices = {}, .unavailable = catalog.unavailable};
   std::unique_ptr<Worker> worker;
   for (const Backend& backend : backends) {

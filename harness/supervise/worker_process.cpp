@@ -6,11 +6,13 @@
 #include <sys/socket.h>
 #include <sys/wait.h>
 
+#include <algorithm>
 #include <array>
 #include <csignal>
 #include <cstring>
 #include <thread>
 
+#include "catalog/program.hpp"
 #include "gpugauge/host.hpp"
 #include "supervise/channel.hpp"
 #include "supervise/interrupt.hpp"
@@ -26,15 +28,17 @@ constexpr std::size_t quoted_output_bytes = 400;
 constexpr double reap_timeout_s = 30;
 
 /// Runs between fork and exec, so it makes system calls only.
-[[noreturn]] void become_worker(pid_t supervisor, int socket, int output, char* const* argv) {
+[[noreturn]] void become_worker(pid_t supervisor, int socket, int output, const char* folder,
+                                const char* program, char* const* argv) {
   // Its own process group keeps Ctrl-C away, and lets the supervisor kill what it started.
   const bool is_ready = setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGKILL) == 0 &&
                         getppid() == supervisor && dup2(output, STDOUT_FILENO) != -1 &&
                         dup2(output, STDERR_FILENO) != -1 && dup2(socket, worker_socket) != -1 &&
-                        fcntl(worker_socket, F_SETFD, 0) != -1;
+                        fcntl(worker_socket, F_SETFD, 0) != -1 &&
+                        (*folder == '\0' || chdir(folder) == 0);
   // Dumping gigabytes of buffers would turn a crash into a timeout.
   const rlimit no_core{0, 0};
-  if (is_ready && setrlimit(RLIMIT_CORE, &no_core) == 0) execv("/proc/self/exe", argv);
+  if (is_ready && setrlimit(RLIMIT_CORE, &no_core) == 0) execv(program, argv);
   _exit(EXIT_FAILURE);
 }
 
@@ -50,14 +54,20 @@ class WorkerProcess : public Worker {
     output_ = FileDescriptor(ends[0]);
     const FileDescriptor child_output(ends[1]);
 
-    std::vector<std::string> arguments = worker_arguments(options);
-    arguments.insert(arguments.begin(), {"gpugauge", std::string(worker_command)});
+    const std::vector<std::string>& command = this_program().command;
+    // Python finds its environment by its first word, which otherwise is only a name for ps.
+    std::vector<std::string> arguments =
+        command.size() > 1 ? command : std::vector<std::string>{"gpugauge"};
+    arguments.emplace_back(worker_command);
+    std::ranges::move(worker_arguments(options), std::back_inserter(arguments));
     std::vector<char*> argv(arguments.size() + 1);
     for (std::size_t i = 0; i < arguments.size(); ++i) argv[i] = arguments[i].data();
 
     const pid_t supervisor = getpid();
     pid_ = checked(fork(), "fork");
-    if (pid_ == 0) become_worker(supervisor, child_socket.get(), child_output.get(), argv.data());
+    if (pid_ != 0) return;
+    become_worker(supervisor, child_socket.get(), child_output.get(), options.folder.c_str(),
+                  command.front().c_str(), argv.data());
   }
 
   ~WorkerProcess() override { kill_and_reap(); }

@@ -1,5 +1,6 @@
 #include "support/files.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <openssl/sha.h>
 #include <unistd.h>
@@ -86,6 +87,26 @@ std::string read_file(const fs::path& file, std::uint64_t limit_bytes) {
 
 void require_writable(const fs::path& file) {
   fs::remove(write_sibling(destination_of(file), "\n"));
+}
+
+std::shared_ptr<void> claim_file(const fs::path& file) {
+  // Each save replaces the file, and a lock file would outlive a crash. So the lock is on one byte
+  // of the folder, which the name chooses. Where there are no locks, the run goes ahead.
+  const fs::path destination = fs::absolute(destination_of(file));
+  const int folder = open(destination.parent_path().c_str(), O_RDONLY | O_CLOEXEC);
+  std::shared_ptr<void> claim(nullptr, [folder](void* /*nothing*/) { close(folder); });
+  struct flock own {};
+  own.l_type = F_RDLCK;
+  own.l_start = static_cast<off_t>(fs::hash_value(destination.filename()) >> 2U);
+  own.l_len = 1;
+  struct flock other = own;
+  other.l_type = F_WRLCK;
+  if (fcntl(folder, F_OFD_SETLK, &own) == 0 && fcntl(folder, F_OFD_GETLK, &other) == 0 &&
+      other.l_type != F_UNLCK) {
+    throw BadInput(
+        fmt::format("another run is writing {}: give this one its own --out", file.string()));
+  }
+  return claim;
 }
 
 void replace_file(const fs::path& file, std::string_view contents) {

@@ -112,7 +112,8 @@ Report any_report() {
           any_text(),
           {any_text(), any_text(), any_text(), some(any_text)},
           {any_count(), static_cast<Cache>(any_below(2)), any_count(), any_below(2) == 0,
-           any_below(2) == 0, any_below(2) == 0, maybe([] {
+           any_below(2) == 0, any_below(2) == 0, any_below(2) == 0, maybe([] { return 1e-5; }),
+           maybe([] {
              return Shard{any_below(5), 5 + any_below(5)};
            }),
            any_text()},

@@ -1,0 +1,160 @@
+#include "nvrtc.hpp"
+
+#include <cxxabi.h>
+#include <dlfcn.h>
+#include <fmt/format.h>
+#include <nvrtc.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdlib>
+
+namespace gpugauge::cuda {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// NVRTC has no host headers, yet kernels that were written for nvcc include these.
+constexpr const char* standard_header = R"(#pragma once
+#include <cuda/std/cfloat>
+#include <cuda/std/climits>
+#include <cuda/std/cstddef>
+#include <cuda/std/cstdint>
+using cuda::std::int8_t, cuda::std::int16_t, cuda::std::int32_t, cuda::std::int64_t;
+using cuda::std::uint8_t, cuda::std::uint16_t, cuda::std::uint32_t, cuda::std::uint64_t;
+using cuda::std::intptr_t, cuda::std::uintptr_t;
+)";
+constexpr std::array standard_names{"cfloat",  "float.h",  "climits", "limits.h",
+                                    "cstddef", "stddef.h", "cstdint", "stdint.h"};
+/// What these offer to device code is built in.
+constexpr std::array built_in_names{"cassert", "assert.h", "cmath",    "math.h", "cstdio",
+                                    "stdio.h", "cstdlib",  "stdlib.h", "cuda.h", "cuda_runtime.h"};
+
+/// The name of an instance of `gpugauge_signature` spells out the entry's parameters.
+constexpr const char* wrapper = R"(#define INFINITY __builtin_huge_valf()
+#define NAN __builtin_nanf("")
+#define M_PI 3.14159265358979323846
+#include "{}"
+template <class Kernel> __global__ void gpugauge_signature() {{}}
+)";
+
+void check(nvrtcResult status) {
+  if (status != NVRTC_SUCCESS) throw std::runtime_error(nvrtcGetErrorString(status));
+}
+
+/// The toolkit's headers lie beside NVRTC's own folder, in an installation as in NVIDIA's wheels.
+std::vector<fs::path> toolkit_includes() {
+  Dl_info library{};
+  if (dladdr(reinterpret_cast<void*>(&nvrtcVersion), &library) == 0) return {};
+  const fs::path beside = fs::canonical(library.dli_fname).parent_path().parent_path() / "include";
+  const fs::path folder = fs::exists(beside / "cuda_fp16.h") ? beside : GPUGAUGE_CUDA_INCLUDE_DIR;
+  return {folder, folder / "cccl"};
+}
+
+/// The newest architecture that NVRTC knows and the card can run.
+int known_architecture(int architecture) {
+  int count = 0;
+  check(nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> known(static_cast<std::size_t>(count));
+  check(nvrtcGetSupportedArchs(known.data()));
+  std::erase_if(known, [=](int each) { return each > architecture; });
+  return known.empty() ? architecture : std::ranges::max(known);
+}
+
+std::vector<std::string> options_for(const KernelSource& source, const std::string& target) {
+  std::vector<std::string> options = source.options;
+  const auto unless_given = [&](const char* brief, const char* full, const std::string& value) {
+    const auto gives_it = [&](const std::string& option) {
+      return option.starts_with(brief) || option.starts_with(full);
+    };
+    if (std::ranges::none_of(source.options, gives_it)) options.push_back(brief + ("=" + value));
+  };
+  unless_given("-arch", "--gpu-architecture", target);
+  unless_given("-std", "--std", "c++20");
+  options.push_back("-I" + source.file.parent_path().string());
+  for (const fs::path& folder : toolkit_includes()) options.push_back("-I" + folder.string());
+  return options;
+}
+
+/// From "void gpugauge_signature<void (float const*, int)>()".
+std::vector<std::string> parameters_in(const char* mangled) {
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      abi::__cxa_demangle(mangled, nullptr, nullptr, nullptr), &std::free);
+  if (!demangled) throw std::runtime_error(fmt::format("cannot read the signature {}", mangled));
+  const std::string_view name = demangled.get();
+  std::vector<std::string> parameters(1);
+  int depth = 0;
+  for (const char letter : name.substr(name.find('(') + 1)) {
+    if (letter == '(' || letter == '<') ++depth;
+    if ((letter == ')' || letter == '>') && --depth < 0) break;
+    if (letter == ',' && depth == 0) {
+      parameters.emplace_back();
+    } else if (letter != ' ' || !parameters.back().empty()) {
+      parameters.back() += letter;
+    }
+  }
+  std::erase(parameters, "");
+  return parameters;
+}
+
+class Program {
+ public:
+  explicit Program(const fs::path& file) {
+    std::vector<const char*> names(standard_names.begin(), standard_names.end());
+    std::vector<const char*> headers(names.size(), standard_header);
+    names.insert(names.end(), built_in_names.begin(), built_in_names.end());
+    headers.resize(names.size(), "");
+    check(nvrtcCreateProgram(&handle_, fmt::format(wrapper, file.string()).c_str(), "entry=",
+                             static_cast<int>(names.size()), headers.data(), names.data()));
+  }
+  Program(const Program&) = delete;
+  Program& operator=(const Program&) = delete;
+  ~Program() { static_cast<void>(nvrtcDestroyProgram(&handle_)); }
+
+  [[nodiscard]] nvrtcProgram get() const { return handle_; }
+
+  template <class GetSize, class Get>
+  [[nodiscard]] std::string fetch(GetSize get_size, Get get_text) const {
+    std::size_t size_bytes = 0;
+    check(get_size(handle_, &size_bytes));
+    std::string text(size_bytes, '\0');
+    if (size_bytes != 0) check(get_text(handle_, text.data()));
+    return text;
+  }
+
+  [[nodiscard]] const char* lowered(const std::string& expression) const {
+    const char* name = nullptr;
+    check(nvrtcGetLoweredName(handle_, expression.c_str(), &name));
+    return name;
+  }
+
+ private:
+  nvrtcProgram handle_ = nullptr;
+};
+
+}  // namespace
+
+KernelImage compile_file(const KernelSource& source, int architecture) {
+  const int known = known_architecture(architecture);
+  const std::vector<std::string> options =
+      options_for(source, fmt::format("{}_{}", known == architecture ? "sm" : "compute", known));
+  std::vector<const char*> words(options.size());
+  std::ranges::transform(options, words.begin(), &std::string::c_str);
+
+  const Program program(source.file);
+  const std::string signature = fmt::format("gpugauge_signature<decltype({})>", source.entry);
+  check(nvrtcAddNameExpression(program.get(), source.entry.c_str()));
+  check(nvrtcAddNameExpression(program.get(), signature.c_str()));
+  if (nvrtcCompileProgram(program.get(), static_cast<int>(words.size()), words.data()) !=
+      NVRTC_SUCCESS) {
+    const std::string log = program.fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog);
+    throw std::runtime_error(fmt::format("{} does not compile with the entry {}:\n{}",
+                                         source.file.filename().string(), source.entry,
+                                         log.c_str()));
+  }
+  std::string code = program.fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN);
+  if (code.empty()) code = program.fetch(nvrtcGetPTXSize, nvrtcGetPTX);
+  return {code, program.lowered(source.entry), parameters_in(program.lowered(signature))};
+}
+
+}  // namespace gpugauge::cuda

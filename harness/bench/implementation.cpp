@@ -1,0 +1,201 @@
+#include <fmt/format.h>
+
+#include <deque>
+#include <future>
+#include <mutex>
+#include <numeric>
+
+#include "bench/offer.hpp"
+#include "measure/problem_data.hpp"
+#include "report/report_json.hpp"
+
+namespace gpugauge {
+namespace {
+
+/// The latest kernels of one file, and its compile errors. Several threads may fill it at once.
+class KernelCache {
+ public:
+  explicit KernelCache(Compiler compiler) : compiler_(std::move(compiler)) {}
+
+  CompiledKernel compile(Device& device, const JsonNode& described) {
+    KernelSource source{described.at("file").text(), described.at("entry").text()};
+    for (const JsonNode& option : described.items_of("options")) {
+      source.options.push_back(option.text());
+    }
+    const std::string key =
+        fmt::format("{} {}", device.describe().id, fmt::join(source.options, "\n"));
+    return entry(key, [this, &device, source] { return compiler_.compile(device, source); }).get();
+  }
+
+ private:
+  static constexpr std::size_t most_kept = 256;
+  using Entry = std::pair<std::string, std::shared_future<CompiledKernel>>;
+
+  std::shared_future<CompiledKernel> entry(const std::string& key,
+                                           const std::function<CompiledKernel()>& make) {
+    const std::lock_guard lock(mutex_);
+    const auto found = std::ranges::find(kept_, key, &Entry::first);
+    if (found != kept_.end()) return found->second;
+    if (kept_.size() == most_kept) kept_.pop_front();
+    return kept_.emplace_back(key, std::async(std::launch::deferred, make)).second;
+  }
+
+  Compiler compiler_;
+  std::mutex mutex_;
+  std::deque<Entry> kept_;
+};
+
+Compiler compiler_for(const std::string& backend, const Catalog& catalog) {
+  for (const Compiler& compiler : catalog.registry.compilers) {
+    if (compiler.backend == backend) return compiler;
+  }
+  std::string why = "there is no compiler for " + backend;
+  for (const Unavailable& missing : catalog.unavailable) {
+    if (missing.what == backend + "/compiler") why = explain(missing);
+  }
+  return {backend,
+          [why](Device&, const KernelSource&) -> CompiledKernel { throw std::runtime_error(why); }};
+}
+
+Json buffer_json(const Buffer& buffer) {
+  const BufferSpec& spec = *buffer.spec;
+  const ElementType type = spec.type.value_or(types::u8);
+  std::vector<std::size_t> shape = spec.shape;
+  // An array with no axes is a scalar, but a buffer with no shape is a row.
+  if (!spec.type || (shape.empty() && spec.elements() != 1)) {
+    shape = {spec.size_bytes / type.size_bytes()};
+  }
+  std::vector<std::size_t> strides = spec.strides;
+  if (strides.empty()) {
+    strides.resize(shape.size());
+    std::exclusive_scan(shape.rbegin(), shape.rend(), strides.rbegin(), std::size_t{1},
+                        std::multiplies());
+  }
+  return {{"name", spec.name},
+          {"is_output", holds_result(spec.role)},
+          {"address", reinterpret_cast<std::uintptr_t>(buffer.handle.get())},
+          {"size_bytes", buffer.size_bytes},
+          {"type", type.name},
+          {"shape", shape},
+          {"strides", strides}};
+}
+
+std::vector<std::size_t> counts_of(const JsonNode& node, const char* key) {
+  std::vector<std::size_t> counts;
+  for (const JsonNode& item : node.items_of(key)) counts.push_back(item.count());
+  return counts;
+}
+
+Enqueue zeroing(Device& device, const Buffer& buffer) {
+  if (buffer.size_bytes % sizeof(std::uint32_t) == 0) {
+    return [&device, buffer] { device.fill(buffer, 0); };
+  }
+  const Buffer zeros = upload_table(device, std::vector<std::byte>(buffer.size_bytes));
+  return [&device, zeros, buffer] { device.copy(zeros, buffer); };
+}
+
+Prepared bind_launch(Device& device, const CompiledKernel& kernel, const JsonNode& described,
+                     Buffers problem_buffers) {
+  std::vector<Buffer> buffers(problem_buffers.begin(), problem_buffers.end());
+  std::uint64_t scratch_bytes = 0;
+  for (const std::size_t size_bytes : counts_of(described, "scratch")) {
+    buffers.push_back(device.allocate(size_bytes));
+    scratch_bytes += size_bytes;
+  }
+  const std::vector<JsonNode> arguments = described.items_of("arguments");
+  require_matching_arguments(kernel.parameter_types, arguments, buffers);
+  KernelLaunch launch{counts_of(described, "grid"), counts_of(described, "block"),
+                      described.at("shared_bytes").count()};
+  for (const JsonNode& argument : arguments) {
+    KernelLaunch::Argument& added = launch.arguments.emplace_back();
+    if (const auto position = argument.find("buffer")) added.buffer = buffers[position->count()];
+    for (const std::size_t byte : counts_of(argument, "bytes")) {
+      added.value.push_back(static_cast<std::byte>(byte));
+    }
+  }
+  Prepared prepared = kernel.bind(launch);
+  std::vector<Enqueue> steps;
+  for (const std::size_t position : counts_of(described, "zeroed")) {
+    steps.push_back(zeroing(device, buffers[position]));
+  }
+  steps.push_back(prepared.work);
+  prepared.work = in_sequence(steps);
+  prepared.scratch_bytes = scratch_bytes;
+  return prepared;
+}
+
+Prepared bind_function(const JsonNode& bound) {
+  const auto function = std::make_shared<python::Object>(bound.at("number").count());
+  Prepared prepared = [function] { function->step(/*is_after=*/false); };
+  prepared.after = [function] { function->step(/*is_after=*/true); };
+  prepared.is_host_timed = bound.at("host_timed").boolean();
+  return prepared;
+}
+
+/// A kernel's failures come from C++, which knows nothing of the line that declared it.
+template <class Action>
+auto at_place(const std::string& place, const Action& action) {
+  try {
+    return action();
+  } catch (const OutOfMemory&) {
+    throw;
+  } catch (const std::runtime_error& error) {
+    throw std::runtime_error(place + ": " + error.what());
+  }
+}
+
+/// Arrays carry their types and strides, so even values that are `opt_in` are on offer.
+std::vector<std::string> everything_of(const Workload& workload) {
+  std::vector<std::string> honoured;
+  for (const Parameter& parameter : workload.parameters) {
+    honoured.push_back(parameter.name);
+    for (const std::string& choice : parameter.choices) {
+      honoured.push_back(parameter.name + "=" + choice);
+    }
+  }
+  return honoured;
+}
+
+}  // namespace
+
+Implementation bench_implementation(const JsonNode& declared, const Workload* workload,
+                                    const Catalog& catalog) {
+  Implementation made{declared.at("workload").text(), declared.at("backend").text(),
+                      declared.at("name").text(), declared.at("summary").text()};
+  if (workload != nullptr) made.honours = everything_of(*workload);
+  const std::uint64_t number = declared.at("number").count();
+  const auto kernels = std::make_shared<KernelCache>(compiler_for(made.backend, catalog));
+  made.prepare = [number, kernels, place = declared.at("place").text()](
+                     Device& device, const Params& params, Buffers buffers) {
+    const auto reply =
+        python::ask({{"verb", "prepare"},
+                     {"number", number},
+                     {"params", params_json(params)},
+                     {"buffers", json_list(buffers, buffer_json)},
+                     {"device", device.describe().id},
+                     {"queue", reinterpret_cast<std::uintptr_t>(device.native_queue())}});
+    const JsonNode root = reply->root();
+    if (root.find("number")) return bind_function(root);
+    Prepared prepared;
+    for (const JsonNode& each : root.items_of("alternatives")) {
+      prepared.alternatives.push_back(params_from(each));
+    }
+    if (!prepared.alternatives.empty()) return prepared;
+    prepared = at_place(place, [&] {
+      return bind_launch(device, kernels->compile(device, root.at("source")), root.at("launch"),
+                         buffers);
+    });
+    prepared.work = [place, launch = prepared.work] { at_place(place, launch); };
+    return prepared;
+  };
+  if (declared.at("is_kernel").boolean()) {
+    made.precompile = [number, kernels](Device& device, const Params& params) {
+      const auto source =
+          python::ask({{"verb", "source"}, {"number", number}, {"params", params_json(params)}});
+      kernels->compile(device, source->root());
+    };
+  }
+  return made;
+}
+
+}  // namespace gpugauge

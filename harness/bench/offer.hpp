@@ -1,0 +1,24 @@
+#pragma once
+
+#include "bench/python.hpp"
+#include "catalog/modules.hpp"
+
+/// What a bench file declares, as the harness's own workloads and implementations.
+namespace gpugauge {
+
+Workload bench_workload(const JsonNode& declared);
+
+/// `workload` is null if it is not known yet.
+Implementation bench_implementation(const JsonNode& declared, const Workload* workload,
+                                    const Catalog& catalog);
+
+/// Throws unless the launch's arguments, as Python describes them, suit the kernel's parameters.
+void require_matching_arguments(const std::vector<std::string>& parameter_types,
+                                const std::vector<JsonNode>& arguments, Buffers buffers);
+
+/// The limit for an output of this type, where the reference in the working precision is
+/// `reference_error` off, and an output has `terms` inputs on average.
+double default_limit(const ElementType& type, const ElementType& coarsest_input,
+                     double reference_error, double terms);
+
+}  // namespace gpugauge

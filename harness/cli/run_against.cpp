@@ -1,0 +1,90 @@
+#include <fmt/core.h>
+
+#include <cstdlib>
+#include <random>
+
+#include "cli/run_flags.hpp"
+#include "cli/shared_flags.hpp"
+#include "compare/comparison.hpp"
+#include "supervise/base_selection.hpp"
+
+namespace gpugauge {
+namespace {
+
+std::filesystem::path base_report_file(const RunFlags& flags, std::filesystem::path own) {
+  const std::filesystem::path taken = std::filesystem::weakly_canonical(own);
+  const std::string usual = own.replace_extension(".base" + own.extension().string());
+  std::filesystem::path file = output_file(flags, "--base-out", flags.base_out.value_or(usual));
+  if (std::filesystem::weakly_canonical(file) == taken) {
+    throw BadInput("--base-out: each side needs a report of its own");
+  }
+  return file;
+}
+
+void say_if_alike(const std::vector<PluginFile>& own, const std::vector<PluginFile>& base) {
+  if (own != base) return;
+  tell(own.empty() ? "Both sides run the same built-in code: no plug-in or bench file was given."
+                   : "Both sides loaded the same files, byte for byte, so only what those import "
+                     "can differ. A path must be relative to reach the base's copy.");
+}
+
+}  // namespace
+
+void prepare_against(const RunFlags& flags, RunOptions& options) {
+  if (!flags.against) {
+    if (flags.base_out || flags.threshold || flags.max_rounds) {
+      throw BadInput("--base-out, --threshold and --max-rounds go with --against DIR");
+    }
+    return;
+  }
+  if (std::error_code ignored; !std::filesystem::is_directory(*flags.against, ignored)) {
+    throw BadInput(fmt::format("--against {}: there is no such folder", *flags.against));
+  }
+  if (flags.resume || flags.settings().in_process) {
+    throw BadInput(
+        "--against takes turns between two fresh workers, so it cannot go with "
+        "--resume or --in-process");
+  }
+  options.max_rounds = parse_count("--max-rounds", flags.max_rounds.value_or("12"), 1, 1000);
+  options.needs_more_rounds = [threshold =
+                                   parse_percentage("--threshold", flags.threshold.value_or("5%"))](
+                                  const Result& base, const Result& next, double tick_s) {
+    return needs_more_rounds(base, next, threshold, tick_s);
+  };
+  // Each side imports from its own folder first, and its idle threads leave the cores to the other.
+  if (setenv("GPUGAUGE_CWD_FIRST", "1", 1) != 0 || setenv("OMP_WAIT_POLICY", "passive", 0) != 0) {
+    throw std::bad_alloc();
+  }
+}
+
+Side base_side(const RunFlags& flags, const Catalog& catalog, const Survey& survey, Side& own) {
+  namespace fs = std::filesystem;
+  const std::string folder = flags.against.value_or("");
+  Selection selection = flags.selection;
+  // Data is seldom in the repository.
+  if (selection.input && !fs::exists(fs::path(folder) / *selection.input)) {
+    selection.input = fs::absolute(*selection.input);
+  }
+  MeasureOptions options{
+      .input = selection.input.value_or(""), .settings = own.measure.settings, .folder = folder};
+  Report& header = own.live.header();
+  BaseSelection selected;
+  try {
+    Runner runner(catalog, options, 0, [] {});
+    selected = select_in_base(runner, selection, flags.plugins, survey, header.settings.shard);
+    say_if_alike(header.settings.plugins, selected.plugin_files);
+  } catch (const WorkerFailure& failure) {
+    tell(fmt::format("Every case is new, since {} has none of them: {}", folder, failure.what()));
+  }
+
+  header.settings.pairing = fmt::format("{}-{:08x}", header.started, std::random_device()());
+  Report base = header;
+  base.settings.plugins = selected.plugin_files;
+  if (!selected.cases.empty()) base.devices = devices_of(survey, selected.cases);
+  options.plugins = selected.plugins;
+  for (const DeviceRecord& device : base.devices) options.backends.push_back(device.backend);
+  return {selected.cases, options,
+          LiveReport(base_report_file(flags, own.live.file()), base, selected.cases.size())};
+}
+
+}  // namespace gpugauge

@@ -1,0 +1,90 @@
+#include "supervise/base_selection.hpp"
+
+#include "catalog/program.hpp"
+#include "report/json_input.hpp"
+#include "report/json_output.hpp"
+#include "report/report_json.hpp"
+#include "support/text.hpp"
+
+namespace gpugauge {
+namespace {
+
+Json text_or_null(const std::optional<std::string>& text) { return text ? Json(*text) : Json(); }
+
+std::optional<std::string> optional_text(const JsonNode& node, const char* key) {
+  const auto found = node.find(key);
+  return found ? std::optional(found->text()) : std::nullopt;
+}
+
+std::vector<std::string> text_list(const JsonNode& node, const char* key) {
+  std::vector<std::string> texts;
+  for (const JsonNode& item : node.items_of(key)) texts.push_back(item.text());
+  return texts;
+}
+
+/// An empty list would select everything.
+template <class Lacks>
+void drop_what_is_lacking(std::vector<std::string>& names, const Lacks& lacks) {
+  if (names.empty()) return;
+  const std::string first = names.front();
+  std::erase_if(names, lacks);
+  if (names.empty()) throw BadInput("it has no " + first);
+}
+
+}  // namespace
+
+BaseSelection select_in_base(Runner& runner, const Selection& selection,
+                             const std::vector<std::string>& plugins, const Survey& survey,
+                             const std::optional<Shard>& shard) {
+  const Json request = {{"workloads", selection.workloads},
+                        {"suite", text_or_null(selection.suite)},
+                        {"sets", selection.sets},
+                        {"input", text_or_null(selection.input)},
+                        {"devices", selection.devices},
+                        {"impls", comma_separated(selection.impls)},
+                        {"filter", text_or_null(selection.filter)},
+                        {"plugins", plugins},
+                        {"survey", survey_json(survey)},
+                        {"settings", json_of(Settings{.shard = shard})}};
+  const JsonDocument reply(runner.ask(json_text({{"select", request}})), "");
+  BaseSelection base{.plugins = text_list(reply.root(), "plugins"),
+                     .plugin_files = settings_from(reply.root().at("settings")).plugins};
+  for (const JsonNode& each : reply.root().items_of("cases")) {
+    base.cases.push_back({case_from(each), each.at("timed").boolean()});
+  }
+  return base;
+}
+
+std::string answer_base_selection(const JsonNode& request) {
+  Selection selection{text_list(request, "workloads"), optional_text(request, "suite"),
+                      text_list(request, "sets"),      optional_text(request, "input"),
+                      text_list(request, "devices"),   text_list(request, "impls"),
+                      optional_text(request, "filter")};
+  const auto is_missing = [](const std::string& file) { return !std::filesystem::exists(file); };
+  std::vector<std::string> plugins = text_list(request, "plugins");
+  std::erase_if(plugins, is_missing);
+  drop_what_is_lacking(selection.workloads, [&](const std::string& name) {
+    return is_bench_file(name) && is_missing(name);
+  });
+  const Catalog catalog = load_selected_catalog(selection, plugins);
+  drop_what_is_lacking(selection.workloads, [&](const std::string& name) {
+    return !contains(names_of(catalog.registry.workloads), name);
+  });
+  drop_what_is_lacking(selection.impls, [&](const std::string& name) {
+    return !contains(names_of(catalog.registry.implementations), name);
+  });
+  const std::vector<SelectedCase> cases = select_cases(
+      catalog, parse_survey(request.at("survey").text()), select_problems(catalog, selection),
+      selection, settings_from(request.at("settings")).shard);
+  const auto case_json = [](const SelectedCase& each) {
+    Json json = json_of(each);
+    json["host"] = each.host;
+    json["timed"] = each.timed;
+    return json;
+  };
+  return json_text({{"cases", json_list(cases, case_json)},
+                    {"plugins", plugins},
+                    {"settings", json_of(Settings{.plugins = catalog.plugin_files})}});
+}
+
+}  // namespace gpugauge

@@ -1,0 +1,243 @@
+"""The harness's buffers as each library's own arrays, without a copy."""
+
+import contextlib
+import ctypes
+import importlib
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpugauge._errors import Error, Unsupported
+
+#: The harness's names of element types, and NumPy's and PyTorch's.
+TYPES = {
+    "f16": "float16",
+    "bf16": "bfloat16",
+    "f32": "float32",
+    "f64": "float64",
+    "complex-f32": "complex64",
+    "complex-f64": "complex128",
+    "bool": "bool",
+    **{f"i{bits}": f"int{bits}" for bits in (8, 16, 32, 64)},
+    **{f"u{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
+}
+HARNESS_TYPES = {theirs: ours for ours, theirs in TYPES.items()}
+
+
+def dtype_name(dtype: Any) -> str:
+    """ "float32", from a type of NumPy, CuPy or PyTorch, or from a name."""
+    if isinstance(dtype, str) or type(dtype).__module__ == "torch":
+        name = str(dtype).removeprefix("torch.")
+        return TYPES.get(name, name)
+    return str(np.dtype(dtype).name)
+
+
+def numpy_dtype(name: str) -> np.dtype[Any]:
+    return np.dtype(importlib.import_module("ml_dtypes").bfloat16 if name == "bfloat16" else name)
+
+
+def library_of(array: object) -> str:
+    return next(
+        (
+            package
+            for ancestor in type(array).__mro__
+            if (package := ancestor.__module__.partition(".")[0]) in ("torch", "cupy", "pyopencl")
+        ),
+        "numpy",
+    )
+
+
+def to_numpy(name: str, array: Any) -> NDArray[Any]:
+    """A dense array on the host, from one of any library."""
+    library = library_of(array)
+    if library == "torch":
+        host = array.detach().cpu().resolve_conj()
+        if dtype_name(host.dtype) == "bfloat16":
+            array = host.float().numpy().astype(numpy_dtype("bfloat16"))
+        else:
+            array = host.numpy()
+    elif library != "numpy":
+        array = array.get()
+    if not isinstance(array, np.ndarray | np.generic):
+        raise Error(f"{name} must be an array, not {type(array).__name__}")
+    if array.dtype.name not in HARNESS_TYPES:
+        raise Error(f"{name} has the type {array.dtype}; known are: {', '.join(HARNESS_TYPES)}")
+    if array.size == 0:
+        raise Error(f"{name} is empty: its shape is {array.shape}")
+    return np.asarray(array, dtype=array.dtype.newbyteorder("="), order="C")
+
+
+def to_torch(array: NDArray[Any], device: str) -> Any:
+    torch = importlib.import_module("torch")
+    if array.dtype.name == "bfloat16":
+        return torch.tensor(array.astype(np.float32), device=device).bfloat16()
+    return torch.tensor(array, device=device)
+
+
+@dataclass
+class Buffer:
+    """One of a problem's buffers on a device. An untyped one is a row of bytes."""
+
+    name: str
+    is_output: bool
+    address: int
+    size_bytes: int
+    type: str
+    shape: list[int]
+    strides: list[int]
+
+    @property
+    def dtype(self) -> str:
+        if self.type not in TYPES:
+            raise Unsupported(f"{self.name} has the type {self.type}, which the library lacks")
+        return TYPES[self.type]
+
+    def byte_strides(self) -> tuple[int, ...]:
+        return tuple(stride * numpy_dtype(self.dtype).itemsize for stride in self.strides)
+
+
+class NumPy:
+    """How one library sees the buffers, and runs on the timed stream."""
+
+    stream: Any = None
+
+    def __init__(self, device: str, queue: int) -> None:
+        pass
+
+    def view(self, buffer: Buffer) -> Any:
+        memory = (ctypes.c_char * buffer.size_bytes).from_address(buffer.address)
+        dtype = numpy_dtype(buffer.dtype)
+        return np.ndarray(buffer.shape, dtype, memory, strides=buffer.byte_strides())
+
+    def on_stream(self) -> contextlib.AbstractContextManager[Any]:
+        return contextlib.nullcontext()
+
+    def address(self, array: Any) -> int:
+        return int(array.ctypes.data)
+
+    def copy(self, target: Any, source: Any) -> None:
+        target[...] = source
+
+    def spoil(self, array: Any) -> None:
+        if isinstance(array, np.ndarray) and array.flags.writeable:
+            array.fill(spoilt_value(array))
+
+
+def spoilt_value(array: Any) -> float:
+    name = dtype_name(array.dtype)
+    return float("nan") if "float" in name or "complex" in name else 0x5A
+
+
+class Torch(NumPy):
+    def __init__(self, device: str, queue: int) -> None:
+        self.torch = importlib.import_module("torch")
+        self.device = device
+        if device != "cpu":
+            if not self.torch.cuda.is_available():
+                raise Error(f"PyTorch {self.torch.__version__} cannot use this GPU")
+            self.stream = self.torch.cuda.ExternalStream(queue, device=device)
+
+    def view(self, buffer: Buffer) -> Any:
+        if self.device == "cpu":
+            memory = (ctypes.c_char * buffer.size_bytes).from_address(buffer.address)
+            raw = self.torch.frombuffer(memory, dtype=self.torch.uint8)
+        else:
+            raw = self.torch.as_tensor(DeviceBytes(buffer), device=self.device)
+        typed = raw.view(getattr(self.torch, buffer.dtype))
+        return typed.as_strided(buffer.shape, buffer.strides)
+
+    @contextlib.contextmanager
+    def on_stream(self) -> Iterator[None]:
+        stream = self.torch.cuda.stream(self.stream) if self.stream else contextlib.nullcontext()
+        with stream, self.torch.no_grad():
+            yield
+
+    def address(self, array: Any) -> int:
+        return int(array.data_ptr())
+
+    def copy(self, target: Any, source: Any) -> None:
+        target.copy_(source)
+
+    def spoil(self, array: Any) -> None:
+        with self.torch.inference_mode(array.is_inference()):
+            array.fill_(spoilt_value(array))
+
+
+class DeviceBytes:
+    def __init__(self, buffer: Buffer) -> None:
+        self.__cuda_array_interface__ = {
+            "shape": (buffer.size_bytes,),
+            "typestr": "|u1",
+            "data": (buffer.address, False),
+            "version": 2,
+        }
+
+
+class CuPy(NumPy):
+    def __init__(self, device: str, queue: int) -> None:
+        self.cupy = importlib.import_module("cupy")
+        self.ordinal = int(device.partition(":")[2])
+        self.cupy.cuda.Device(self.ordinal).use()
+        self.stream = self.cupy.cuda.ExternalStream(queue, self.ordinal)
+
+    def view(self, buffer: Buffer) -> Any:
+        cuda = self.cupy.cuda
+        memory = cuda.UnownedMemory(buffer.address, buffer.size_bytes, None, self.ordinal)
+        dtype, pointer = numpy_dtype(buffer.dtype), cuda.MemoryPointer(memory, 0)
+        return self.cupy.ndarray(buffer.shape, dtype, pointer, buffer.byte_strides())
+
+    def on_stream(self) -> Any:
+        return self.stream
+
+    def address(self, array: Any) -> int:
+        return int(array.data.ptr)
+
+    def spoil(self, array: Any) -> None:
+        array.fill(spoilt_value(array))
+
+
+class PyOpenCL(NumPy):
+    def __init__(self, device: str, queue: int) -> None:
+        self.opencl = importlib.import_module("pyopencl")
+        self.arrays = importlib.import_module("pyopencl.array")
+        self.stream = self.opencl.CommandQueue.from_int_ptr(queue)
+
+    def view(self, buffer: Buffer) -> Any:
+        return self.arrays.Array(
+            self.stream,
+            tuple(buffer.shape),
+            numpy_dtype(buffer.dtype),
+            data=self.opencl.Buffer.from_int_ptr(buffer.address),
+            strides=buffer.byte_strides(),
+        )
+
+    def address(self, array: Any) -> int:
+        return int(array.base_data.int_ptr)
+
+    def copy(self, target: Any, source: Any) -> None:
+        if not (target.flags.c_contiguous and source.flags.c_contiguous):
+            raise Error("PyOpenCL cannot copy a strided array: write into the output instead")
+        self.opencl.enqueue_copy(
+            self.stream,
+            target.base_data,
+            source.base_data,
+            byte_count=source.nbytes,
+            src_offset=source.offset,
+        )
+
+    def spoil(self, array: Any) -> None:
+        all_ones = np.uint8(0xFF)  # NaN in every float type
+        self.opencl.enqueue_fill_buffer(
+            self.stream, array.base_data, all_ones, array.offset, array.nbytes
+        )
+
+
+LIBRARIES: Mapping[str, type[NumPy]] = {
+    "numpy": NumPy,
+    "torch": Torch,
+    "cupy": CuPy,
+    "pyopencl": PyOpenCL,
+}

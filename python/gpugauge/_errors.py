@@ -1,0 +1,84 @@
+"""Mistakes, told by the user's own file and line."""
+
+import inspect
+import sys
+import sysconfig
+import traceback
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any
+
+PACKAGE = Path(__file__).parent
+LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+
+
+class Error(Exception):
+    """gpugauge could not do what was asked. The message says why."""
+
+
+class Wrong(Error, AssertionError):
+    """A function's output did not match its reference."""
+
+
+class Unsupported(Exception):
+    """Raise it from an implementation's `setup` for a problem that it does not take."""
+
+
+class Refused(Error):
+    """A bench file that cannot be run as it is written: the command exits 2."""
+
+
+def _short(file: str) -> str:
+    path = Path(file)
+    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+
+
+def _is_ours(file: str) -> bool:
+    return Path(file).parent == PACKAGE or file.startswith("<frozen")
+
+
+def caller() -> str:
+    """FILE:LINE of the user's statement that is being run."""
+    frame = sys._getframe()
+    while frame.f_back and _is_ours(frame.f_code.co_filename):
+        frame = frame.f_back
+    return f"{_short(frame.f_code.co_filename)}:{frame.f_lineno}"
+
+
+def describe(error: BaseException, place: str = "") -> str:
+    """One message, which starts at the user's deepest line or else at `place`."""
+    if isinstance(error, SyntaxError) and error.filename:
+        return f"{_short(error.filename)}:{error.lineno}: SyntaxError: {error.msg}"
+    for frame in traceback.extract_tb(error.__traceback__):
+        file = frame.filename
+        is_library = file.startswith(LIBRARIES) or "-packages/" in file
+        if not _is_ours(file) and not is_library:
+            place = f"{_short(file)}:{frame.lineno}"
+    text = str(error)
+    if isinstance(error, ModuleNotFoundError):
+        text = f"{text} in {sys.executable}. Install it there, or set GPUGAUGE_PYTHON"
+    elif not isinstance(error, Error | Unsupported):
+        text = f"{type(error).__name__}: {text}"
+    return f"{place}: {text}" if place else text
+
+
+def arguments_for(function: Callable[..., Any], offered: Mapping[str, Any]) -> dict[str, Any]:
+    """Those of `offered` that the function names; all of them if it takes **keywords."""
+    parameters = inspect.signature(function).parameters.values()
+    if any(each.kind is each.VAR_KEYWORD for each in parameters):
+        return dict(offered)
+    for each in parameters:
+        needs_value = each.default is each.empty and each.kind is not each.VAR_POSITIONAL
+        if needs_value and each.name not in offered:
+            name = getattr(function, "__name__", "the function")
+            raise Error(f"{name} asks for '{each.name}', but there is only: {', '.join(offered)}")
+    return {each.name: offered[each.name] for each in parameters if each.name in offered}
+
+
+def call(function: Callable[..., Any], offered: Mapping[str, Any]) -> Any:
+    return function(**arguments_for(function, offered))
+
+
+def resolve(value: Any, offered: Mapping[str, Any]) -> Any:
+    """For an option that is a value, or a function that gives one."""
+    return call(value, offered) if callable(value) else value

@@ -1,0 +1,63 @@
+"""The C++ harness as a library. Its C interface serves every version of Python with one build."""
+
+import ctypes
+import functools
+import json
+import os
+import sys
+from pathlib import Path
+from typing import Any
+
+from gpugauge._errors import Error
+from gpugauge._server import Message, failure, server
+
+PACKAGE = Path(__file__).parent
+#: How to start the command in this Python, whether or not the package is installed in it.
+COMMAND = [sys.executable, str(PACKAGE / "__main__.py")]
+
+
+@functools.cache
+def _library() -> ctypes.CDLL:
+    # A wheel has the modules inside the package, and CMake puts the package among the modules.
+    for folder in (PACKAGE / "lib" / "gpugauge", PACKAGE.parent.parent):
+        if (folder / "harness.so").exists():
+            library = ctypes.CDLL(str(folder / "harness.so"))
+            library.gpugauge_reply.argtypes = [ctypes.c_void_p, ctypes.c_char_p]
+            library.gpugauge_measure.restype = ctypes.c_char_p
+            library.gpugauge_connect(_answer, _step, *map(os.fsencode, [*COMMAND, str(folder)]))
+            return library
+    raise Error("this is the package's source alone. Install it with `pip install .`")
+
+
+def _reply(sink: int, reply: Message) -> None:
+    text = json.dumps(reply, ensure_ascii=False).encode(errors="replace")
+    _library().gpugauge_reply(sink, text)
+
+
+@ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p)
+def _answer(request: bytes, sink: int) -> None:
+    _reply(sink, server.answer(json.loads(request)))
+
+
+@ctypes.CFUNCTYPE(None, ctypes.c_uint64, ctypes.c_bool, ctypes.c_void_p)
+def _step(number: int, is_after: bool, sink: int) -> None:
+    """A call may be timed, so it goes without JSON unless it fails."""
+    bound = server.objects[number]
+    try:
+        bound.after() if is_after else bound.work()
+    except BaseException as error:
+        _reply(sink, failure(error, bound.declared.place))
+
+
+def run_command(arguments: list[str]) -> int:
+    words = [b"gpugauge", *map(os.fsencode, arguments)]
+    argv = (ctypes.c_char_p * (len(words) + 1))(*words, None)
+    return int(_library().gpugauge_main(len(words), argv))
+
+
+def measure_here(request: Message) -> dict[str, Any]:
+    """The result of one case, measured in this process."""
+    reply: dict[str, Any] = json.loads(_library().gpugauge_measure(json.dumps(request).encode()))
+    if "failure" in reply:
+        raise Error(reply["failure"])
+    return reply
