@@ -23,8 +23,9 @@ const Unavailable* find_unavailable(const Survey& survey, const std::string& nam
   return nullptr;
 }
 
-/// Every GPU, and the other devices of each backend that has no GPU.
+/// Every GPU, and the CPUs of each backend that has no GPU.
 bool is_default(const Survey& survey, const DeviceRecord& device) {
+  if (device.type == DeviceType::accelerator) return false;
   return device.type == DeviceType::gpu ||
          std::none_of(survey.devices.begin(), survey.devices.end(), [&](const DeviceRecord& other) {
            return other.backend == device.backend && other.type == DeviceType::gpu;

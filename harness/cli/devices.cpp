@@ -11,8 +11,9 @@ namespace {
 
 void print_survey(const Survey& survey) {
   for (const DeviceRecord& device : survey.devices) {
+    const char* processor = device.type == DeviceType::gpu ? "GPU" : "CPU";
     std::vector<std::string> facts{
-        device.type == DeviceType::gpu ? "GPU" : "CPU",
+        device.type == DeviceType::accelerator ? "accelerator" : processor,
         fmt::format("{:.1f} GiB", static_cast<double>(device.memory_bytes) * 0x1p-30),
         "driver " + device.driver};
     for (const auto& [name, version] : device.libraries) {

@@ -33,6 +33,7 @@ Survey Machine::survey(const std::string& backend_name) {
     for (const Library& library : catalog_->registry.libraries) {
       if (library.backend == backend.name) record.libraries[library.name] = library.version();
     }
+    if (!info.kernel_code.empty()) record.libraries["kernels"] = info.kernel_code;
     found.devices.push_back(record);
   }
   return found;

@@ -27,6 +27,8 @@ void record_exception(Result& result, const Action& action) {
     record(result.accuracy ? Status::error : Status::unsupported, reason.what());
   } catch (const OutOfMemory& reason) {
     record(result.accuracy ? Status::error : Status::skipped, reason.what());
+  } catch (const std::bad_alloc&) {
+    record(result.accuracy ? Status::error : Status::skipped, "the host is out of memory");
   } catch (const std::exception& error) {
     record(Status::error, error.what());
   } catch (...) {

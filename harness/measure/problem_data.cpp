@@ -68,7 +68,9 @@ void require_room(const Problem& problem, const DeviceInfo& device, std::uint64_
     if (!spec.aliases) needed_on_device += spec.size_bytes * (needs_restoring(spec.role) ? 2 : 1);
     largest_buffer = std::max<std::uint64_t>(largest_buffer, spec.size_bytes);
   }
-  if (device.type == DeviceType::cpu) needed_on_host += needed_on_device;
+  if (device.type == DeviceType::cpu || device.shares_host_memory) {
+    needed_on_host += needed_on_device;
+  }
   if (needed_on_host > host_bytes) throw OutOfMemory("host memory", needed_on_host, host_bytes);
   if (needed_on_device > device.memory_bytes) {
     throw OutOfMemory("memory on " + device.id, needed_on_device, device.memory_bytes);

@@ -108,10 +108,9 @@ Result result_from(const JsonNode& node) {
   if (const auto bytes = node.find("scratch_bytes")) result.scratch_bytes = bytes->count();
   if (const auto config = node.find("config")) result.config = params_from(*config);
   for (const JsonNode& each : node.items_of("candidates")) {
-    result.candidates.push_back({params_from(each.at("config")),
-                                 enumerator(each.at("status"), Status::unverified),
-                                 each.text_or("message"), each.find_number("time_s"),
-                                 each.text_or("plan")});
+    result.candidates.push_back(
+        {params_from(each.at("config")), enumerator(each.at("status"), Status::unverified),
+         each.text_or("message"), each.find_number("time_s"), each.text_or("plan")});
   }
   return result;
 }
@@ -164,7 +163,7 @@ Case case_from(const JsonNode& node) {
 DeviceRecord device_from(const JsonNode& node) {
   return {.id = node.at("id").text(),
           .backend = node.text_or("backend"),
-          .type = enumerator(node.at("type"), DeviceType::cpu),
+          .type = enumerator(node.at("type"), DeviceType::accelerator),
           .name = node.text_or("name"),
           .host = node.text_or("host"),
           .driver = node.text_or("driver"),

@@ -73,7 +73,10 @@ std::string_view name_of(Status status) {
 
 std::string_view name_of(Cache cache) { return cache == Cache::cold ? "cold" : "warm"; }
 
-std::string_view name_of(DeviceType type) { return type == DeviceType::gpu ? "gpu" : "cpu"; }
+std::string_view name_of(DeviceType type) {
+  if (type == DeviceType::accelerator) return "accelerator";
+  return type == DeviceType::gpu ? "gpu" : "cpu";
+}
 
 std::string_view name_of(Origin origin) {
   constexpr std::array names{"gpugauge", "Google Benchmark", "NVBench"};

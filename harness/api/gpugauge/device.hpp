@@ -35,7 +35,8 @@ struct Buffer {
 /// A problem's buffers, in the order of `Problem::buffers()`. Capture its elements, not the span.
 using Buffers = std::span<const Buffer>;
 
-enum class DeviceType { gpu, cpu };
+/// An accelerator is any other OpenCL device, such as an FPGA or its emulator.
+enum class DeviceType { gpu, cpu, accelerator };
 
 struct DeviceInfo {
   /// What `--device` takes: "cuda:0".
@@ -47,8 +48,12 @@ struct DeviceInfo {
   std::uint64_t max_buffer_bytes = 0;
   /// An upper bound of the last-level cache, where the driver's own figure cannot be trusted.
   std::uint64_t cache_bytes = 0;
-  /// False for the host itself, where a user's data needs no trip.
+  /// False for the host itself, where a user's data needs no transfer.
   bool needs_transfers = true;
+  /// For an integrated GPU, whose buffers take the host's memory.
+  bool shares_host_memory = false;
+  /// Which of the build's compiled forms of the kernels it runs, such as "sm_90"; may be empty.
+  std::string kernel_code{};
 };
 
 /// One timed call.
