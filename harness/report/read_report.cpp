@@ -52,6 +52,9 @@ Timing timing_from(const JsonNode& node) {
                 .end_to_end_s = node.find_number("end_to_end_s"),
                 .plan_s = node.find_number("plan_s"),
                 .host_timed = node.boolean_or("host_timed", false)};
+  for (const JsonNode& round : node.items_of("end_to_end_rounds_s")) {
+    if (!round.is_null()) timing.end_to_end_rounds_s.push_back(round.number());
+  }
   for (const JsonNode& round : node.at("rounds").items()) {
     const std::vector<JsonNode> items = round.items();
     std::vector<double>& samples = timing.rounds.emplace_back();
@@ -86,6 +89,19 @@ std::vector<Warning> warnings_of(const JsonNode& node) {
   return warnings;
 }
 
+std::optional<CardState> state_of(const JsonNode& device) {
+  const auto node = device.find("state");
+  if (!node) return std::nullopt;
+  CardState state;
+  for (const auto& [name, value] : node->members()) {
+    if (value.is_number()) state.readings[name] = value.number();
+  }
+  for (const JsonNode& reason : node->items_of("throttle_reasons")) {
+    state.throttle_reasons.push_back(reason.text());
+  }
+  return state;
+}
+
 Result result_from(const JsonNode& node) {
   Result result{case_from(node), enumerator(node.at("status"), Status::unverified),
                 node.text_or("message")};
@@ -97,7 +113,9 @@ Result result_from(const JsonNode& node) {
   }
   if (const auto accuracy = node.find("accuracy")) result.accuracy = accuracy_from(*accuracy);
   if (const auto work = node.find("work")) {
-    result.work = Work{.bytes = work->count_or("bytes", 0), .flops = work->count_or("flops", 0)};
+    result.work = Work{.bytes = work->count_or("bytes", 0),
+                       .flops = work->count_or("flops", 0),
+                       .type = work->text_or("type")};
   }
   if (const auto time = node.find("time")) result.time = timing_from(*time);
   result.warnings = warnings_of(node);
@@ -172,8 +190,13 @@ DeviceRecord device_from(const JsonNode& node) {
           .ceilings = {.copy_bytes_per_s = node.find_number("copy_bytes_per_s"),
                        .f32_flops_per_s = node.find_number("f32_flops_per_s"),
                        .empty_kernel_s = node.find_number("empty_kernel_s"),
-                       .clock_tick_s = node.find_number("clock_tick_s")},
-          .warnings = warnings_of(node)};
+                       .clock_tick_s = node.find_number("clock_tick_s"),
+                       .f64_flops_per_s = node.find_number("f64_flops_per_s"),
+                       .f16_flops_per_s = node.find_number("f16_flops_per_s"),
+                       .upload_bytes_per_s = node.find_number("upload_bytes_per_s"),
+                       .download_bytes_per_s = node.find_number("download_bytes_per_s")},
+          .warnings = warnings_of(node),
+          .state = state_of(node)};
 }
 
 Settings settings_from(const JsonNode& node) {

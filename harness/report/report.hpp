@@ -28,6 +28,8 @@ struct Timing {
   std::optional<double> end_to_end_s{};
   std::optional<double> plan_s{};
   bool host_timed = false;
+  /// Each round's own `end_to_end_s`.
+  std::vector<double> end_to_end_rounds_s{};
   /// Set where another tool's file has a summary in place of its samples: the standard deviation of
   /// their logarithms. Not saved.
   std::optional<double> log_deviation{};
@@ -85,7 +87,19 @@ struct Ceilings {
   std::optional<double> f32_flops_per_s{};
   std::optional<double> empty_kernel_s{};
   std::optional<double> clock_tick_s{};
+  std::optional<double> f64_flops_per_s{};
+  std::optional<double> f16_flops_per_s{};
+  std::optional<double> upload_bytes_per_s{};
+  std::optional<double> download_bytes_per_s{};
   bool operator==(const Ceilings&) const = default;
+};
+
+/// What a card's driver said of it under load.
+struct CardState {
+  /// Each has its unit in its name, as in "power_limit_w".
+  std::map<std::string, double> readings{};
+  std::vector<std::string> throttle_reasons{};
+  bool operator==(const CardState&) const = default;
 };
 
 struct DeviceRecord {
@@ -100,6 +114,7 @@ struct DeviceRecord {
   Ceilings ceilings{};
   /// Reasons to doubt all of its times.
   std::vector<Warning> warnings{};
+  std::optional<CardState> state{};
   bool operator==(const DeviceRecord&) const = default;
 };
 
@@ -145,6 +160,7 @@ struct Settings {
   std::vector<PluginFile> plugins{};
   /// The same text in the two reports of one `run --against`, and otherwise empty.
   std::string pairing{};
+  bool energy = false;
   bool operator==(const Settings&) const = default;
 };
 

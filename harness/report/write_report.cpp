@@ -47,7 +47,20 @@ Json json_of(const Timing& timing) {
   json["end_to_end_s"] = number_or_null(timing.end_to_end_s);
   set_if_known(json, "plan_s", timing.plan_s);
   if (timing.host_timed) json["host_timed"] = true;
+  if (!timing.end_to_end_rounds_s.empty()) json["end_to_end_rounds_s"] = timing.end_to_end_rounds_s;
   json["rounds"] = timing.rounds;
+  return json;
+}
+
+Json json_of(const Work& work) {
+  Json json = {{"bytes", work.bytes}, {"flops", work.flops}};
+  if (!work.type.empty()) json["type"] = work.type;
+  return json;
+}
+
+Json json_of(const CardState& state) {
+  Json json = state.readings;
+  json["throttle_reasons"] = state.throttle_reasons;
   return json;
 }
 
@@ -86,8 +99,13 @@ Json json_of(const DeviceRecord& device) {
           {"libraries", device.libraries},
           {"copy_bytes_per_s", number_or_null(device.ceilings.copy_bytes_per_s)},
           {"f32_flops_per_s", number_or_null(device.ceilings.f32_flops_per_s)},
+          {"f64_flops_per_s", number_or_null(device.ceilings.f64_flops_per_s)},
+          {"f16_flops_per_s", number_or_null(device.ceilings.f16_flops_per_s)},
+          {"upload_bytes_per_s", number_or_null(device.ceilings.upload_bytes_per_s)},
+          {"download_bytes_per_s", number_or_null(device.ceilings.download_bytes_per_s)},
           {"empty_kernel_s", number_or_null(device.ceilings.empty_kernel_s)},
           {"clock_tick_s", number_or_null(device.ceilings.clock_tick_s)},
+          {"state", device.state ? json_of(*device.state) : Json()},
           {"warnings", json_of(device.warnings)}};
 }
 
@@ -113,7 +131,7 @@ std::string result_json(const Result& result) {
   json["status"] = name_of(result.status);
   json["message"] = result.message;
   if (result.accuracy) json["accuracy"] = json_of(*result.accuracy);
-  if (result.work) json["work"] = {{"bytes", result.work->bytes}, {"flops", result.work->flops}};
+  if (result.work) json["work"] = json_of(*result.work);
   if (!result.warnings.empty()) json["warnings"] = json_of(result.warnings);
   if (!result.artifacts.empty()) json["artifacts"] = result.artifacts;
   set_if_known(json, "calls_checked", result.calls_checked);

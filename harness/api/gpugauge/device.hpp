@@ -1,9 +1,11 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
 #include <string>
 #include <utility>
@@ -50,6 +52,9 @@ struct DeviceInfo {
   std::uint64_t cache_bytes = 0;
   /// False for the host itself, where a user's data needs no transfer.
   bool needs_transfers = true;
+  /// The card's own, by which the harness asks NVML about it.
+  std::optional<std::array<unsigned char, 16>> uuid{};
+  bool has_tensor_cores = false;
   /// For an integrated GPU, whose buffers take the host's memory.
   bool shares_host_memory = false;
   /// Which of the build's compiled forms of the kernels it runs, such as "sm_90"; may be empty.
@@ -131,6 +136,9 @@ class Device {
 
   /// The `cudaStream_t` or `cl_command_queue`, for code in another language.
   [[nodiscard]] virtual void* native_queue() const { return nullptr; }
+
+  /// As `f32_probe`, for float64 or float16. It has no work where the device lacks the type.
+  [[nodiscard]] virtual Probe float_probe(const ElementType& /*type*/) { return {}; }
 };
 
 /// Work that is several launches, one after the other.

@@ -118,6 +118,13 @@ struct Library {
   std::function<std::string()> version{};
 };
 
+/// A library's matrix product. It sets a device's ceiling for its type if it beats `float_probe`.
+struct MatrixProbe {
+  std::string backend{};
+  ElementType type{};
+  std::function<Probe(Device&)> make{};
+};
+
 /// What the loaded modules offer.
 struct Registry {
   std::vector<Workload> workloads;
@@ -125,12 +132,14 @@ struct Registry {
   std::vector<Implementation> implementations;
   std::vector<Library> libraries;
   std::vector<Compiler> compilers;
+  std::vector<MatrixProbe> matrix_probes;
 
   void add(Workload workload) { workloads.push_back(std::move(workload)); }
   void add(Backend backend) { backends.push_back(std::move(backend)); }
   void add(Implementation implementation) { implementations.push_back(std::move(implementation)); }
   void add(Library library) { libraries.push_back(std::move(library)); }
   void add(Compiler compiler) { compilers.push_back(std::move(compiler)); }
+  void add(MatrixProbe probe) { matrix_probes.push_back(std::move(probe)); }
 };
 
 /// Also differs when the standard library lays out strings or containers in another way.

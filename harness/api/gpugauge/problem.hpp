@@ -96,6 +96,9 @@ inline BufferSpec array_spec(std::string name, Role role, const ElementType& typ
 struct Work {
   std::uint64_t bytes = 0;
   std::uint64_t flops = 0;
+  /// Whose ceiling the flops are held to: "f16", "f32" or "f64". If it is left empty, the harness
+  /// takes the narrowest float among the buffers.
+  std::string type{};
 };
 
 struct Accuracy {
