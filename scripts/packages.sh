@@ -6,7 +6,7 @@ build_packages=(build-essential cmake ninja-build git libfftw3-dev
 optional_packages=(ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libclfft-dev
   libvkfft-dev libboost-dev libjs-chart.js)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev python3-numpy python3-jsonschema
-  python3-pytest)
+  python3-pytest python3-cloudpickle python3-pyopencl)
 heavy_packages=(oclgrind chromium slurmd slurmctld slurm-client munge file clang-format clang-tidy
   libomp-dev shellcheck python3-venv)
 

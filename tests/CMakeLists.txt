@@ -19,6 +19,11 @@ gpugauge_unit_tests(kernels harness-catalog backends-common)
 # The catalog looks for the modules in ../lib.
 set_target_properties(test-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
 add_dependencies(test-kernels gpugauge-modules)
+if(TARGET cuda-nvrtc)
+  gpugauge_unit_tests(nvrtc cuda-nvrtc)
+  target_compile_definitions(test-nvrtc PRIVATE
+                             GPUGAUGE_EXAMPLES="${PROJECT_SOURCE_DIR}/examples/python")
+endif()
 
 gpugauge_add_subdirectories()
 
@@ -36,7 +41,7 @@ foreach(path IN LISTS cli_tests)
   cmake_path(GET path STEM name)
   gpugauge_pytest(cli.${name} cli "not gpu" ${path})
 endforeach()
-gpugauge_pytest(gpu gpu "gpu" ${CMAKE_CURRENT_SOURCE_DIR}/cli)
+gpugauge_pytest(gpu gpu "gpu" ${CMAKE_CURRENT_SOURCE_DIR})
 
 # Slow or heavy checks, for scripts/test --all.
 file(GLOB heavy_tests CONFIGURE_DEPENDS heavy/test_*.py)

@@ -4,6 +4,7 @@ import functools
 import json
 import os
 import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -12,6 +13,8 @@ ROOT = Path(__file__).resolve().parent.parent
 BUILD = Path(os.environ.get("GPUGAUGE_BUILD_DIR", ROOT / "build"))
 PROGRAM = BUILD / "bin" / "gpugauge"
 CTEST_SKIPPED = 77
+# Bench files need what the tests need.
+os.environ["GPUGAUGE_PYTHON"] = sys.executable
 
 
 class Gpugauge:

@@ -16,7 +16,6 @@ namespace fs = std::filesystem;
 
 /// NVRTC has no host headers, yet kernels that were written for nvcc include these.
 constexpr const char* standard_header = R"(#pragma once
-#include <cuda/std/cfloat>
 #include <cuda/std/climits>
 #include <cuda/std/cstddef>
 #include <cuda/std/cstdint>
@@ -24,15 +23,22 @@ using cuda::std::int8_t, cuda::std::int16_t, cuda::std::int32_t, cuda::std::int6
 using cuda::std::uint8_t, cuda::std::uint16_t, cuda::std::uint32_t, cuda::std::uint64_t;
 using cuda::std::intptr_t, cuda::std::uintptr_t;
 )";
-constexpr std::array standard_names{"cfloat",  "float.h",  "climits", "limits.h",
-                                    "cstddef", "stddef.h", "cstdint", "stdint.h"};
-/// What these offer to device code is built in.
-constexpr std::array built_in_names{"cassert", "assert.h", "cmath",    "math.h", "cstdio",
-                                    "stdio.h", "cstdlib",  "stdlib.h", "cuda.h", "cuda_runtime.h"};
+constexpr std::array standard_names{"climits",  "limits.h", "cstddef",
+                                    "stddef.h", "cstdint",  "stdint.h"};
+/// What these offer to device code is built in, or in `wrapper`.
+constexpr std::array built_in_names{"cfloat",  "float.h",  "cassert", "assert.h",
+                                    "cmath",   "math.h",   "cstdio",  "stdio.h",
+                                    "cstdlib", "stdlib.h", "cuda.h",  "cuda_runtime.h"};
 
 /// The name of an instance of `gpugauge_signature` spells out the entry's parameters.
-constexpr const char* wrapper = R"(#define INFINITY __builtin_huge_valf()
-#define NAN __builtin_nanf("")
+constexpr const char* wrapper = R"(#define INFINITY __builtin_bit_cast(float, 0x7f800000)
+#define NAN __builtin_bit_cast(float, 0x7fc00000)
+#define FLT_MAX 0x1.fffffep127f
+#define FLT_MIN 0x1p-126f
+#define FLT_EPSILON 0x1p-23f
+#define DBL_MAX 0x1.fffffffffffffp1023
+#define DBL_MIN 0x1p-1022
+#define DBL_EPSILON 0x1p-52
 #define M_PI 3.14159265358979323846
 #include "{}"
 template <class Kernel> __global__ void gpugauge_signature() {{}}

@@ -3,7 +3,7 @@
 
 #include "bench/offer.hpp"
 
-// docs/python.md gives these rules, and tests/cli/test_limits.py holds them to a zoo of kernels.
+// docs/python.md gives these rules, and tests/heavy/test_limits.py holds them to a zoo of kernels.
 namespace gpugauge {
 namespace {
 

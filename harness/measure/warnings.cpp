@@ -59,7 +59,7 @@ std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const Devi
     for (Sample& sample : samples) sample.device_s = sample.host_s;
     return broken;
   }
-  if (is_host_busy) return std::nullopt;
+  if (is_host_busy && device.type == DeviceType::cpu) return std::nullopt;
   std::vector<double> host_less_busy;
   host_less_busy.reserve(samples.size());
   for (const Sample& sample : samples) host_less_busy.push_back(sample.host_s - sample.busy_s);

@@ -168,7 +168,7 @@ class Supervisor {
   /// The failure stands whatever a second try shows, since a race must not pass by luck.
   void look_for_other_causes(const Attempt& attempt, Result& result) {
     const std::string previous = attempt.runner->previous_case();
-    const bool has_not_begun = result.status == Status::error && !result.work;
+    const bool has_not_begun = result.status == Status::error && !result.accuracy;
     const bool may_be_crowded =
         attempt.procedure.takes_turns && (has_not_begun || result.status == Status::skipped);
     const bool may_be_damaged = is_failure(result.status) && result.status != Status::timeout &&

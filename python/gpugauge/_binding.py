@@ -143,7 +143,8 @@ class BoundFunction:
         offered = {**values, **self.arrays, "stream": self.library.stream}
         if declared.setup:
             with self.library.on_stream():
-                offered["state"] = call(declared.setup, offered)
+                # It lives as long as the work does, even if the function does not name it.
+                self.state = offered["state"] = call(declared.setup, offered)
         self.arguments = arguments_for(declared.function, offered)
         self.returned: Any = None
 

@@ -37,6 +37,10 @@ def _is_ours(file: str) -> bool:
     return Path(file).parent == PACKAGE or file.startswith("<frozen")
 
 
+def is_users(file: str) -> bool:
+    return not (_is_ours(file) or file.startswith(LIBRARIES) or "-packages/" in file)
+
+
 def caller() -> str:
     """FILE:LINE of the user's statement that is being run."""
     frame = sys._getframe()
@@ -50,10 +54,8 @@ def describe(error: BaseException, place: str = "") -> str:
     if isinstance(error, SyntaxError) and error.filename:
         return f"{_short(error.filename)}:{error.lineno}: SyntaxError: {error.msg}"
     for frame in traceback.extract_tb(error.__traceback__):
-        file = frame.filename
-        is_library = file.startswith(LIBRARIES) or "-packages/" in file
-        if not _is_ours(file) and not is_library:
-            place = f"{_short(file)}:{frame.lineno}"
+        if is_users(frame.filename):
+            place = f"{_short(frame.filename)}:{frame.lineno}"
     text = str(error)
     if isinstance(error, ModuleNotFoundError):
         text = f"{text} in {sys.executable}. Install it there, or set GPUGAUGE_PYTHON"

@@ -14,7 +14,7 @@ from typing import Any
 from gpugauge import _binding
 from gpugauge._arrays import Buffer
 from gpugauge._declare import Implementation, Kernel, LibraryFunction, Workload, declared
-from gpugauge._errors import Error, Refused, Unsupported, describe
+from gpugauge._errors import Error, Refused, Unsupported, describe, is_users
 from gpugauge._problem import Problem
 
 Message = dict[str, Any]
@@ -34,6 +34,11 @@ def _execute(path: Path) -> list[Workload]:
     if len(declared) == known:
         raise Error(f"{path.name} declares nothing: it needs @gg.workload, or gg.builtin")
     return declared[known:]
+
+
+def _files_of_modules(names: list[str]) -> list[Path]:
+    files = [str(getattr(sys.modules[name], "__dict__", {}).get("__file__")) for name in names]
+    return [Path(file) for file in files if is_users(file) and os.path.isfile(file)]
 
 
 def _parameter(name: str, default: Any) -> Message:
@@ -82,7 +87,10 @@ class Server:
         self.is_loading = True
         try:
             if path.suffix == ".py":
-                return self.offer(_execute(path), [path])
+                known = set(sys.modules)
+                workloads = _execute(path)
+                imported = _files_of_modules(sorted(sys.modules.keys() - known))
+                return self.offer(workloads, [path, *imported])
             return self.offer(pickle.loads(path.read_bytes()), [])
         finally:
             self.is_loading = False

@@ -64,7 +64,7 @@ REFUSALS = {
     "fft --shard 2/2": "2 is not between 0 and 1",
     "fft --shard 2": "write I/N",
     "fft --resume": "--resume needs --out",
-    "fft --device cpu --resume --out gone.json": "cannot read gone.json",
+    "fft --out -": "it needs a file",
     "fft --out reports/{host}.json": "the folder reports does not exist",
     "fft --out .": "not a regular file",
     "fft --out ''": "the file's name is empty",

@@ -145,6 +145,28 @@ def test_a_full_disk_is_an_error_that_the_older_file_survives(gpugauge, room_byt
     assert left == ({"report.json.partial"} if has_started else set())
 
 
+def test_a_good_report_outlives_runs_that_were_killed_or_interrupted(gpugauge):
+    (gpugauge.folder / "report.json").write_text("yesterday's report")
+    for _ in range(2):
+        with held_at(gpugauge, 1, *FIVE):
+            pass
+        wait_until(lambda: processes_in(gpugauge.folder) == [])
+        assert (gpugauge.folder / "report.json.older").read_text() == "yesterday's report"
+    with held_at(gpugauge, 1, *FIVE) as process:
+        process.send_signal(signal.SIGINT)
+        assert process.wait() == 130
+    assert (gpugauge.folder / "report.json").read_text() == "yesterday's report"
+
+
+def test_a_second_run_on_the_same_report_is_refused(gpugauge):
+    with held_at(gpugauge, 1, *FIVE):
+        assert "another run" in gpugauge.refused("run", *HONEST, "--out=report.json")
+
+
+def test_resume_with_no_report_yet_starts_afresh(gpugauge):
+    assert statuses(gpugauge.run(*HONEST, "--resume")) == ["pass"]
+
+
 def test_a_finished_run_leaves_one_file(gpugauge):
     (gpugauge.folder / "report.json").write_text("yesterday's report")
     assert gpugauge.run(*HONEST)["complete"]

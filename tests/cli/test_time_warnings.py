@@ -12,12 +12,17 @@ FLAGS = {
 }
 
 
+def flags_of(result):
+    """The host may really be busy."""
+    return [each for each in result.get("warnings", []) if each["kind"] != "busy-host"]
+
+
 @pytest.mark.parametrize("impl", FLAGS)
 def test_a_doubtful_time_is_flagged_in_the_report_and_the_table(gpugauge, impl):
     table = gpugauge("run", *MOCK, *LARGE, f"--impl={impl},honest", "--out=report.json").stdout
     results = by_impl(saved_report(gpugauge))
     kind, message = FLAGS[impl]
-    (warning,) = results[impl]["warnings"]
+    (warning,) = flags_of(results[impl])
     assert (results[impl]["status"], warning["kind"]) == ("pass", kind)
     assert message in warning["message"]
     assert "warnings" not in results["honest"]

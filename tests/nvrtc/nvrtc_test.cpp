@@ -1,0 +1,65 @@
+#include "nvrtc.hpp"
+
+#include <gmock/gmock.h>
+#include <unistd.h>
+
+#include <fstream>
+
+namespace gpugauge::cuda {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+KernelImage compile_text(const std::string& text, const std::string& entry, int architecture = 80) {
+  const std::string file = testing::TempDir() + std::to_string(getpid()) + " kernel.cu";
+  std::ofstream(file) << text;
+  const std::shared_ptr<void> removal(nullptr, [&](void*) { unlink(file.c_str()); });
+  return compile_file({file, entry}, architecture);
+}
+
+TEST(Nvrtc, CompilesTheExamples) {
+  const std::filesystem::path folder = GPUGAUGE_EXAMPLES;
+  EXPECT_THAT(compile_file({folder / "softmax.cu", "softmax", {"-DBLOCK=64"}}, 80).parameter_types,
+              ElementsAre("float const*", "float*", "int"));
+  const KernelSource matmul{
+      folder / "matmul.cu",
+      "matmul",
+      {"-DTHREADS_X=8", "-DTHREADS_Y=8", "-DROWS=2", "-DCOLS=2", "-DDEPTH=8"}};
+  EXPECT_THAT(compile_file(matmul, 80).code, testing::StartsWith("\177ELF"));
+}
+
+TEST(Nvrtc, TakesATemplateInstanceAndTheHeadersThatNvccHas) {
+  const std::string text = R"(#include <cuda_runtime.h>
+#include <cuda_fp16.h>
+#include <cuda_bf16.h>
+#include <cooperative_groups.h>
+#include <mma.h>
+#include <cfloat>
+#include <cmath>
+#include <stdint.h>
+namespace mine {
+template <class T, int N> __global__ void fill(T* __restrict__ y, uint64_t n) {
+  constexpr float lowest = -INFINITY;
+  y[n] = fmaxf(lowest, N * FLT_EPSILON * M_PI);
+}
+})";
+  EXPECT_THAT(compile_text(text, "mine::fill<__half, 2>").parameter_types,
+              ElementsAre("__half*", "unsigned long long"));
+}
+
+TEST(Nvrtc, GivesPtxForACardThatItDoesNotKnow) {
+  EXPECT_THAT(compile_text(R"(extern "C" __global__ void empty() {})", "empty", 990).code,
+              HasSubstr(".entry empty"));
+}
+
+TEST(Nvrtc, AnErrorNamesTheUsersLine) {
+  EXPECT_THAT(
+      [] { compile_text("\n__global__ void broken() { undeclared; }", "broken"); },
+      ThrowsMessage<std::runtime_error>(AllOf(HasSubstr("kernel.cu(2)"), HasSubstr("undeclared"))));
+}
+
+}  // namespace
+}  // namespace gpugauge::cuda
