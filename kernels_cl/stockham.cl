@@ -22,7 +22,7 @@ typedef float2 Complex;
 
 #define THREAD ((uint)get_local_id(0))
 #define BLOCK get_group_id(0)
-#define SYNCHRONISE() barrier(CLK_LOCAL_MEM_FENCE)
+#define SYNCHRONISE() barrier(CLK_LOCAL_MEM_FENCE | (OVERWRITES ? CLK_GLOBAL_MEM_FENCE : 0))
 #define ASSUME(condition)
 
 #define COMPLEX(x, y) ((Complex)(x, y))
@@ -33,6 +33,17 @@ typedef float2 Complex;
 #else
 #define LOG2 log2
 #endif
+
+INLINE Complex widen_f16(uint word) {
+  const float2 pair = vload_half2(0, (const half*)&word);
+  return COMPLEX(pair.x, pair.y);
+}
+
+INLINE uint narrow_to_f16(Complex value) {
+  uint word;
+  vstore_half2_rte((float2)(value.x, value.y), 0, (half*)&word);
+  return word;
+}
 
 #define LOAD(caching, address) (*(address))
 #define STORE(caching, address, value) (*(address) = (value))

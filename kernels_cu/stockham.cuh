@@ -1,5 +1,6 @@
 // What the kernel in stockham/kernel/ needs of its language, in CUDA. NVRTC compiles it.
 
+typedef unsigned short ushort;
 typedef unsigned uint;
 typedef unsigned long ulong;
 
@@ -41,10 +42,30 @@ INLINE Complex operator+(Complex a, Complex b) { return {a.x + b.x, a.y + b.y}; 
 INLINE Complex operator-(Complex a, Complex b) { return {a.x - b.x, a.y - b.y}; }
 INLINE Complex operator*(Complex a, Real factor) { return {a.x * factor, a.y * factor}; }
 
+INLINE Complex widen_f16(uint word) {
+  float x, y;
+  asm("{ .reg .b16 x, y; mov.b32 {x, y}, %2; cvt.f32.f16 %0, x; cvt.f32.f16 %1, y; }"
+      : "=f"(x), "=f"(y)
+      : "r"(word));
+  return {x, y};
+}
+
+INLINE uint narrow_to_f16(Complex value) {
+  uint word;
+#if __CUDA_ARCH__ >= 800
+  asm("cvt.rn.f16x2.f32 %0, %2, %1;" : "=r"(word) : "f"(float(value.x)), "f"(float(value.y)));
+#else
+  asm("{ .reg .b16 x, y; cvt.rn.f16.f32 x, %1; cvt.rn.f16.f32 y, %2; mov.b32 %0, {x, y}; }"
+      : "=r"(word)
+      : "f"(float(value.x)), "f"(float(value.y)));
+#endif
+  return word;
+}
+
 // The planner asks for what follows only of a device that has the capability; see Target.
 
 // HAS_CACHE_HINTS. The order is that of Caching, which says when each is right.
-enum { NORMAL, ONCE, FRESH, LASTING };
+enum { NORMAL, ONCE, FRESH, LASTING, COHERENT };
 
 INLINE Complex load_lasting(const Complex* address) {
   Complex value;
@@ -63,6 +84,7 @@ INLINE Complex load_lasting(const Complex* address) {
 template <int caching, class Value>
 INLINE Value load(const Value* address) {
   if constexpr (caching == LASTING) return load_lasting(address);
+  if constexpr (caching == COHERENT) return *address;
   return caching == ONCE ? __ldcs(address) : caching == FRESH ? __ldcg(address) : __ldg(address);
 }
 

@@ -1,9 +1,9 @@
 # One archive for both APIs. A program takes only the half that it calls, and links that half's
 # library itself: NVRTC, or OpenCL.
 add_library(stockham STATIC butterflies.cpp cost.cpp launches.cpp numbers.cpp routes.cpp
-            schedule.cpp shared_layout.cpp source.cpp tables.cpp)
+            schedule.cpp shared_layout.cpp source.cpp tables.cpp transform.cpp)
 target_include_directories(stockham PUBLIC include)
-target_link_libraries(stockham PRIVATE fmt::fmt OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
+target_link_libraries(stockham PRIVATE fmt::fmt-header-only OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # Or the embedded kernel would be shared with another copy of the library in the process.
 set_target_properties(stockham PROPERTIES CXX_VISIBILITY_PRESET hidden)
 file(GLOB kernel CONFIGURE_DEPENDS kernel/*.cl)
@@ -17,3 +17,10 @@ if(GPUGAUGE_HAVE_OPENCL)
   target_sources(stockham PRIVATE opencl.cpp)
   target_include_directories(stockham SYSTEM PRIVATE ${OpenCL_INCLUDE_DIRS})
 endif()
+
+include(CMakePackageConfigHelpers)
+configure_package_config_file(stockham-config.cmake.in stockham-config.cmake
+  INSTALL_DESTINATION lib/cmake/stockham NO_SET_AND_CHECK_MACRO NO_CHECK_REQUIRED_COMPONENTS_MACRO)
+install(TARGETS stockham DESTINATION lib)
+install(FILES include/stockham.hpp DESTINATION include)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/stockham-config.cmake DESTINATION lib/cmake/stockham)

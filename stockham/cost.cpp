@@ -35,6 +35,7 @@ double arithmetic_cost(const Stage& stage, const Schedule& schedule) {
     cost += (butterfly_cost(radix) + exchange) * (1 + 0.7 * idle);
   }
   if (schedule.uses_bluestein) cost = (4 * cost + 20) * ratio(size, stage.length);
+  if (stage.is_round_trip()) cost = 2 * cost + 8;
   return cost + exchange * (schedule.stages_input + schedule.stages_output) / 2;
 }
 
@@ -46,7 +47,7 @@ double access_cost(const Stage& stage, const Schedule& schedule, const Target& t
   const std::size_t point_bytes = stage.complex_bytes();
   if (!(writes ? stage.writes_across() : stage.reads_across())) {
     const std::size_t radix =
-        writes && !schedule.uses_bluestein ? schedule.radices.back() : schedule.radices.front();
+        writes && !stage.transposes(schedule) ? schedule.radices.back() : schedule.radices.front();
     const std::size_t run = std::min(schedule.line_threads, schedule.size() / radix);
     return 0.4 * std::pow(cache_line_bytes / static_cast<double>(run * point_bytes), 2);
   }

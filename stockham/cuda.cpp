@@ -93,8 +93,7 @@ LoadedLaunch load(const Launch& launch, const Kernel& kernel, const std::string&
   return loaded;
 }
 
-void enqueue(const LoadedLaunch& loaded, CUstream stream,
-             const Buffers<const void*, void*>& buffers) {
+void enqueue(const LoadedLaunch& loaded, CUstream stream, const CudaBuffers& buffers) {
   const Launch& launch = loaded.launch;
   if (launch.fusion) {
     const std::size_t offset_bytes = launch.ring_offset_bytes(launch.stages.size() - 1);
@@ -102,11 +101,12 @@ void enqueue(const LoadedLaunch& loaded, CUstream stream,
                   launch.progress_bytes(), stream);
   }
   const std::array<const void*, 3> places{buffers.input, buffers.output, buffers.scratch};
-  std::array<CUdeviceptr, 7> values{address_of(places.at(launch.from.buffer)),
+  std::array<CUdeviceptr, 8> values{address_of(places.at(launch.from.buffer)),
                                     launch.from.offset_bytes,
                                     address_of(places.at(launch.to.buffer)),
                                     launch.to.offset_bytes,
                                     address_of(loaded.tables.get()),
+                                    address_of(buffers.filter),
                                     address_of(buffers.scratch),
                                     launch.units()};
   std::array<void*, values.size()> arguments{};
@@ -123,10 +123,13 @@ void enqueue(const LoadedLaunch& loaded, CUstream stream,
 }  // namespace
 
 struct CudaPlan::State {
+  Recipe recipe;
   std::vector<LoadedLaunch> launches;
+  std::shared_ptr<void> scratch;
 };
 
-CudaPlan::CudaPlan(const Transform& transform) : state_(std::make_shared<State>()) {
+CudaPlan::CudaPlan(const Transform& transform, const Options& options)
+    : state_(std::make_shared<State>()) {
   const auto architecture =
       static_cast<int>(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
                        attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
@@ -137,9 +140,11 @@ CudaPlan::CudaPlan(const Transform& transform) : state_(std::make_shared<State>(
        .unit_shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
        .units = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
        .cache_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)});
-  const Recipe recipe = plan_launches(transform, target);
+  const Recipe& recipe = state_->recipe = plan_launches(transform, target);
   scratch_bytes_ = recipe.scratch_bytes;
   description_ = describe(recipe);
+  if (scratch_bytes_ > 0 && !options.caller_gives_scratch)
+    state_->scratch = allocate(scratch_bytes_);
 
   std::vector<std::future<std::pair<Kernel, std::string>>> compiling;
   compiling.reserve(recipe.launches.size());
@@ -158,7 +163,17 @@ CudaPlan::CudaPlan(const Transform& transform) : state_(std::make_shared<State>(
   STOCKHAM_CALL(cuStreamSynchronize, nullptr);
 }
 
-void CudaPlan::run(CUstream stream, const Buffers<const void*, void*>& buffers) const {
+void CudaPlan::run(CUstream stream, CudaBuffers buffers) const {
+  if (buffers.scratch == nullptr) buffers.scratch = state_->scratch.get();
+  check_buffers(state_->recipe, buffers);
+  const Stage& first = state_->recipe.launches.front().stages.front();
+  const Stage& last = state_->recipe.launches.back().stages.back();
+  if (address_of(buffers.input) % (2 * bytes_of(first.in.type)) != 0 ||
+      address_of(buffers.filter) % (2 * bytes_of(first.in.type)) != 0 ||
+      address_of(buffers.output) % (2 * bytes_of(last.out.type)) != 0 ||
+      address_of(buffers.scratch) % first.complex_bytes() != 0) {
+    throw std::invalid_argument("stockham: a buffer is not aligned to a complex number");
+  }
   for (const LoadedLaunch& launch : state_->launches) enqueue(launch, stream, buffers);
 }
 

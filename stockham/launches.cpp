@@ -70,9 +70,10 @@ constexpr double fusion_gain = 60;
 
 Launch single_launch(const Stage& stage, const Target& target) {
   Launch launch{.stages = {stage}};
-  if (!stage.schedule.uses_bluestein || !target.has_cache_hints) return launch;
+  if (!stage.transposes(stage.schedule) || !target.has_cache_hints) return launch;
   launch.table_reading = Caching::lasting;
-  if (!stage.reads_across()) {
+  const Side& in = stage.in;
+  if (!stage.writes_across() && in.rows.size() == 1 && in.rows.front().stride <= 2 * in.points) {
     launch.reading = launch.writing = Caching::once;
     launch.prefetch_tiles = target.units * stage.schedule.resident_blocks / 2;
   }
@@ -97,7 +98,9 @@ std::optional<Launch> fused_launch(std::vector<Stage> stages, const Target& targ
                 .reading = Caching::once,
                 .writing = Caching::once};
   const std::size_t unit_bytes = launch.group_bytes(0);
-  if (launch.units() * unit_bytes < target.cache_bytes ||
+  // Groups must lie evenly in memory.
+  if (launch.stages.front().in.rows.size() > 1 || launch.stages.back().out.rows.size() > 1 ||
+      launch.units() * unit_bytes < target.cache_bytes ||
       unit_bytes > target.cache_bytes / least_groups_in_cache) {
     return std::nullopt;
   }
@@ -127,6 +130,18 @@ double cost_of(const std::vector<Launch>& launches) {
   return cost;
 }
 
+/// A fused launch has read the whole of a unit before it writes any of it.
+bool can_overwrite(const Launch& launch) {
+  const Stage& first = launch.stages.front();
+  const Stage& last = launch.stages.back();
+  if (!launch.fusion) return can_overwrite(first);
+  const auto has_own_rows = [](const Side& side) {
+    return side.row_bytes() > side.stride * side.number_bytes();
+  };
+  return has_own_rows(first.in) && has_own_rows(last.out) &&
+         first.rows * first.in.row_bytes() == last.rows * last.out.row_bytes();
+}
+
 std::vector<Launch> cheapest_launches(const Transform& transform, const Target& target) {
   std::vector<Launch> singles;
   for (const Stage& stage : plan_stages(transform, target))
@@ -144,33 +159,65 @@ std::vector<Launch> cheapest_launches(const Transform& transform, const Target& 
         i + 1 < stages.size() ? fused_launch({stages[i], stages[i + 1]}, small) : std::nullopt;
     fused.push_back(pair.value_or(single_launch(stages[i], target)));
   }
+  if (transform.in_place && fused.size() == 1 && !can_overwrite(fused.front())) return singles;
   return fused.size() < stages.size() && cost_of(fused) < cost_of(singles) ? fused : singles;
 }
 
-/// Two parts of the scratch space take turns between the input and the output.
-Recipe with_places(std::vector<Launch> launches) {
-  std::array<std::size_t, 3> bytes{};  // the rings, and the two parts
+/// Whether a launch can work on what the one before has left in the place of its own results.
+bool keeps_layout(const Launch& launch) {
+  const Side& in = launch.stages.front().in;
+  const Side& out = launch.stages.back().out;
+  return !launch.fusion && can_overwrite(launch) && in.type == out.type &&
+         in.is_real == out.is_real && in.points == out.points && in.form == out.form;
+}
+
+/// A launch works in place where it can, which spares scratch space and cache. Otherwise two parts
+/// of the scratch space take turns.
+void assign_places(Recipe& recipe) {
+  std::vector<Launch>& launches = recipe.launches;
+  // Where each launch writes: 0 is the output, and 1 and 2 are those parts.
+  std::vector<std::size_t> parts(launches.size());
+  for (std::size_t i = launches.size(); --i > 0;) {
+    const bool spoils_input =
+        i == 1 && parts[i] == 0 && recipe.is_in_place && !can_overwrite(launches[0]);
+    parts[i - 1] = keeps_layout(launches[i]) && !spoils_input ? parts[i] : parts[i] % 2 + 1;
+  }
+  std::array<std::size_t, 3> bytes{};  // of the rings, and of the two parts
   for (std::size_t i = 0; i < launches.size(); ++i) {
     const Launch& launch = launches[i];
     const Stage& last = launch.stages.back();
     bytes[0] = std::max(
         bytes[0], launch.ring_offset_bytes(launch.stages.size() - 1) + launch.progress_bytes());
-    if (i + 1 < launches.size())
-      bytes[1 + i % 2] = std::max(bytes[1 + i % 2], last.rows * last.out.row_bytes());
+    if (parts[i] > 0) bytes[parts[i]] = std::max(bytes[parts[i]], last.rows * last.out.row_bytes());
   }
-  const std::array offsets{round_up(bytes[0], 256),
-                           round_up(bytes[0], 256) + round_up(bytes[1], 256)};
-  for (std::size_t i = 0; i + 1 < launches.size(); ++i) {
-    launches[i].to = launches[i + 1].from = {Place::scratch, offsets[i % 2]};
+  const std::array<Place, 3> places{
+      {{Place::output},
+       {Place::scratch, round_up(bytes[0], 256)},
+       {Place::scratch, round_up(bytes[0], 256) + round_up(bytes[1], 256)}}};
+  recipe.scratch_bytes = places[2].offset_bytes + bytes[2];
+  for (std::size_t i = 0; i < launches.size(); ++i) {
+    Launch& launch = launches[i];
+    launch.from =
+        i > 0 ? launches[i - 1].to : Place{recipe.is_in_place ? Place::output : Place::input};
+    launch.to = places[parts[i]];
+    if (launch.from == launch.to && launch.reading == Caching::normal)
+      launch.reading = Caching::coherent;
   }
-  launches.back().to = {Place::output};
-  return {std::move(launches), offsets[1] + bytes[2]};
 }
 
 }  // namespace
 
 Recipe plan_launches(const Transform& transform, const Target& target) {
-  Recipe recipe = with_places(cheapest_launches(transform, target));
+  const Arrays arrays = arrays_of(transform);
+  Recipe recipe{.launches = cheapest_launches(transform, target),
+                .is_in_place = transform.in_place,
+                .input_bytes = arrays.input.span_bytes(),
+                .output_bytes = arrays.output.span_bytes()};
+  if (transform.kind == Kind::convolve_real || transform.kind == Kind::convolve_complex) {
+    recipe.filter_bytes =
+        Array{transform.type, false, arrays.spectrum.axes}.span_bytes() / transform.batch;
+  }
+  assign_places(recipe);
   for (const Launch& launch : recipe.launches) {
     if (launch.blocks() > std::numeric_limits<int>::max()) {
       throw Unsupported("the batch needs more than 2^31 blocks");
@@ -185,7 +232,8 @@ std::string describe(const Recipe& recipe) {
     for (const Stage& stage : launch.stages) {
       const Schedule& schedule = stage.schedule;
       if (!text.empty()) text += &stage == &launch.stages.front() ? "; " : " + ";
-      text += std::to_string(stage.length) + (schedule.uses_bluestein ? " by Bluestein" : "");
+      text += std::to_string(stage.length) + (schedule.uses_bluestein ? " by Bluestein" : "") +
+              (stage.is_round_trip() ? " and back" : "");
       const char* separator = " = ";
       for (const std::size_t radix : schedule.radices) {
         text += std::exchange(separator, "*") + std::to_string(radix);

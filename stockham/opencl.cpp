@@ -76,14 +76,20 @@ std::shared_ptr<_cl_kernel> compile(cl_context context, cl_device_id device, con
   return {kernel, clReleaseKernel};
 }
 
+void check_size(const std::string& name, cl_mem buffer, std::size_t least_bytes) {
+  if (least_bytes > 0 && info<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE) < least_bytes) {
+    throw std::invalid_argument("stockham: the " + name + " needs " + std::to_string(least_bytes) +
+                                " bytes");
+  }
+}
+
 struct LoadedLaunch {
   Launch launch;
   std::shared_ptr<_cl_kernel> kernel;
   std::shared_ptr<_cl_mem> tables;
 };
 
-void enqueue(const LoadedLaunch& loaded, cl_command_queue queue,
-             const Buffers<cl_mem, cl_mem>& buffers) {
+void enqueue(const LoadedLaunch& loaded, cl_command_queue queue, const OpenclBuffers& buffers) {
   const Launch& launch = loaded.launch;
   const std::array places{buffers.input, buffers.output, buffers.scratch};
   cl_uint index = 0;
@@ -93,8 +99,8 @@ void enqueue(const LoadedLaunch& loaded, cl_command_queue queue,
      ...);
   };
   set(places.at(launch.from.buffer), cl_ulong{launch.from.offset_bytes},
-      places.at(launch.to.buffer), cl_ulong{launch.to.offset_bytes}, loaded.tables.get(), cl_mem{},
-      cl_ulong{launch.units()});
+      places.at(launch.to.buffer), cl_ulong{launch.to.offset_bytes}, loaded.tables.get(),
+      buffers.filter, cl_mem{}, cl_ulong{launch.units()});
   const std::size_t threads = launch.threads();
   const std::size_t all_threads = launch.blocks() * threads;
   check(clEnqueueNDRangeKernel(queue, loaded.kernel.get(), 1, nullptr, &all_threads, &threads, 0,
@@ -105,12 +111,14 @@ void enqueue(const LoadedLaunch& loaded, cl_command_queue queue,
 }  // namespace
 
 struct OpenclPlan::State {
+  Recipe recipe;
   std::vector<LoadedLaunch> launches;
+  std::shared_ptr<_cl_mem> scratch;
   /// A kernel holds its arguments from when they are set until it is enqueued.
   std::mutex arguments;
 };
 
-OpenclPlan::OpenclPlan(cl_command_queue queue, const Transform& transform)
+OpenclPlan::OpenclPlan(cl_command_queue queue, const Transform& transform, const Options& options)
     : state_(std::make_shared<State>()) {
   auto* const context = info<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
   auto* const device = info<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
@@ -119,9 +127,11 @@ OpenclPlan::OpenclPlan(cl_command_queue queue, const Transform& transform)
     throw Unsupported("the device has no double precision");
   }
   const Target target = target_of(device);
-  const Recipe recipe = plan_launches(transform, target);
+  const Recipe& recipe = state_->recipe = plan_launches(transform, target);
   scratch_bytes_ = recipe.scratch_bytes;
   description_ = describe(recipe);
+  if (scratch_bytes_ > 0 && !options.caller_gives_scratch)
+    state_->scratch = allocate(context, scratch_bytes_, nullptr);
   for (const Launch& launch : recipe.launches) {
     Kernel kernel = write_kernel(launch, target);
     const auto compiled = compile(context, device, kernel.source.c_str());
@@ -136,7 +146,18 @@ OpenclPlan::OpenclPlan(cl_command_queue queue, const Transform& transform)
   }
 }
 
-void OpenclPlan::run(cl_command_queue queue, const Buffers<cl_mem, cl_mem>& buffers) const {
+void OpenclPlan::run(cl_command_queue queue, OpenclBuffers buffers) const {
+  const Recipe& recipe = state_->recipe;
+  if (buffers.scratch == nullptr) buffers.scratch = state_->scratch.get();
+  check_buffers(recipe, {buffers.input, buffers.output, buffers.filter, buffers.scratch});
+  check_size("input", buffers.input, recipe.input_bytes);
+  check_size("output", buffers.output, recipe.output_bytes);
+  check_size("filter", buffers.filter, recipe.filter_bytes);
+  check_size("scratch", buffers.scratch, recipe.scratch_bytes);
+  const auto properties =
+      info<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
+  if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
+    throw Unsupported("the queue is out of order");
   const std::lock_guard lock(state_->arguments);
   for (const LoadedLaunch& launch : state_->launches) enqueue(launch, queue, buffers);
 }

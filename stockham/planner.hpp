@@ -10,10 +10,44 @@
 /// From a transform to the source of its kernels, in that order. None of this needs a device.
 namespace stockham {
 
+// transform.cpp
+
+/// What a transform reads, writes or passes from one axis to the next.
+struct Array {
+  Type type = Type::f32;
+  bool is_real = false;
+  Dimensions axes{};
+
+  [[nodiscard]] std::size_t span_bytes() const;
+};
+
+Array dense(Type type, bool is_real, const std::vector<std::size_t>& extents);
+
+/// A transform's arrays. The batch is their slowest axis or their fastest, whichever it is nearer
+/// to in memory, and a spectrogram's frames follow it.
+struct Arrays {
+  std::vector<std::size_t> lengths;
+  /// Of the axes that are transformed.
+  std::size_t slowest = 1;
+  std::size_t fastest = 1;
+  bool is_real = false;
+  Array input{};
+  Array spectrum{};
+  Array output{};
+};
+
+/// Throws std::invalid_argument, with the cause, unless the transform is valid.
+Arrays arrays_of(const Transform& transform);
+
+void check_buffers(const Recipe& recipe, const CudaBuffers& buffers);
+
 // routes.cpp
 
 /// The stages of a transform, in order. Each reads what the one before wrote.
 std::vector<Stage> plan_stages(const Transform& transform, const Target& target);
+
+/// Whether each block writes only over what it has read itself.
+bool can_overwrite(const Stage& stage);
 
 // schedule.cpp
 

@@ -66,6 +66,7 @@ std::pair<Stage, Stage> split(const Stage& whole, std::size_t first_length) {
   first.rest = others.length = whole.length / first_length;
   first.out = others.in = between(whole, whole.parts * whole.length);
   first.writes_decibels = false;
+  (whole.is_round_trip() ? first : others).filter = {};
   others.parts = whole.parts * first_length;
   return {first, others};
 }
@@ -79,8 +80,23 @@ Route in_one_stage(Stage whole, const Target& target) {
   return {whole};
 }
 
+Route in_fewest_stages(const Stage& whole, const Target& target);
+
+/// The last stage of a transform is also the first of its inverse, whose others follow.
+Route there_and_back(const Stage& last, const Target& target) {
+  Stage turn = last;
+  Stage back = last;
+  turn.out = back.in = between(last, last.parts * last.length);
+  turn.writes_decibels = false;
+  back.filter = {};
+  std::swap(back.parts, back.length);
+  const Route home = in_one_stage(back, target);
+  return joined(in_one_stage(turn, target), home.empty() ? in_fewest_stages(back, target) : home);
+}
+
 Route in_stages(const Stage& whole, std::size_t count, const Target& target) {
-  if (count == 1) return in_one_stage(whole, target);
+  if (count == 1)
+    return whole.is_round_trip() ? there_and_back(whole, target) : in_one_stage(whole, target);
   Route best;
   for (const std::size_t length : first_lengths(whole.length, count)) {
     const auto [first, others] = split(whole, length);
@@ -100,20 +116,18 @@ Route in_fewest_stages(const Stage& whole, const Target& target) {
   return route;
 }
 
-/// The transform as a convolution with a chirp: one transform there, and one back.
+/// The transform as a convolution with a chirp. Only its first stage reads the caller's filter.
 Route by_bluestein(const Stage& whole, std::size_t padded_length, const Target& target) {
-  Stage there = whole;
-  there.length = padded_length;
-  there.chirp_length = whole.length;
-  Stage back = there;
-  there.out = back.in = between(whole, padded_length);
-  there.in.weights = Weights::chirp;
-  there.out.weights = Weights::chirp_filter;
-  there.out.conjugates = true;
-  there.writes_decibels = false;
-  back.out.weights = Weights::conjugate_chirp;
-  back.out.conjugates = !whole.out.conjugates;
-  return joined(in_fewest_stages(there, target), in_fewest_stages(back, target));
+  Stage padded = whole;
+  padded.length = padded_length;
+  padded.chirp_length = whole.length;
+  padded.filter = {Filtering::chirp_round_trip};
+  padded.in.weights = Weights::chirp;
+  padded.out.weights = Weights::conjugate_chirp;
+  padded.out.conjugates = !whole.out.conjugates;
+  Route route = in_fewest_stages(padded, target);
+  if (!route.empty()) route.front().filter = whole.filter;
+  return route;
 }
 
 /// Splits the length or, if that is cheaper for one with a large prime factor, pads it for
@@ -168,16 +182,20 @@ Stage in_forms(Stage whole, Form in, Form out) {
   return whole;
 }
 
+/// Only lines that lie end to end are paired.
+Route as_pairs(const Stage& axis, Form in, Form out, const Target& target) {
+  return axis.columns > 1 ? Route{} : in_one_stage(in_forms(axis, in, out), target);
+}
+
 Route from_real(const Stage& axis, const Target& target) {
-  Route route =
-      in_one_stage(axis.length % 2 == 0 ? in_forms(axis, Form::packed_real, Form::packed_spectrum)
-                                        : in_forms(axis, Form::row_pair, Form::spectrum_pair),
-                   target);
-  if (!route.empty()) return route;
+  Route route = axis.length % 2 == 0
+                    ? in_one_stage(in_forms(axis, Form::packed_real, Form::packed_spectrum), target)
+                    : as_pairs(axis, Form::row_pair, Form::spectrum_pair, target);
+  if (!route.empty() && axis.columns == 1) return route;
   Stage whole = in_forms(axis, Form::real, Form::whole);
   whole.out.points = axis.length / 2 + 1;
-  route = by_symmetry(whole, target);
-  keep_cheaper(route, in_several_stages(whole, target));
+  keep_cheaper(route, by_symmetry(whole, target));
+  keep_cheaper(route, complex_route(whole, target));
   return route;
 }
 
@@ -187,24 +205,18 @@ Route to_real(const Stage& axis, const Target& target) {
     whole.in.points = whole.out.points = whole.length;
     return complex_route(whole, target);
   }
-  Route paired = in_one_stage(in_forms(axis, Form::spectrum_pair, Form::row_pair), target);
+  Route paired = as_pairs(axis, Form::spectrum_pair, Form::row_pair, target);
   if (!paired.empty()) return paired;
-  return in_several_stages(in_forms(axis, Form::half_spectrum, Form::real), target);
+  return complex_route(in_forms(axis, Form::half_spectrum, Form::real), target);
 }
 
-/// What a transform reads, writes or passes from one axis to the next. The batch is an axis too.
-struct Array {
-  Type type = Type::f32;
-  bool is_real = false;
-  Dimensions axes{};
-};
-
-Array dense(Type type, bool is_real, const std::vector<std::size_t>& extents) {
-  Dimensions axes(extents.size());
-  for (std::size_t i = axes.size(), stride = 1; i-- > 0; stride *= extents[i]) {
-    axes[i] = {extents[i], stride};
-  }
-  return {type, is_real, axes};
+/// An axis there, through the filter and back, without a stop at its spectrum.
+Route round_trip(Stage axis, const Target& target) {
+  if (rough_part(axis.length) > 1) return {};
+  axis.filter.use = Filtering::round_trip;
+  axis.out.conjugates = true;
+  return axis.in.is_real ? as_pairs(axis, Form::row_pair, Form::row_pair, target)
+                         : complex_route(axis, target);
 }
 
 /// Joins the axes that one stride can walk.
@@ -241,57 +253,132 @@ Stage whole_axis(const Array& in, const Array& out, std::size_t axis, std::size_
   return stage;
 }
 
+/// Plans a transform's axes in turn. Each reads what the one before wrote.
+class Itinerary {
+ public:
+  Itinerary(const Transform& transform, Arrays arrays, const Target& target)
+      : transform_(transform), arrays_(std::move(arrays)), target_(target) {
+    for (std::size_t axis = arrays_.fastest + 1; axis-- > arrays_.slowest;) {
+      if (arrays_.lengths[axis] > 1 || is_real(axis)) axes_.push_back(axis);
+    }
+    if (axes_.empty()) axes_.push_back(arrays_.fastest);
+  }
+
+  Route route() && {
+    switch (transform_.kind) {
+      case Kind::r2c:
+      case Kind::c2c:
+      case Kind::c2c_inverse:
+      case Kind::power:
+      case Kind::spectrogram:
+        for (const std::size_t axis : axes_)
+          add(axis, transform_.kind == Kind::c2c_inverse, axis == axes_.back());
+        break;
+      case Kind::c2r:
+        add_way_back(axes_.size());
+        break;
+      case Kind::convolve_real:
+      case Kind::convolve_complex:
+        add_convolution();
+        break;
+    }
+    return std::move(route_);
+  }
+
+ private:
+  [[nodiscard]] bool is_real(std::size_t axis) const {
+    return arrays_.is_real && axis == arrays_.fastest;
+  }
+
+  [[nodiscard]] Stage whole(std::size_t axis, bool is_inverse, bool is_last) const {
+    Stage stage = whole_axis(route_.empty() ? arrays_.input : arrays_.spectrum,
+                             is_last ? arrays_.output : arrays_.spectrum, axis,
+                             arrays_.lengths[axis], is_inverse);
+    stage.in.window = transform_.window;
+    stage.writes_decibels =
+        is_last && (transform_.kind == Kind::power || transform_.kind == Kind::spectrogram);
+    return stage;
+  }
+
+  void append(const Route& next) { route_.insert(route_.end(), next.begin(), next.end()); }
+
+  void add(std::size_t axis, bool is_inverse, bool is_last, const Filter& filter = {}) {
+    Stage stage = whole(axis, is_inverse, is_last);
+    stage.filter = filter;
+    const Route next = (!is_real(axis) ? complex_route
+                        : is_inverse   ? to_real
+                                       : from_real)(stage, target_);
+    if (next.empty()) {
+      throw Unsupported("a length of " + std::to_string(stage.length) +
+                        " needs more than the device's " +
+                        std::to_string(target_.block_shared_bytes) + " bytes of local memory and " +
+                        std::to_string(target_.block_threads) + " threads a block");
+    }
+    append(next);
+  }
+
+  /// The inverse of the fastest `count` axes.
+  void add_way_back(std::size_t count) {
+    for (std::size_t i = count; i-- > 0;) add(axes_[i], /*is_inverse=*/true, i == 0);
+  }
+
+  void add_convolution() {
+    const std::size_t others = axes_.size() - 1;
+    for (std::size_t i = 0; i < others; ++i) add(axes_[i], /*is_inverse=*/false, /*is_last=*/false);
+    Stage turn = whole(axes_.back(), /*is_inverse=*/false, others == 0);
+    turn.filter = {Filtering::on_reading, transform_.type, product(transform_.shape),
+                   arrays_.slowest == 0 ? transform_.batch : 1};
+    const Route joint = round_trip(turn, target_);
+    append(joint);
+    if (joint.empty()) {
+      add(axes_.back(), /*is_inverse=*/false, /*is_last=*/false);
+      add(axes_.back(), /*is_inverse=*/true, others == 0, turn.filter);
+    }
+    add_way_back(others);
+  }
+
+  const Transform& transform_;
+  Arrays arrays_;
+  const Target& target_;
+  /// Those that need a transform, fastest first.
+  std::vector<std::size_t> axes_;
+  Route route_;
+};
+
+/// A transform of length 1 copies.
+Route copy(Array from, Array to, const Target& target) {
+  from.axes.emplace_back();
+  to.axes.emplace_back();
+  const Form form = from.is_real ? Form::real : Form::whole;
+  return in_one_stage(in_forms(whole_axis(from, to, from.axes.size() - 1, 1, false), form, form),
+                      target);
+}
+
 }  // namespace
 
-std::size_t bytes_of(Type type) {
-  switch (type) {
-    case Type::f32:
-      return 4;
-    case Type::f64:
-      return 8;
-  }
-  throw std::invalid_argument("stockham: unknown type");
+bool can_overwrite(const Stage& stage) {
+  const auto in_bytes = [](const Side& side, Dimensions axes) {
+    for (Dimension& axis : axes) axis.stride *= axis.extent > 1 ? side.number_bytes() : 0;
+    return axes;
+  };
+  const Side& in = stage.in;
+  const Side& out = stage.out;
+  const bool has_whole_rows = !stage.writes_across() && in.stride == 1 && out.stride == 1;
+  const bool has_same_points = stage.parts == 1 && in.number_bytes() == out.number_bytes() &&
+                               in.form == out.form && in.stride == out.stride &&
+                               in.columns == out.columns;
+  return in_bytes(in, in.rows) == in_bytes(out, out.rows) && (has_whole_rows || has_same_points);
 }
 
 std::vector<Stage> plan_stages(const Transform& transform, const Target& target) {
-  const Kind kind = transform.kind;
-  const bool is_real = kind != Kind::c2c && kind != Kind::c2c_inverse;
-  const bool is_inverse = kind == Kind::c2r || kind == Kind::c2c_inverse;
-  std::vector<std::size_t> lengths = transform.shape;
-  lengths.insert(lengths.begin(), transform.batch);
-  std::vector<std::size_t> bins = lengths;
-  if (is_real) bins.back() = bins.back() / 2 + 1;
-  const Array signal = dense(transform.type, is_real, lengths);
-  const Array spectrum = dense(transform.type, false, bins);
-  const Array results = dense(transform.type, kind == Kind::power, bins);
-
-  const std::size_t fastest = lengths.size() - 1;
-  std::vector<std::size_t> order;
-  for (std::size_t axis = fastest; axis > 0; --axis) {
-    if (lengths[axis] > 1 || (is_real && axis == fastest)) order.push_back(axis);
-  }
-  if (order.empty()) order.push_back(fastest);
-  if (kind == Kind::c2r) std::reverse(order.begin(), order.end());
-
-  std::vector<Stage> stages;
-  for (const std::size_t axis : order) {
-    const Array& in = axis == order.front() && kind != Kind::c2r ? signal : spectrum;
-    const Array& out = axis != order.back() ? spectrum : kind == Kind::c2r ? signal : results;
-    Stage whole = whole_axis(in, out, axis, lengths[axis], is_inverse);
-    whole.writes_decibels = kind == Kind::power && axis == order.back();
-    const auto plan = !is_real || axis != fastest ? complex_route
-                      : is_inverse                ? to_real
-                                                  : from_real;
-    const Route route = plan(whole, target);
-    if (route.empty()) {
-      throw Unsupported("a length of " + std::to_string(lengths[axis]) +
-                        " needs more than the device's " +
-                        std::to_string(target.block_shared_bytes) + " bytes of local memory and " +
-                        std::to_string(target.block_threads) + " threads a block");
-    }
-    stages.insert(stages.end(), route.begin(), route.end());
-  }
-  return stages;
+  Arrays arrays = arrays_of(transform);
+  Route route = Itinerary(transform, arrays, target).route();
+  if (!transform.in_place || route.size() > 1 || can_overwrite(route.front())) return route;
+  const Array output = arrays.output;
+  std::vector<std::size_t> extents;
+  for (const Dimension& axis : output.axes) extents.push_back(axis.extent);
+  arrays.output = dense(output.type, output.is_real, extents);
+  return joined(Itinerary(transform, arrays, target).route(), copy(arrays.output, output, target));
 }
 
 }  // namespace stockham

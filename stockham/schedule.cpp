@@ -50,7 +50,7 @@ std::vector<Radices> radix_lists(std::size_t size, std::size_t spare_passes, boo
 bool can_exchange_by_halves(const Stage& stage, const Schedule& schedule) {
   const std::size_t radix = schedule.radices.front();
   return schedule.tile_lines == 1 && radix % 2 == 0 && schedule.line_threads % radix == 0 &&
-         !schedule.uses_bluestein && !schedule.stages_input && !schedule.stages_output &&
+         !stage.transposes(schedule) && !schedule.stages_input && !schedule.stages_output &&
          !stage.pairs_rows();
 }
 
@@ -99,7 +99,9 @@ bool complete(const Stage& stage, const Target& target, Schedule& schedule) {
            schedule.size() / radix * stage.complex_bytes() < 32;
   };
   schedule.stages_input = is_short(schedule.radices.front()) && !stage.pairs_rows();
-  schedule.stages_output = is_short(schedule.radices.back()) || stage.untangles();
+  schedule.stages_output =
+      stage.untangles() ||
+      is_short(stage.is_round_trip() ? schedule.radices.front() : schedule.radices.back());
   if (!fit_shared_memory(stage, target, schedule) || !fit_registers(stage, schedule)) return false;
   schedule.cost = cost_of(stage, schedule, target);
   return true;

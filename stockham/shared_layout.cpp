@@ -17,9 +17,8 @@ std::size_t cell_bytes_of(const Stage& stage) {
 /// The cycles that one access by each thread takes. `cell_of` maps a line and a butterfly to a
 /// cell.
 template <class CellOf>
-std::size_t access_cycles(const Stage& stage, std::size_t pass, CellOf cell_of) {
+std::size_t access_cycles(const Stage& stage, std::size_t pass, bool across, CellOf cell_of) {
   const Schedule& schedule = stage.schedule;
-  const bool across = pass == 0 ? stage.reads_across() : stage.writes_across();
   const std::size_t banks = bank_row_bytes / cell_bytes_of(stage);
   const std::size_t threads = std::min(schedule.threads(), simulated_threads);
   const std::size_t butterflies = schedule.size() / schedule.radices[pass];
@@ -44,16 +43,21 @@ std::size_t exchange_cycles(const Stage& stage, const SharedLayout& layout) {
   const std::size_t size = stage.schedule.size();
   std::size_t cycles = 0;
   for (std::size_t pass = 0; pass < radices.size(); ++pass) {
+    const auto cell_of = [&](std::size_t line, std::size_t butterfly) {
+      std::size_t cell = line * layout.line_pitch;
+      std::size_t rest = size;
+      for (std::size_t digit = 0; digit < pass; butterfly /= radices[digit++]) {
+        rest /= radices[digit];
+        cell += butterfly % radices[digit] * (digit == 0 ? layout.digit_pitch : rest);
+      }
+      return cell + butterfly;
+    };
     const std::size_t accesses = pass == 0 || pass + 1 == radices.size() ? 1 : 2;
-    cycles += accesses * access_cycles(stage, pass, [&](std::size_t line, std::size_t butterfly) {
-                std::size_t cell = line * layout.line_pitch;
-                std::size_t rest = size;
-                for (std::size_t digit = 0; digit < pass; butterfly /= radices[digit++]) {
-                  rest /= radices[digit];
-                  cell += butterfly % radices[digit] * (digit == 0 ? layout.digit_pitch : rest);
-                }
-                return cell + butterfly;
-              });
+    cycles +=
+        accesses * access_cycles(stage, pass,
+                                 pass == 0 ? stage.reads_across() : stage.writes_across(), cell_of);
+    if (pass == 0 && stage.is_round_trip())
+      cycles += access_cycles(stage, 0, stage.writes_across(), cell_of);
   }
   return cycles;
 }
@@ -61,7 +65,7 @@ std::size_t exchange_cycles(const Stage& stage, const SharedLayout& layout) {
 std::size_t natural_cycles(const Stage& stage, const SharedLayout& layout) {
   const Schedule& schedule = stage.schedule;
   return access_cycles(
-      stage, schedule.uses_bluestein ? 0 : schedule.radices.size() - 1,
+      stage, stage.transposes(schedule) ? 0 : schedule.radices.size() - 1, stage.writes_across(),
       [&](std::size_t line, std::size_t point) { return line * layout.natural_pitch + point; });
 }
 

@@ -40,15 +40,31 @@ std::string offset_in(const Dimensions& axes, const char* index) {
 }
 
 std::string side_definitions(const std::string& name, const Side& side, const Stage& stage) {
+  const auto is_even = [](const Dimension& axis) {
+    return axis.extent == 1 || axis.stride % 2 == 0;
+  };
+  const bool has_aligned_pairs = side.stride == 1 && std::ranges::all_of(side.rows, is_even) &&
+                                 std::ranges::all_of(side.columns, is_even);
   return fmt::format("#undef {0}START\n#define {0}START(line) ({1} + {2})\n", name,
                      offset_in(side.rows, "line.row"), offset_in(side.columns, "line.column")) +
-         definitions({{name + "STRIDE", side.stride},
+         definitions({{name + "TYPE", number_of(side.type)},
+                      {name + "STRIDE", side.stride},
+                      {name + "HAS_ALIGNED_PAIRS", has_aligned_pairs},
+                      {name + "NUMBER_BYTES", side.number_bytes()},
                       {name + "ROW_BYTES", side.row_bytes()},
                       {name + "FORM", number_of(side.form)},
                       {name + "POINTS", side.points},
                       {name + "IS_CUT", side.points < stage.parts * stage.length * stage.rest},
                       {name + "CONJUGATES", side.conjugates},
                       {name + "HAS_WEIGHTS", side.weights != Weights::none}});
+}
+
+/// Where a round trip reads along lines and writes across them, it ends in a copy of the first
+/// pass whose threads lie the other way.
+std::size_t final_pass(const Stage& stage) {
+  const std::size_t passes = stage.schedule.radices.size();
+  if (!stage.transposes(stage.schedule)) return passes - 1;
+  return passes > 1 && stage.reads_across() != stage.writes_across() ? passes : 0;
 }
 
 Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
@@ -63,9 +79,15 @@ Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
           {"PAIRS_ROWS", stage.pairs_rows()},
           {"UNTANGLES", stage.untangles()},
           {"WRITES_DECIBELS", stage.writes_decibels},
+          {"HAS_WINDOW", stage.in.window != Window::none},
+          {"FILTERS_ON_READING", stage.filter.use == Filtering::on_reading},
+          {"IS_ROUND_TRIP", stage.is_round_trip()},
+          {"FILTER_IS_A_TABLE", stage.filter.use == Filtering::chirp_round_trip},
+          {"FILTER_TYPE", number_of(stage.filter.type)},
+          {"FILTER_SHARERS", stage.filter.sharers},
           {"SIZE", schedule.size()},
           {"LAST", last},
-          {"FINAL", schedule.uses_bluestein ? 0 : last},
+          {"FINAL", final_pass(stage)},
           {"POINTS_HELD", schedule.points_held()},
           {"LINE_THREADS", schedule.line_threads},
           {"TILE_LINES", schedule.tile_lines},
@@ -85,15 +107,25 @@ std::string passes_source(const Stage& stage, const SharedLayout& layout) {
   for (std::size_t pass = 0, done = 1; pass < schedule.radices.size(); ++pass) {
     const std::size_t radix = schedule.radices[pass];
     const std::size_t butterflies = schedule.size() / radix;
-    Constants constants{{"RADIX", radix},
-                        {"DONE", done},
-                        {"BUTTERFLIES", butterflies},
-                        {"ROUNDS", divide_up(butterflies, schedule.line_threads)},
-                        {"ACROSS", pass == 0 ? stage.reads_across() : stage.writes_across()},
-                        {"LEG_PITCH", pass == 0 ? layout.digit_pitch : butterflies / done}};
-    for (auto& constant : constants) constant.first += fmt::format("_{}", pass);
-    constants.insert(constants.end(), {{"PASS", pass}, {"PREVIOUS", pass == 0 ? 0 : pass - 1}});
-    text += definitions(constants).append(embedded::pass_cl);
+    const auto add = [&](std::size_t number, bool across) {
+      Constants constants{{"RADIX", radix},
+                          {"DONE", done},
+                          {"BUTTERFLIES", butterflies},
+                          {"ROUNDS", divide_up(butterflies, schedule.line_threads)},
+                          {"ACROSS", across},
+                          {"LEG_PITCH", pass == 0 ? layout.digit_pitch : butterflies / done}};
+      for (auto& constant : constants) constant.first += fmt::format("_{}", number);
+      const std::size_t previous = pass == 0 ? 0 : pass - 1;
+      const bool ends_next = pass == 1 && stage.transposes(schedule);
+      constants.insert(constants.end(), {{"PASS", number},
+                                         {"TABLES", pass},
+                                         {"PREVIOUS", previous},
+                                         {"WAY_BACK", ends_next ? final_pass(stage) : previous}});
+      text += definitions(constants).append(embedded::pass_cl);
+    };
+    add(pass, pass == 0 ? stage.reads_across() : stage.writes_across());
+    if (pass == 0 && final_pass(stage) == schedule.radices.size())
+      add(final_pass(stage), stage.writes_across());
     done *= radix;
   }
   return text;
@@ -135,6 +167,9 @@ std::string stage_source(const Launch& launch, std::size_t number, const Target&
       side_definitions("OUT_", stage.out, stage) +
       definitions({{"READING", number_of(number == 0 ? launch.reading : Caching::fresh)},
                    {"WRITING", number_of(is_last ? launch.writing : Caching::normal)}});
+  text += fmt::format(
+      "#undef FILTER_SCALE\n#define FILTER_SCALE {}\n",
+      real_literal(1.0L / static_cast<long double>(stage.filter.divisor), stage.computes_in_f64));
   if (stage.schedule.uses_bluestein) {
     text += half_bin_shift_source(stage.schedule.radices.front(), stage.computes_in_f64);
   }
@@ -182,6 +217,7 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
                    {"HAS_SHUFFLE", target.has_shuffle},
                    {"HAS_ACCURATE_NATIVE_LOG2", target.has_accurate_native_log2},
                    {"STAGES", launch.stages.size()},
+                   {"OVERWRITES", launch.from == launch.to},
                    {"LAUNCH_THREADS", launch.threads()},
                    {"RESIDENT_BLOCKS", launch.resident_blocks()},
                    {"SHARED_POINTS", kernel.shared_bytes / launch.stages.front().complex_bytes()},

@@ -56,7 +56,26 @@ enum class Form {
 };
 
 /// What a point is multiplied by on its way in or out, in Bluestein's algorithm over whole stages.
-enum class Weights { none, chirp, conjugate_chirp, chirp_filter };
+enum class Weights { none, chirp, conjugate_chirp };
+
+/// How a stage multiplies a spectrum by a filter.
+enum class Filtering {
+  none,
+  on_reading,  ///< by the caller's, in the first stage of an inverse transform
+  /// By the caller's, between the last stage of a transform and the first of its inverse, which
+  /// are then one stage.
+  round_trip,
+  chirp_round_trip,  ///< likewise, by the filter of Bluestein's algorithm
+};
+
+struct Filter {
+  Filtering use = Filtering::none;
+  Type type = Type::f32;
+  /// What normalises the convolution: the points of one transform.
+  std::size_t divisor = 1;
+  /// How many neighbouring columns are the batch, and so take the same bin.
+  std::size_t sharers = 1;
+};
 
 std::size_t bytes_of(Type type);
 
@@ -82,6 +101,7 @@ struct Side {
   /// Every butterfly is a forward one: an inverse transform conjugates its input and its output.
   bool conjugates = false;
   Weights weights = Weights::none;
+  Window window = Window::none;
 
   [[nodiscard]] std::size_t number_bytes() const { return bytes_of(type) * (is_real ? 1 : 2); }
   [[nodiscard]] std::size_t row_bytes() const { return rows.back().stride * number_bytes(); }
@@ -144,6 +164,7 @@ struct Stage {
   Side in{};
   Side out{};
   bool writes_decibels = false;
+  Filter filter{};
   /// The length of the real signal, for the forms of real transforms.
   std::size_t real_length = 0;
   /// For weights: the length that Bluestein's algorithm transforms.
@@ -154,6 +175,13 @@ struct Stage {
   [[nodiscard]] std::size_t complex_bytes() const { return computes_in_f64 ? 16 : 8; }
   [[nodiscard]] bool pairs_rows() const {
     return in.form == Form::row_pair || in.form == Form::spectrum_pair;
+  }
+  [[nodiscard]] bool is_round_trip() const {
+    return filter.use == Filtering::round_trip || filter.use == Filtering::chirp_round_trip;
+  }
+  /// Whether the passes also run backwards, so that the results end as the first pass's inputs lay.
+  [[nodiscard]] bool transposes(const Schedule& how) const {
+    return how.uses_bluestein || is_round_trip();
   }
   /// A real signal's upper parts only mirror the lower ones.
   [[nodiscard]] std::size_t active_parts() const {
@@ -180,9 +208,10 @@ enum class Caching {
   normal,
   once,   ///< the first to be evicted, which keeps tables and a fused launch's rings
   fresh,  ///< written by this launch, so it must pass L1 by
-  /// For Bluestein's tables: the last to leave L1. The compiler also reads them anew each time,
+  /// For tables that a block reads twice: the last to leave L1. The compiler also reads them anew,
   /// where it would otherwise hold them in registers that the points need.
   lasting,
+  coherent,  ///< as `normal`, without the promise that nothing writes it meanwhile
 };
 
 /// How the stages of one launch meet in the cache. See kernel/fusion.cl.
@@ -229,6 +258,11 @@ struct Launch {
 /// A whole plan, before it is compiled. The rings of fused launches begin the scratch space.
 struct Recipe {
   std::vector<Launch> launches{};
+  bool is_in_place = false;
+  /// The least that each buffer holds.
+  std::size_t input_bytes = 0;
+  std::size_t output_bytes = 0;
+  std::size_t filter_bytes = 0;
   std::size_t scratch_bytes = 0;
 };
 

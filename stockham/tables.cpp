@@ -24,7 +24,12 @@ class TableWriter {
     add_real_twiddles();
     add_weights("IN_WEIGHT_TABLE", stage_.in.weights);
     add_weights("OUT_WEIGHT_TABLE", stage_.out.weights);
+    add_window();
     if (schedule_.uses_bluestein) add_bluestein();
+    if (stage_.filter.use == Filtering::chirp_round_trip) {
+      const auto filter = chirp_filter<Precise>(stage_.chirp_length, stage_.parts * stage_.length);
+      append("FILTER_TABLE", filter.size(), [&](std::size_t k) { return filter[k]; });
+    }
     return std::move(constants_);
   }
 
@@ -47,8 +52,8 @@ class TableWriter {
   /// kernel makes the other powers as products. A table small enough for the cache has every power.
   void add_pass(const std::string& pass, std::size_t done, std::size_t radix) {
     const std::size_t halves = schedule_.uses_bluestein ? 2 : 1;
-    // Bluestein's algorithm is short of cache and of its bandwidth, and can spare the rounding.
-    const bool is_whole = !schedule_.uses_bluestein &&
+    // A convolution is short of cache and of its bandwidth, and can spare the rounding.
+    const bool is_whole = !stage_.transposes(schedule_) &&
                           done * radix * stage_.complex_bytes() <= largest_whole_table_bytes;
     const std::size_t step =
         is_whole ? radix : static_cast<std::size_t>(std::ceil(std::sqrt(radix)));
@@ -90,13 +95,20 @@ class TableWriter {
 
   void add_weights(const std::string& name, Weights weights) {
     const std::size_t length = stage_.chirp_length;
-    if (weights == Weights::chirp_filter) {
-      const auto filter = chirp_filter<Precise>(length, stage_.out.points);
-      return append(name, filter.size(), [&](std::size_t k) { return filter[k]; });
-    }
     append(name, weights == Weights::none ? 0 : length, [&](std::size_t j) {
       return weights == Weights::chirp ? chirp(j, length) : std::conj(chirp(j, length));
     });
+  }
+
+  /// A factor for each part of a point.
+  void add_window() {
+    const std::size_t n = stage_.real_length;
+    const std::size_t step = stage_.in.form == Form::packed_real ? 2 : 1;
+    const auto hann = [n](std::size_t j) {
+      return n == 1 ? 1 : std::pow(root_of_unity(j, 2 * n).imag(), 2);
+    };
+    append("WINDOW_TABLE", stage_.in.window == Window::hann ? n / step : 0,
+           [&](std::size_t j) { return std::complex(hann(j * step), hann(j * step + 1)); });
   }
 
   /// The chirp as [j], and its filter as [half][k].

@@ -3,7 +3,8 @@
 #include <stockham.hpp>
 
 #include "gpugauge/module.hpp"
-#include "workloads/fft.hpp"
+#include "workloads/convolve.hpp"
+#include "workloads/spectrogram.hpp"
 
 /// What the CUDA and OpenCL bindings of `stockham` share.
 namespace gpugauge::fft {
@@ -24,22 +25,62 @@ inline stockham::Kind stockham_kind(Kind kind) {
   throw std::logic_error("unknown kind");
 }
 
-/// `make_plan` takes a stockham::Transform. `Memory` is what the API makes of a buffer's handle.
-template <class Memory, class Queue, class MakePlan>
-Prepared prepare_stockham(Device& device, Queue queue, const Params& params, Buffers buffers,
-                          MakePlan make_plan) try {
-  const Transform transform = transform_of(params);
-  const auto plan =
-      make_plan({.shape = transform.shape,
-                 .batch = transform.batch,
-                 .kind = stockham_kind(transform.kind),
-                 .type = transform.is_f64 ? stockham::Type::f64 : stockham::Type::f32});
+inline stockham::Type stockham_type(const ElementType& type) {
+  if (type == types::f32) return stockham::Type::f32;
+  if (type == types::f64) return stockham::Type::f64;
+  if (type == types::f16) return stockham::Type::f16;
+  if (type == types::bf16) return stockham::Type::bf16;
+  if (type == types::i16) return stockham::Type::i16;
+  throw Unsupported("stockham does not take this type");
+}
+
+inline stockham::Transform stockham_fft(const Params& params) {
+  const Transform fft = transform_of(params);
+  stockham::Transform transform{fft.shape, fft.batch, stockham_kind(fft.kind),
+                                stockham_type(fft.real_type()), fft.is_in_place};
+  std::vector<Axis> axes = fft.axes();
+  axes.insert(axes.begin(), fft.batch_axis());
+  for (const Axis& axis : axes) {
+    transform.input_strides.push_back(static_cast<std::size_t>(axis.input_stride));
+    transform.output_strides.push_back(static_cast<std::size_t>(axis.output_stride));
+  }
+  return transform;
+}
+
+inline stockham::Transform stockham_convolution(const Params& params) {
+  const Transform fft = convolve::convolution_of(params).forward;
+  return {fft.shape, fft.batch,
+          fft.is_complex() ? stockham::Kind::convolve_complex : stockham::Kind::convolve_real,
+          stockham_type(fft.real_type())};
+}
+
+inline stockham::Transform stockham_spectrogram(const Params& params) {
+  const spectrogram::Spectrogram frames = spectrogram::spectrogram_of(params);
+  return {.shape = {frames.n},
+          .batch = frames.channels,
+          .kind = stockham::Kind::spectrogram,
+          .type = stockham_type(frames.sample_type),
+          .samples = frames.samples,
+          .hop = frames.hop,
+          .window = frames.window == spectrogram::Window::hann ? stockham::Window::hann
+                                                               : stockham::Window::none};
+}
+
+/// `Api` has the types `Device` and `Memory`, and the functions `queue(device)` and
+/// `plan(device, transform, options)`.
+template <class Api>
+Prepared prepare_stockham(typename Api::Device& device, const stockham::Transform& transform,
+                          Buffers buffers) try {
+  const auto plan = Api::plan(device, transform, {.caller_gives_scratch = true});
   const Buffer scratch =
       plan.scratch_bytes() > 0 ? device.allocate(plan.scratch_bytes()) : Buffer{};
-  Prepared prepared = [=, in = buffers[input_buffer], out = buffers[output_buffer]] {
-    plan.run(
-        queue,
-        {.input = in.as<Memory>(), .output = out.as<Memory>(), .scratch = scratch.as<Memory>()});
+  const Buffer filter =
+      buffers.size() > convolve::filter_buffer ? buffers[convolve::filter_buffer] : Buffer{};
+  const Buffer out = buffers[output_buffer];
+  const Buffer in = transform.in_place ? out : buffers[input_buffer];
+  Prepared prepared = [=, queue = Api::queue(device)] {
+    using Memory = typename Api::Memory;
+    plan.run(queue, {in.as<Memory>(), out.as<Memory>(), filter.as<Memory>(), scratch.as<Memory>()});
   };
   prepared.plan = plan.description();
   prepared.scratch_bytes = plan.scratch_bytes();
@@ -48,6 +89,26 @@ Prepared prepare_stockham(Device& device, Queue queue, const Params& params, Buf
   throw Unsupported(error.what());
 } catch (const stockham::OutOfMemory& error) {
   throw OutOfMemory(error.what());
+}
+
+template <class Api>
+void add_stockham(Registry& registry, const std::string& backend) {
+  const auto add = [&](const char* workload, const char* summary, auto transform_of,
+                       std::vector<std::string> honours = {}) {
+    const auto prepare = [=](Device& device, const Params& params, Buffers buffers) {
+      return prepare_stockham<Api>(static_cast<typename Api::Device&>(device), transform_of(params),
+                                   buffers);
+    };
+    registry.add(
+        Implementation{workload, backend, "stockham", summary, prepare, std::move(honours)});
+  };
+  add("fft", "ours: mixed radix, compiled for each problem", stockham_fft,
+      {"n", "batch", "kind", "signal", "type=f32", "type=f64", "type=f16", "type=bf16", "place=out",
+       "place=in", "layout=rows", "layout=columns"});
+  add("convolve", "ours: both transforms and the product in one kernel, where a row fits",
+      stockham_convolution);
+  add("spectrogram", "ours: framing, window, transform and decibels in one kernel",
+      stockham_spectrogram);
 }
 
 }  // namespace gpugauge::fft

@@ -24,11 +24,15 @@ enum {
   SPECTRUM_PAIR
 };
 
+// The order is that of Type.
+enum { F32, F64, F16, BF16, I16 };
+
 // A block's work: one tile of a stage that has this many rows.
 typedef struct {
   GLOBAL const char* in;
   GLOBAL char* out;
   GLOBAL const Complex* tables;
+  GLOBAL const char* filter;
   Index rows;
   Unsigned tile;
 } Job;
@@ -50,6 +54,24 @@ INLINE Real power_of_two(int exponent) {
 INLINE Real decibels(Complex bin) {
   const Real smallest_normal = power_of_two(IS_F64 ? -1022 : -126);
   return LOG2(fmax(MULTIPLY_ADD(bin.x, bin.x, bin.y * bin.y), smallest_normal)) * DECIBELS_PER_BIT;
+}
+
+// Two numbers of 16 bits, from and to a word.
+INLINE Complex widen(int type, uint word) {
+  if (type == F16) return widen_f16(word);
+  if (type == BF16) return COMPLEX(FROM_HIGH_WORD(word << 16), FROM_HIGH_WORD(word & 0xFFFF0000));
+  // Converting integers is slow on a GPU. From 256 on, the last bit of a float is 1 / 32,768.
+  return COMPLEX(FROM_HIGH_WORD((word & 0xFFFF) ^ 0x43808000) - 257,
+                 FROM_HIGH_WORD((word >> 16) ^ 0x43808000) - 257);
+}
+
+INLINE uint nearest_bf16(Real value) {
+  const uint bits = HIGH_WORD(value);
+  return isnan(value) ? 0x7FC0 : (bits + 0x7FFF + (bits >> 16 & 1)) >> 16;
+}
+
+INLINE uint narrow(int type, Complex value) {
+  return type == F16 ? narrow_to_f16(value) : nearest_bf16(value.x) | nearest_bf16(value.y) << 16;
 }
 
 #define UNROLL _Pragma("unroll")
@@ -84,5 +106,7 @@ INLINE Real decibels(Complex bin) {
   UNROLL for (int round = 0; round < TILE_ROUNDS(count);                    \
               ++round) if ((round + 1) * THREADS <= TILE_LINES * (count) || \
                            TILE_ITEM < TILE_LINES * (count))
-#define TILE_LINE(count) (TILE_LINES == 1 ? 0 : (int)(TILE_ITEM / (count)))
-#define TILE_POINT(count) ((int)TILE_ITEM - TILE_LINE(count) * (count))
+#define TILE_LINE(count) \
+  (int)(TILE_LINES == 1 ? 0 : COLUMNS > 1 ? TILE_ITEM % TILE_LINES : TILE_ITEM / (count))
+#define TILE_POINT(count) \
+  (int)(COLUMNS > 1 ? TILE_ITEM / TILE_LINES : TILE_ITEM - TILE_LINE(count) * (count))

@@ -1,12 +1,18 @@
 // The kernel itself. OpenCL cannot point into a buffer from the host, hence the offsets.
 
+#if OVERWRITES
+#define UNSHARED
+#else
+#define UNSHARED RESTRICT
+#endif
+
 KERNEL(LAUNCH_THREADS, RESIDENT_BLOCKS)
-void stockham(GLOBAL const char* RESTRICT in, ulong in_offset_bytes, GLOBAL char* RESTRICT out,
-              ulong out_offset_bytes, GLOBAL const Complex* RESTRICT tables, GLOBAL char* rings,
-              ulong rows) {
+void stockham(GLOBAL const char* UNSHARED in, ulong in_offset_bytes, GLOBAL char* UNSHARED out,
+              ulong out_offset_bytes, GLOBAL const Complex* RESTRICT tables,
+              GLOBAL const char* RESTRICT filter, GLOBAL char* rings, ulong rows) {
   SHARED_ARRAY(shared, SHARED_POINTS);
-  const Job job = {in + in_offset_bytes, out + out_offset_bytes, tables, (Index)rows,
-                   (Unsigned)BLOCK};
+  const Job job = {in + in_offset_bytes, out + out_offset_bytes, tables, filter,
+                   (Index)rows,          (Unsigned)BLOCK};
 #if STAGES == 1
   transform_tile(job, shared);
 #else

@@ -46,40 +46,72 @@ INLINE Line partner_of(Line line) {
 
 INLINE Complex table(Job job, Index at) { return LOAD(TABLE_READING, job.tables + at); }
 
-INLINE Real load_real(Job job, Line line, Index j) {
-  return LOAD(READING, (GLOBAL const Real*)job.in + IN_START(line) + j * IN_STRIDE);
+INLINE GLOBAL const char* in_line(Job job, Line line) {
+  return job.in + (long)IN_START(line) * IN_NUMBER_BYTES;
+}
+INLINE GLOBAL char* out_line(Job job, Line line) {
+  return job.out + (long)OUT_START(line) * OUT_NUMBER_BYTES;
 }
 
-INLINE Complex load_complex(Job job, Line line, Index j) {
-  return LOAD(READING, (GLOBAL const Complex*)job.in + IN_START(line) + j * IN_STRIDE);
+INLINE Real load_real(GLOBAL const char* start, Index at) {
+  if (IN_TYPE >= F16) return widen(IN_TYPE, LOAD(READING, (GLOBAL const ushort*)start + at)).x;
+  return LOAD(READING, (GLOBAL const Real*)start + at);
 }
 
-INLINE Complex load_two_reals(Job job, Line line, Index j) {
-  return LOAD(READING, (GLOBAL const Complex*)((GLOBAL const Real*)job.in + IN_START(line)) + j);
+INLINE Complex load_complex(GLOBAL const char* start, Index at) {
+  if (IN_TYPE >= F16) return widen(IN_TYPE, LOAD(READING, (GLOBAL const uint*)start + at));
+  return LOAD(READING, (GLOBAL const Complex*)start + at);
 }
 
-INLINE void store_real(Job job, Line line, Index k, Real value) {
-  ((GLOBAL Real*)job.out + OUT_START(line))[k * OUT_STRIDE] = value;
+INLINE void store_real(GLOBAL char* start, Index at, Real value) {
+  if (OUT_TYPE >= F16) {
+    ((GLOBAL ushort*)start)[at] = narrow(OUT_TYPE, COMPLEX(value, 0));
+  } else {
+    ((GLOBAL Real*)start)[at] = value;
+  }
 }
 
-INLINE void store_complex(Job job, Line line, Index k, Complex value) {
-  STORE(WRITING, (GLOBAL Complex*)job.out + OUT_START(line) + k * OUT_STRIDE, value);
+INLINE void store_complex(GLOBAL char* start, Index at, Complex value) {
+  if (OUT_TYPE >= F16) {
+    STORE(WRITING, (GLOBAL uint*)start + at, narrow(OUT_TYPE, value));
+  } else {
+    STORE(WRITING, (GLOBAL Complex*)start + at, value);
+  }
 }
 
-INLINE void store_two_reals(Job job, Line line, Index k, Complex value) {
-  STORE(WRITING, (GLOBAL Complex*)((GLOBAL Real*)job.out + OUT_START(line)) + k, value);
+// Bin k of the caller's filter, normalised. It is applied along the slowest axis.
+INLINE Complex filter_bin(Job job, Line line, Index k) {
+  const Index at = k * (COLUMNS / FILTER_SHARERS) + line.column / FILTER_SHARERS;
+  const Complex bin = FILTER_TYPE >= F16
+                          ? widen(FILTER_TYPE, LOAD(0, (GLOBAL const uint*)job.filter + at))
+                          : LOAD(TABLE_READING, (GLOBAL const Complex*)job.filter + at);
+  return bin * FILTER_SCALE;
+}
+
+INLINE Complex read_bin(Job job, Line line, Index j) {
+  const Complex bin = load_complex(in_line(job, line), j * IN_STRIDE);
+  return FILTERS_ON_READING ? multiply(bin, filter_bin(job, line, j)) : bin;
+}
+
+// Where bin j of a real signal is in its half spectrum, and what that makes of it.
+INLINE Index lower_bin(Index j) { return min(j, (Index)REAL_LENGTH - j); }
+INLINE Complex mirrored(Complex bin, Index j) {
+  const bool is_real = j == 0 || 2 * j == REAL_LENGTH;
+  return COMPLEX(bin.x, is_real ? 0 : 2 * j < REAL_LENGTH ? bin.y : -bin.y);
 }
 
 INLINE Complex read_form(Job job, Line line, Index j) {
-  if (IN_FORM == REAL || IN_FORM == ROW_PAIR) return COMPLEX(load_real(job, line, j), 0);
-  if (IN_FORM == PACKED_REAL) return load_two_reals(job, line, j);
-  if (IN_FORM == HALF_SPECTRUM || IN_FORM == SPECTRUM_PAIR) {
-    const Complex bin = load_complex(job, line, min(j, (Index)REAL_LENGTH - j));
-    return COMPLEX(bin.x, j == 0 ? 0 : 2 * j < REAL_LENGTH ? bin.y : -bin.y);
+  GLOBAL const char* start = in_line(job, line);
+  if (IN_FORM == REAL || IN_FORM == ROW_PAIR) return COMPLEX(load_real(start, j * IN_STRIDE), 0);
+  if (IN_FORM == PACKED_REAL) {
+    if (IN_HAS_ALIGNED_PAIRS) return load_complex(start, j);
+    return COMPLEX(load_real(start, 2 * j * IN_STRIDE), load_real(start, (2 * j + 1) * IN_STRIDE));
   }
-  Complex bin = load_complex(job, line, j);
+  if (IN_FORM == HALF_SPECTRUM || IN_FORM == SPECTRUM_PAIR)
+    return mirrored(read_bin(job, line, lower_bin(j)), j);
+  Complex bin = read_bin(job, line, j);
   if (IN_FORM != PACKED_SPECTRUM) return bin;
-  Complex mirror = conjugate(load_complex(job, line, REAL_LENGTH / 2 - j));
+  Complex mirror = conjugate(read_bin(job, line, REAL_LENGTH / 2 - j));
   if (j == 0) bin.y = mirror.y = 0;
   return bin + mirror + multiply(bin - mirror, conjugate(table(job, REAL_TWIDDLE_TABLE + j)));
 }
@@ -87,8 +119,8 @@ INLINE Complex read_form(Job job, Line line, Index j) {
 INLINE Complex read_packed_column(Job job, Line line, uint point) {
   const Index mirror_part = line.part == 0 ? 0 : PARTS - line.part;
   const Index pair = point / 2;
-  const Complex bin = load_complex(job, line, line.part * (LINE_LENGTH / 2) + pair);
-  const Complex mirror = conjugate(load_complex(job, line, mirror_part * (LINE_LENGTH / 2) + pair));
+  const Complex bin = read_bin(job, line, line.part * (LINE_LENGTH / 2) + pair);
+  const Complex mirror = conjugate(read_bin(job, line, mirror_part * (LINE_LENGTH / 2) + pair));
   return point % 2 == 0 ? bin + mirror : times_i(mirror - bin);
 }
 
@@ -98,15 +130,16 @@ INLINE Complex read_point(Job job, Line line, int point) {
   if ((USES_BLUESTEIN && point >= LINE_LENGTH) || (IN_IS_CUT && j >= IN_POINTS))
     return COMPLEX(0, 0);
   Complex value = read_form(job, line, j);
+  if (HAS_WINDOW) value = multiply_parts(value, table(job, WINDOW_TABLE + j));
   if (IN_CONJUGATES) value = conjugate(value);
   return IN_HAS_WEIGHTS ? multiply(value, table(job, IN_WEIGHT_TABLE + j)) : value;
 }
 
 INLINE void write_bin(Job job, Line line, Index k, Complex bin) {
   if (WRITES_DECIBELS) {
-    store_real(job, line, k, decibels(bin));
+    store_real(out_line(job, line), k * OUT_STRIDE, decibels(bin));
   } else {
-    store_complex(job, line, k, bin);
+    store_complex(out_line(job, line), k * OUT_STRIDE, bin);
   }
 }
 
@@ -118,10 +151,14 @@ INLINE void write_point(Job job, Line line, int point, Complex value) {
   if (OUT_HAS_WEIGHTS) value = multiply(value, table(job, OUT_WEIGHT_TABLE + k));
   if (OUT_CONJUGATES) value = conjugate(value);
   if (OUT_FORM == REAL || OUT_FORM == ROW_PAIR) {
-    store_real(job, line, k, value.x);
-    if (OUT_FORM == ROW_PAIR && line.has_partner) store_real(job, partner_of(line), k, value.y);
+    store_real(out_line(job, line), k * OUT_STRIDE, value.x);
+    if (OUT_FORM == ROW_PAIR && line.has_partner)
+      store_real(out_line(job, partner_of(line)), k * OUT_STRIDE, value.y);
+  } else if (OUT_FORM == PACKED_REAL && OUT_HAS_ALIGNED_PAIRS) {
+    store_complex(out_line(job, line), k, value);
   } else if (OUT_FORM == PACKED_REAL) {
-    store_two_reals(job, line, k, value);
+    store_real(out_line(job, line), 2 * k * OUT_STRIDE, value.x);
+    store_real(out_line(job, line), (2 * k + 1) * OUT_STRIDE, value.y);
   } else if (OUT_FORM == HALF_SPECTRUM) {
     const bool is_upper = 2 * k > REAL_LENGTH;
     const bool mirrors_itself = line.part == 0 || 2 * line.part == PARTS;

@@ -1,4 +1,6 @@
-// One pass. The host repeats this for each, with PASS as its number and PREVIOUS as the one before.
+// One pass. The host repeats this for each: PASS is its number, TABLES that of its twiddles,
+// PREVIOUS that of the pass before it, and WAY_BACK that of the pass after it in the transposed
+// transform.
 //
 // A butterfly writes the cells that it read, so a pass needs one barrier. The outputs so far select
 // the cell by their digits, in reverse; the last pass thereby finds its outputs in natural order.
@@ -42,12 +44,12 @@ INLINE void OF(get, PASS)(Complex* v, SHARED const Cell* cells, int turn) {
 
 // tables.cpp describes the table.
 INLINE void OF(twiddle, PASS)(Complex* legs, Job job, uint butterfly, int odd_bins) {
-  const int step = OF(TWIDDLE_STEP, PASS);
+  const int step = OF(TWIDDLE_STEP, TABLES);
   const int done = OF(DONE, PASS);
   if (done == 1) return;
   const int rows = step - 1 + (OF(RADIX, PASS) - 1) / step;
-  job.tables = job.tables + butterfly % done + (OF(TWIDDLE_TABLE, PASS) + odd_bins * rows * done);
-  Complex fine[OF(TWIDDLE_STEP, PASS)];
+  job.tables = job.tables + butterfly % done + (OF(TWIDDLE_TABLE, TABLES) + odd_bins * rows * done);
+  Complex fine[OF(TWIDDLE_STEP, TABLES)];
   Complex coarse = COMPLEX(1, 0);
   UNROLL for (int leg = 1; leg < OF(RADIX, PASS); ++leg) {
     if (leg < step) fine[leg] = table(job, (leg - 1) * done);
@@ -93,7 +95,7 @@ INLINE void OF(transposed, PASS)(Complex* v, Job job, SHARED Cell* cells, int od
     OF(twiddle, PASS)(v + round * OF(RADIX, PASS), job, BUTTERFLY(PASS), odd_bins);
   }
 #if OF(DONE, PASS) > 1
-  EXCHANGE(PASS, PREVIOUS)
-  OF(transposed, PREVIOUS)(v, job, cells, odd_bins);
+  EXCHANGE(PASS, WAY_BACK)
+  OF(transposed, WAY_BACK)(v, job, cells, odd_bins);
 #endif
 }

@@ -1,7 +1,7 @@
 // One stage of an FFT: each block reads a tile of lines, transforms them and writes them.
 //
 // The points live in registers, and meet in shared memory only between passes, so device memory
-// sees one read and one write. That traffic bounds its speed, but for Bluestein's algorithm, which
+// sees one read and one write. That traffic bounds its speed, but for convolutions, which
 // arithmetic and shared memory bound. The results end up in the arrangement of the pass FINAL.
 
 #define NATURAL_CELL(pass) cells[LINE(pass) * NATURAL_PITCH + POINT(pass)]
@@ -79,6 +79,25 @@ INLINE void bluestein(Complex* v, Job job, SHARED Cell* cells) {
 }
 #endif
 
+#if IS_ROUND_TRIP
+// The end of a transform, the product with a filter, and the beginning of the inverse transform.
+INLINE void round_trip(Complex* v, Job job, SHARED Cell* cells) {
+  OF(forward, LAST)(v, job, cells, 0);
+  const Line line = line_of(job, LINE(LAST));
+  FOR_POINTS(LAST) {
+    const Index k = (Index)POINT(LAST) * PARTS + line.part;
+#if FILTER_IS_A_TABLE
+    const Complex filter = table(job, FILTER_TABLE + k);
+#else
+    const Complex filter =
+        PAIRS_ROWS ? mirrored(filter_bin(job, line, lower_bin(k)), k) : filter_bin(job, line, k);
+#endif
+    v[SLOT(LAST)] = conjugate(multiply(v[SLOT(LAST)], filter));
+  }
+  OF(transposed, LAST)(v, job, cells, 0);
+}
+#endif
+
 #define WRITES (UNTANGLES ? LINE_LENGTH / 2 + 1 : LINE_LENGTH)
 
 INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
@@ -134,10 +153,14 @@ INLINE void transform_tile(Job job, SHARED Complex* shared) {
 
 #if USES_BLUESTEIN
   bluestein(v, job, cells);
+#elif IS_ROUND_TRIP
+  round_trip(v, job, cells);
 #else
   OF(forward, LAST)(v, job, cells, 0);
 #endif
 
+  // Lines past the end read the last one, and there is no other barrier before it is overwritten.
+  if (OVERWRITES && LAST == 0) SYNCHRONISE();
 #if STAGES_OUTPUT
   write_staged(v, job, cells, scales);
 #else

@@ -60,7 +60,7 @@ TEST(Plan, TakesAsFewStagesAsTheDeviceAllows) {
   EXPECT_EQ(stages(16384, small_gpu), 2);
   EXPECT_EQ(stages(9973, hopper), 1);
   EXPECT_EQ(stages(std::size_t{1009} * 1024, hopper), 2);
-  EXPECT_EQ(stages(100003, hopper), 4);
+  EXPECT_EQ(stages(100003, hopper), 3);
 }
 
 TEST(Plan, ExchangesByHalvesOnlyWhereRealPartsAloneDoNotFit) {

@@ -6,11 +6,15 @@
 namespace gpugauge::cuda {
 namespace {
 
-Prepared prepare(Device& device, const Params& params, Buffers buffers) {
-  return fft::prepare_stockham<void>(
-      device, device.stream(), params, buffers,
-      [](const stockham::Transform& transform) { return stockham::CudaPlan(transform); });
-}
+struct Api {
+  using Device = cuda::Device;
+  using Memory = void;
+  static cudaStream_t queue(const Device& device) { return device.stream(); }
+  static stockham::CudaPlan plan(const Device& /*current*/, const stockham::Transform& transform,
+                                 const stockham::Options& options) {
+    return stockham::CudaPlan(transform, options);
+  }
+};
 
 std::string nvrtc_version() {
   int major = 0;
@@ -25,7 +29,6 @@ std::string nvrtc_version() {
 
 GPUGAUGE_MODULE(registry) {
   using namespace gpugauge;
-  registry.add(cuda::implementation("fft", "stockham",
-                                    "ours: mixed radix, compiled for each problem", cuda::prepare));
+  fft::add_stockham<cuda::Api>(registry, "cuda");
   registry.add(Library{"cuda", "nvrtc", cuda::nvrtc_version});
 }

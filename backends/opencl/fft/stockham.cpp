@@ -4,18 +4,19 @@
 namespace gpugauge::opencl {
 namespace {
 
-Prepared prepare(Device& device, const Params& params, Buffers buffers) {
-  cl_command_queue queue = device.queue()();
-  return fft::prepare_stockham<_cl_mem>(
-      device, queue, params, buffers,
-      [=](const stockham::Transform& transform) { return stockham::OpenclPlan(queue, transform); });
-}
+struct Api {
+  using Device = opencl::Device;
+  using Memory = _cl_mem;
+  static cl_command_queue queue(const Device& device) { return device.queue()(); }
+  static stockham::OpenclPlan plan(const Device& device, const stockham::Transform& transform,
+                                   const stockham::Options& options) {
+    return {queue(device), transform, options};
+  }
+};
 
 }  // namespace
 }  // namespace gpugauge::opencl
 
 GPUGAUGE_MODULE(registry) {
-  registry.add(gpugauge::opencl::implementation("fft", "stockham",
-                                                "ours: mixed radix, compiled for each problem",
-                                                gpugauge::opencl::prepare));
+  gpugauge::fft::add_stockham<gpugauge::opencl::Api>(registry, "opencl");
 }

@@ -1,0 +1,13 @@
+cmake_minimum_required(VERSION 3.25)
+project(stockham-examples CXX)
+set(CMAKE_CXX_STANDARD 20)
+find_package(stockham REQUIRED)
+
+if(stockham_CUDA)
+  add_executable(tone-cuda tone_cuda.cpp)
+  target_link_libraries(tone-cuda PRIVATE stockham::stockham CUDA::cudart_static)
+endif()
+if(stockham_OPENCL)
+  add_executable(tone-opencl tone_opencl.cpp)
+  target_link_libraries(tone-opencl PRIVATE stockham::stockham)
+endif()

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <memory>
+#include <stockham.hpp>
+#include <vector>
+
+namespace stockham {
+
+using Bytes = std::vector<unsigned char>;
+
+class TestDevice {
+ public:
+  virtual ~TestDevice() = default;
+  [[nodiscard]] virtual bool is_gpu() const = 0;
+  /// Uploads the buffers, plans, runs and downloads. In place, it leaves `input` alone.
+  virtual void transform(const Transform& transform, Bytes& input, Bytes& output,
+                         Bytes& filter) = 0;
+};
+
+/// The first CUDA device, and the first OpenCL GPU or else the first OpenCL device.
+const std::vector<std::unique_ptr<TestDevice>>& test_devices();
+
+}  // namespace stockham
