@@ -91,10 +91,16 @@ INLINE Value load(const Value* address) {
 #define LOAD(caching, address) load<caching>(address)
 #define STORE(caching, address, value) \
   (caching == ONCE ? __stcs(address, value) : void(*(address) = (value)))
+
+// HAS_PREFETCH
 #define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
 
 // HAS_SHUFFLE
 #define SHUFFLE_DOWN(lanes, value, distance) __shfl_down_sync(lanes, value, distance)
+
+// HAS_DEPENDENT_LAUNCH
+#define LET_NEXT_LAUNCH_START() asm volatile("griddepcontrol.launch_dependents;")
+#define WAIT_FOR_PREVIOUS_LAUNCH() asm volatile("griddepcontrol.wait;" ::: "memory")
 
 // HAS_ORDERED_BLOCKS
 #define LOAD_ACQUIRE(value, address) \

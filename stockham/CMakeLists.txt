@@ -24,3 +24,8 @@ configure_package_config_file(stockham-config.cmake.in stockham-config.cmake
 install(TARGETS stockham DESTINATION lib)
 install(FILES include/stockham.hpp DESTINATION include)
 install(FILES ${CMAKE_CURRENT_BINARY_DIR}/stockham-config.cmake DESTINATION lib/cmake/stockham)
+
+if(GPUGAUGE_HAVE_NVRTC)
+  add_executable(stockham-time-plans EXCLUDE_FROM_ALL time_plans.cu)
+  target_link_libraries(stockham-time-plans PRIVATE stockham CUDA::nvrtc)
+endif()

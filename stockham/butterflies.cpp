@@ -5,14 +5,14 @@
 namespace stockham {
 namespace {
 
-/// Expressions of type Complex.
-using Terms = std::vector<std::string>;
+/// Of type Complex.
+using Expressions = std::vector<std::string>;
 
 class ButterflyWriter {
  public:
   explicit ButterflyWriter(bool in_f64) : in_f64_(in_f64) {}
 
-  Terms transform(const Terms& x) {
+  Expressions transform(const Expressions& x) {
     const std::vector<std::size_t> primes = prime_factors(x.size());
     if (primes.empty()) return x;
     if (x.size() == 2) return {define(x[0] + " + " + x[1]), define(x[0] + " - " + x[1])};
@@ -53,11 +53,11 @@ class ButterflyWriter {
   }
 
   /// Bins k and n - k share their products, with the sums and differences of points j and n - j.
-  Terms odd_prime(const Terms& x) {
+  Expressions odd_prime(const Expressions& x) {
     const std::size_t n = x.size();
-    Terms sums(n / 2 + 1);
-    Terms differences(n / 2 + 1);
-    Terms y(n, x[0]);
+    Expressions sums(n / 2 + 1);
+    Expressions differences(n / 2 + 1);
+    Expressions y(n, x[0]);
     for (std::size_t j = 1; j <= n / 2; ++j) {
       sums[j] = define(x[j] + " + " + x[n - j]);
       differences[j] = define(x[j] + " - " + x[n - j]);
@@ -77,12 +77,12 @@ class ButterflyWriter {
   }
 
   /// Cooley and Tukey's split into `first` × `second`; for coprime ones Good's, with no twiddles.
-  Terms split(const Terms& x, std::size_t first, bool is_coprime) {
+  Expressions split(const Expressions& x, std::size_t first, bool is_coprime) {
     const std::size_t n = x.size();
     const std::size_t second = n / first;
-    std::vector<Terms> middle(first, Terms(second));
+    std::vector<Expressions> middle(first, Expressions(second));
     for (std::size_t j2 = 0; j2 < second; ++j2) {
-      Terms column(first);
+      Expressions column(first);
       for (std::size_t j1 = 0; j1 < first; ++j1) {
         column[j1] = x[(j1 * second + j2 * (is_coprime ? first : 1)) % n];
       }
@@ -91,8 +91,8 @@ class ButterflyWriter {
         middle[k1][j2] = is_coprime ? column[k1] : twiddle(column[k1], k1 * j2, n);
       }
     }
-    for (Terms& row : middle) row = transform(row);
-    Terms y(n);
+    for (Expressions& row : middle) row = transform(row);
+    Expressions y(n);
     for (std::size_t k = 0; k < n; ++k) {
       y[k] = middle[k % first][is_coprime ? k % second : k / first];
     }
@@ -108,9 +108,9 @@ class ButterflyWriter {
 
 std::string butterfly_source(std::size_t radix, bool in_f64) {
   ButterflyWriter writer(in_f64);
-  Terms x(radix);
+  Expressions x(radix);
   for (std::size_t j = 0; j < radix; ++j) x[j] = writer.define(fmt::format("v[{}]", j));
-  const Terms y = writer.transform(x);
+  const Expressions y = writer.transform(x);
   std::string text = writer.text();
   for (std::size_t k = 0; k < radix; ++k) text += fmt::format("  v[{}] = {};\n", k, y[k]);
   return fmt::format("INLINE void butterfly_{}(Complex* v) {{\n{}}}\n", radix, text);

@@ -1,13 +1,18 @@
+// Estimates of time, which only have to rank plans. Most terms grow with the points that the
+// busiest multiprocessor gets. The others are latencies, which decide for a problem too small to
+// fill the device.
+
 #include <cmath>
+#include <numeric>
 
 #include "planner.hpp"
 
 namespace stockham {
 namespace {
 
-/// Twiddling a point and passing it through shared memory.
+/// In instructions a point: twiddling it and passing it through shared memory, and how much
+/// arithmetic hides behind reading and writing it.
 constexpr double exchange_cost = 14;
-/// This much arithmetic hides behind the transfer.
 constexpr double hidden_cost = 90;
 constexpr std::size_t sector_bytes = 32;
 constexpr double cache_line_bytes = 128;
@@ -24,6 +29,7 @@ double butterfly_cost(std::size_t radix) {
   return cost;
 }
 
+/// In instructions a point.
 double arithmetic_cost(const Stage& stage, const Schedule& schedule) {
   const std::size_t size = schedule.size();
   const double exchange =
@@ -39,57 +45,163 @@ double arithmetic_cost(const Stage& stage, const Schedule& schedule) {
   return cost + exchange * (schedule.stages_input + schedule.stages_output) / 2;
 }
 
-/// Runs that other blocks continue cost more than runs that the same threads continue, and most of
-/// all when two blocks each write part of a sector.
-double access_cost(const Stage& stage, const Schedule& schedule, const Target& target,
-                   bool writes) {
-  if (writes ? schedule.stages_output : schedule.stages_input) return 0;
-  const std::size_t point_bytes = stage.complex_bytes();
-  if (!(writes ? stage.writes_across() : stage.reads_across())) {
-    const std::size_t radix =
-        writes && !stage.transposes(schedule) ? schedule.radices.back() : schedule.radices.front();
-    const std::size_t run = std::min(schedule.line_threads, schedule.size() / radix);
-    return 0.4 * std::pow(cache_line_bytes / static_cast<double>(run * point_bytes), 2);
-  }
-  const double shortness =
-      cache_line_bytes / static_cast<double>(schedule.tile_lines * point_bytes);
-  const std::size_t step = stage.rest * stage.columns * (writes ? stage.parts : 1);
-  const bool is_aligned = step * point_bytes % sector_bytes == 0 &&
-                          (writes ? stage.out : stage.in).row_bytes() % sector_bytes == 0;
-  return 0.75 * std::pow(shortness, 2.5) +
-         (is_aligned ? 0 : (writes && !target.meets_in_cache ? 50 : 12) * shortness);
+std::size_t point_bytes(const Side& side) {
+  return side.number_bytes() *
+         (side.form == Form::packed_real || side.form == Form::row_pair ? 2 : 1);
 }
 
-/// Few blocks cannot overlap their loads with each other's arithmetic, few warps cannot hide each
-/// other's latency, and a thread with many points takes long to start and to finish.
-double latency_cost(const Stage& stage, const Schedule& schedule) {
-  const std::size_t threads = schedule.resident_blocks * schedule.threads();
-  const double words_held = ratio(schedule.points_held() * stage.complex_bytes(), 4);
-  const auto [least, most] = std::minmax_element(schedule.radices.begin(), schedule.radices.end());
-  // Arithmetic bounds Bluestein's algorithm, and a warp of doubles keeps the arithmetic units twice
-  // as long.
-  const std::size_t warp_shortage =
-      schedule.uses_bluestein ? (stage.computes_in_f64 ? 20000 : 40000) : 1000;
-  return ratio(schedule.stages_output ? 12 : 5, schedule.resident_blocks) +
-         ratio(warp_shortage, threads) + ratio(32, schedule.threads()) + 0.09 * words_held +
-         0.1 * static_cast<double>(*most - *least);
+class Estimate {
+ public:
+  Estimate(const Stage& stage, const Schedule& schedule, const Target& target, bool is_fused)
+      : stage_(stage),
+        schedule_(schedule),
+        is_fused_(is_fused),
+        is_cached_(!is_fused && stage.rows * stage.out.row_bytes() <= target.cache_bytes * 2 / 3),
+        unit_blocks_(
+            divide_up(divide_up(stage.lines_in(stage.rows), schedule.tile_lines), target.units)),
+        // A double is twice the bytes, and keeps the arithmetic units twice as long.
+        tile_points_(ratio(schedule.tile_lines * stage.line_points() * stage.complex_bytes(), 8)),
+        arithmetic_(arithmetic_cost(stage, schedule) *
+                    ratio(schedule.warps() * warp_threads, schedule.threads())),
+        transfer_(
+            ratio(point_bytes(stage.in) + point_bytes(stage.out), 2 * stage.complex_bytes())) {
+    add_work();
+    add_access(/*writes=*/false);
+    add_access(/*writes=*/true);
+    add_occupancy();
+    if (!is_fused) add_latency();
+  }
+
+  Terms terms{};
+
+ private:
+  void add(Term term, double amount) { terms[static_cast<std::size_t>(term)] += amount; }
+  void add_a_point(Term term, double amount) {
+    add(term, amount * tile_points_ * static_cast<double>(unit_blocks_));
+  }
+
+  void add_work() {
+    add_a_point(is_fused_    ? Term::fused_transfer
+                : is_cached_ ? Term::cached_transfer
+                             : Term::memory_transfer,
+                transfer_);
+    add_a_point(is_fused_    ? Term::fused_arithmetic
+                : is_cached_ ? Term::cached_arithmetic
+                             : Term::arithmetic,
+                arithmetic_);
+    if (!is_cached_)
+      add_a_point(Term::exposed_arithmetic, std::max(arithmetic_ - hidden_cost * transfer_, 0.0));
+    const std::size_t limit = schedule_.register_limit();
+    add_a_point(schedule_.uses_bluestein ? Term::bluestein_spills : Term::spills,
+                static_cast<double>(std::max(schedule_.registers, limit) - limit));
+  }
+
+  /// Runs that other blocks continue cost more than runs that the same threads continue, and most
+  /// of all when two blocks each write part of a sector.
+  void add_access(bool writes) {
+    const Side& side = writes ? stage_.out : stage_.in;
+    if (!(writes ? stage_.writes_across() : stage_.reads_across())) {
+      if (writes ? schedule_.stages_output : schedule_.stages_input) return;
+      const std::size_t butterflies =
+          writes && !stage_.transposes(schedule_)
+              ? schedule_.size() / schedule_.radices.back()
+              : schedule_.size() / stage_.plane_rows / schedule_.radices.front();
+      const std::size_t run_bytes =
+          std::min(schedule_.line_threads, butterflies) * point_bytes(side);
+      return add_a_point(
+          Term::short_runs_along,
+          transfer_ * std::pow(cache_line_bytes / static_cast<double>(run_bytes), 2));
+    }
+    const std::size_t bytes = stage_.columns > 1 ? side.number_bytes() : point_bytes(side);
+    const double shortness = cache_line_bytes / static_cast<double>(schedule_.tile_lines * bytes);
+    add_a_point(is_cached_ ? Term::cached_short_runs : Term::short_runs_across,
+                transfer_ * std::pow(shortness, is_cached_ ? 1.5 : 2.5));
+    const std::size_t step = stage_.rest * stage_.columns * (writes ? stage_.parts : 1);
+    if (step * bytes % sector_bytes == 0 && side.row_bytes() % sector_bytes == 0) return;
+    add_a_point(writes && !is_fused_ && !is_cached_ ? Term::misaligned_writes : Term::misaligned,
+                shortness);
+  }
+
+  /// Few blocks cannot overlap their loads with each other's arithmetic, few warps cannot hide each
+  /// other's latency, and a thread with many points takes long to start and to finish.
+  void add_occupancy() {
+    const std::size_t blocks = schedule_.resident_blocks;
+    add_a_point(Term::few_blocks, ratio(1, blocks));
+    add_a_point(Term::few_staging_blocks, ratio(schedule_.stages_output, blocks));
+    const double shortage = ratio(1, blocks * schedule_.threads());
+    if (stage_.transposes(schedule_)) {
+      add_a_point(
+          schedule_.uses_bluestein ? Term::few_convolving_warps : Term::few_round_trip_warps,
+          shortage * ratio(8, stage_.complex_bytes()));
+    } else {
+      add_a_point(Term::few_warps, shortage);
+    }
+    add_a_point(Term::small_blocks, ratio(1, schedule_.threads()));
+    add_a_point(Term::words_held, ratio(schedule_.points_held() * stage_.complex_bytes(), 4));
+    const auto [least, most] = std::ranges::minmax(schedule_.radices);
+    add_a_point(Term::uneven_radices, static_cast<double>(most - least));
+  }
+
+  /// The first blocks all read, compute and write at the same time, so nothing overlaps.
+  void add_latency() {
+    add(Term::thread_instructions,
+        arithmetic_ * ratio(stage_.line_points(), schedule_.line_threads));
+    add(Term::passes, static_cast<double>(schedule_.radices.size() + schedule_.stages_input +
+                                          schedule_.stages_output));
+    const double wave_points =
+        tile_points_ * static_cast<double>(std::min(unit_blocks_, schedule_.resident_blocks));
+    add(Term::first_wave_arithmetic, wave_points * arithmetic_);
+    add(Term::first_wave_transfer, wave_points * transfer_);
+    if (is_cached_)
+      add(Term::cached_waves,
+          static_cast<double>(divide_up(unit_blocks_, schedule_.resident_blocks)));
+  }
+
+  const Stage& stage_;
+  const Schedule& schedule_;
+  bool is_fused_;
+  bool is_cached_;
+  std::size_t unit_blocks_;
+  double tile_points_;
+  double arithmetic_;
+  /// The bytes that a point moves, over those of reading and writing one complex number.
+  double transfer_;
+};
+
+double weighed(const Terms& terms) {
+  return std::inner_product(terms.begin(), terms.end(), cost_weights.begin(), 0.0);
 }
 
 }  // namespace
 
-double cost_of(const Stage& stage, const Schedule& schedule, const Target& target) {
-  double arithmetic = arithmetic_cost(stage, schedule);
-  if (target.is_cpu) {
-    return arithmetic + ratio(schedule.points_held(), 4) + ratio(16, schedule.threads());
+double cost_ns(const Stage& stage, const Schedule& schedule, const Target& target) {
+  if (!target.is_cpu) {
+    return weighed(Estimate(stage, schedule, target, target.meets_in_cache).terms) +
+           cost_weights[static_cast<std::size_t>(Term::launch)];
   }
-  arithmetic *= ratio(schedule.warps() * warp_threads, schedule.threads());
-  const double spills = schedule.registers > schedule.register_limit()
-                            ? static_cast<double>(schedule.registers - schedule.register_limit())
-                            : 0;
-  return std::max(arithmetic - hidden_cost, 0.0) + 0.13 * arithmetic +
-         spills * (schedule.uses_bluestein ? 3 : 0.5) +
-         access_cost(stage, schedule, target, false) + access_cost(stage, schedule, target, true) +
-         latency_cost(stage, schedule);
+  const double instructions = 150 + arithmetic_cost(stage, schedule) +
+                              ratio(schedule.points_held(), 4) + ratio(16, schedule.threads());
+  return instructions * static_cast<double>(stage.lines_in(2 * stage.rows) * stage.line_points()) /
+         16;
+}
+
+Terms terms_of(const Recipe& recipe, const Target& target) {
+  Terms sum{};
+  for (const Launch& launch : recipe.launches) {
+    sum[static_cast<std::size_t>(launch.starts_early ? Term::early_launch : Term::launch)] += 1;
+    for (const Stage& stage : launch.stages) {
+      const Terms terms = Estimate(stage, stage.schedule, target, launch.fusion.has_value()).terms;
+      std::ranges::transform(sum, terms, sum.begin(), std::plus());
+    }
+  }
+  return sum;
+}
+
+double cost_ns(const Recipe& recipe, const Target& target) {
+  if (!target.is_cpu) return weighed(terms_of(recipe, target));
+  double sum = 0;
+  for (const Launch& launch : recipe.launches) sum += launch.stages.front().schedule.cost_ns;
+  return sum;
 }
 
 }  // namespace stockham

@@ -117,50 +117,68 @@ void enqueue(const LoadedLaunch& loaded, CUstream stream, const CudaBuffers& buf
   config.gridDimY = config.gridDimZ = config.blockDimY = config.blockDimZ = 1;
   config.sharedMemBytes = static_cast<unsigned>(loaded.shared_bytes);
   config.hStream = stream;
+  CUlaunchAttribute early{};
+  early.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION;
+  early.value.programmaticStreamSerializationAllowed = 1;
+  config.attrs = &early;
+  config.numAttrs = launch.starts_early ? 1 : 0;
   STOCKHAM_CALL(cuLaunchKernelEx, &config, loaded.function, arguments.data(), nullptr);
 }
 
 }  // namespace
 
-struct CudaPlan::State {
-  Recipe recipe;
-  std::vector<LoadedLaunch> launches;
-  std::shared_ptr<void> scratch;
-};
+int cuda_architecture() {
+  return static_cast<int>(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
+                          attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
+}
 
-CudaPlan::CudaPlan(const Transform& transform, const Options& options)
-    : state_(std::make_shared<State>()) {
-  const auto architecture =
-      static_cast<int>(attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) * 10 +
-                       attribute(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR));
-  const Target target = cuda_target(
-      architecture,
+Target current_cuda_target() {
+  return cuda_target(
+      cuda_architecture(),
       {.block_threads = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
        .block_shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
        .unit_shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
        .units = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
        .cache_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)});
-  const Recipe& recipe = state_->recipe = plan_launches(transform, target);
-  scratch_bytes_ = recipe.scratch_bytes;
-  description_ = describe(recipe);
-  if (scratch_bytes_ > 0 && !options.caller_gives_scratch)
-    state_->scratch = allocate(scratch_bytes_);
+}
 
+CudaRun load_on_cuda(const Recipe& recipe, const Target& target) {
   std::vector<std::future<std::pair<Kernel, std::string>>> compiling;
   compiling.reserve(recipe.launches.size());
   for (const Launch& launch : recipe.launches) {
-    compiling.push_back(std::async(std::launch::async, [&] {
+    compiling.push_back(std::async(std::launch::async, [&, architecture = cuda_architecture()] {
       Kernel kernel = write_kernel(launch, target);
       std::string code = compile_with_nvrtc(kernel.source, architecture);
       return std::pair(std::move(kernel), std::move(code));
     }));
   }
+  std::vector<LoadedLaunch> launches;
   for (std::size_t i = 0; i < compiling.size(); ++i) {
     const auto [kernel, code] = compiling[i].get();
-    state_->launches.push_back(load(recipe.launches[i], kernel, code, target));
+    launches.push_back(load(recipe.launches[i], kernel, code, target));
   }
   // A copy from pageable memory may return early, and the caller's stream need not wait for it.
   STOCKHAM_CALL(cuStreamSynchronize, nullptr);
+  return [launches](CUstream stream, const CudaBuffers& buffers) {
+    for (const LoadedLaunch& launch : launches) enqueue(launch, stream, buffers);
+  };
+}
+
+struct CudaPlan::State {
+  Recipe recipe;
+  CudaRun run;
+  std::shared_ptr<void> scratch;
+};
+
+CudaPlan::CudaPlan(const Transform& transform, const Options& options)
+    : state_(std::make_shared<State>()) {
+  const Target target = current_cuda_target();
+  std::tie(state_->recipe, alternatives_) = choose_recipe(transform, target, options);
+  scratch_bytes_ = state_->recipe.scratch_bytes;
+  description_ = describe(state_->recipe);
+  if (scratch_bytes_ > 0 && !options.caller_gives_scratch)
+    state_->scratch = allocate(scratch_bytes_);
+  state_->run = load_on_cuda(state_->recipe, target);
 }
 
 void CudaPlan::run(CUstream stream, CudaBuffers buffers) const {
@@ -174,7 +192,7 @@ void CudaPlan::run(CUstream stream, CudaBuffers buffers) const {
       address_of(buffers.scratch) % first.complex_bytes() != 0) {
     throw std::invalid_argument("stockham: a buffer is not aligned to a complex number");
   }
-  for (const LoadedLaunch& launch : state_->launches) enqueue(launch, stream, buffers);
+  state_->run(stream, buffers);
 }
 
 }  // namespace stockham

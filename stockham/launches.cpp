@@ -65,20 +65,8 @@ constexpr std::size_t fused_block_shared_bytes = 36U << 10U;
 /// The rings hold several groups, and must stay in the cache beside the input and the output.
 constexpr std::size_t groups_in_cache = 85;
 constexpr std::size_t least_groups_in_cache = 20;
-/// Part of a transfer: the cache is not free either.
-constexpr double fusion_gain = 60;
-
-Launch single_launch(const Stage& stage, const Target& target) {
-  Launch launch{.stages = {stage}};
-  if (!stage.transposes(stage.schedule) || !target.has_cache_hints) return launch;
-  launch.table_reading = Caching::lasting;
-  const Side& in = stage.in;
-  if (!stage.writes_across() && in.rows.size() == 1 && in.rows.front().stride <= 2 * in.points) {
-    launch.reading = launch.writing = Caching::once;
-    launch.prefetch_tiles = target.units * stage.schedule.resident_blocks / 2;
-  }
-  return launch;
-}
+constexpr std::size_t most_fused_stages = 4;
+constexpr std::size_t most_alternatives = 8;
 
 /// Gives the stage its cheapest schedule that uses most of a launch's threads, if it has one.
 bool fill_block(Stage& stage, std::size_t threads, const Target& target) {
@@ -93,10 +81,7 @@ bool fill_block(Stage& stage, std::size_t threads, const Target& target) {
 }
 
 std::optional<Launch> fused_launch(std::vector<Stage> stages, const Target& target) {
-  Launch launch{.stages = std::move(stages),
-                .fusion = Fusion{},
-                .reading = Caching::once,
-                .writing = Caching::once};
+  Launch launch{.stages = std::move(stages), .fusion = Fusion{}};
   const std::size_t unit_bytes = launch.group_bytes(0);
   // Groups must lie evenly in memory.
   if (launch.stages.front().in.rows.size() > 1 || launch.stages.back().out.rows.size() > 1 ||
@@ -121,15 +106,6 @@ std::optional<Launch> fused_launch(std::vector<Stage> stages, const Target& targ
   return launch;
 }
 
-double cost_of(const std::vector<Launch>& launches) {
-  double cost = 0;
-  for (const Launch& launch : launches) {
-    for (const Stage& stage : launch.stages) cost += transfer_cost + stage.schedule.cost;
-    if (launch.fusion) cost -= fusion_gain;
-  }
-  return cost;
-}
-
 /// A fused launch has read the whole of a unit before it writes any of it.
 bool can_overwrite(const Launch& launch) {
   const Stage& first = launch.stages.front();
@@ -142,25 +118,19 @@ bool can_overwrite(const Launch& launch) {
          first.rows * first.in.row_bytes() == last.rows * last.out.row_bytes();
 }
 
-std::vector<Launch> cheapest_launches(const Transform& transform, const Target& target) {
-  std::vector<Launch> singles;
-  for (const Stage& stage : plan_stages(transform, target))
-    singles.push_back(single_launch(stage, target));
-  if (singles.size() == 1 || !target.has_ordered_blocks) return singles;
-
-  Target small = target;
-  small.block_threads = std::min(target.block_threads, fused_block_threads);
-  small.block_shared_bytes = std::min(target.block_shared_bytes, fused_block_shared_bytes);
-  small.meets_in_cache = true;
-  const std::vector<Stage> stages = plan_stages(transform, small);
-  std::vector<Launch> fused;
-  for (std::size_t i = 0; i < stages.size(); i += fused.back().stages.size()) {
-    const auto pair =
-        i + 1 < stages.size() ? fused_launch({stages[i], stages[i + 1]}, small) : std::nullopt;
-    fused.push_back(pair.value_or(single_launch(stages[i], target)));
+/// Fuses up to `most` stages into a launch, wherever it can.
+std::vector<Launch> launches_of(const std::vector<Stage>& stages, std::size_t most,
+                                const Target& target) {
+  std::vector<Launch> launches;
+  for (auto first = stages.begin(); first != stages.end();) {
+    std::optional<Launch> launch;
+    auto last =
+        first + std::min<std::ptrdiff_t>(static_cast<std::ptrdiff_t>(most), stages.end() - first);
+    while (last > first + 1 && !(launch = fused_launch({first, last}, target))) --last;
+    launches.push_back(launch.value_or(Launch{.stages = {*first}}));
+    first = last;
   }
-  if (transform.in_place && fused.size() == 1 && !can_overwrite(fused.front())) return singles;
-  return fused.size() < stages.size() && cost_of(fused) < cost_of(singles) ? fused : singles;
+  return launches;
 }
 
 /// Whether a launch can work on what the one before has left in the place of its own results.
@@ -200,30 +170,120 @@ void assign_places(Recipe& recipe) {
     launch.from =
         i > 0 ? launches[i - 1].to : Place{recipe.is_in_place ? Place::output : Place::input};
     launch.to = places[parts[i]];
-    if (launch.from == launch.to && launch.reading == Caching::normal)
-      launch.reading = Caching::coherent;
   }
+}
+
+/// Sets how a launch uses the caches, and whether it overlaps the one before.
+void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
+  Launch& launch = recipe.launches[number];
+  const Stage& stage = launch.stages.front();
+  // A fused launch follows the zeroing of its counts.
+  launch.starts_early = target.has_dependent_launch && number > 0 && !launch.fusion;
+  if (number > 0) recipe.launches[number - 1].lets_next_start = launch.starts_early;
+  launch.prefetches_tables =
+      target.has_prefetch && launch.blocks() <= 4 * target.units * launch.resident_blocks();
+
+  const auto transposes = [](const Stage& each) { return each.transposes(each.schedule); };
+  const bool rereads_tables =
+      target.has_cache_hints && std::ranges::any_of(launch.stages, transposes);
+  const bool prefetches = rereads_tables && !launch.fusion && !stage.writes_across() &&
+                          stage.in.rows.size() == 1 &&
+                          stage.in.rows.front().stride <= 2 * stage.in.points;
+  launch.table_reading = rereads_tables ? Caching::lasting : Caching::normal;
+  launch.prefetch_tiles = prefetches ? target.units * launch.resident_blocks() / 2 : 0;
+  launch.reading = launch.writing = launch.fusion || prefetches ? Caching::once : Caching::normal;
+  if (launch.reading == Caching::normal && (launch.from == launch.to || launch.starts_early)) {
+    launch.reading = Caching::coherent;
+  }
+}
+
+void add_if_new(std::vector<Recipe>& recipes, Recipe recipe) {
+  const auto is_same = [text = describe(recipe)](const Recipe& other) {
+    return describe(other) == text;
+  };
+  if (std::ranges::none_of(recipes, is_same)) recipes.push_back(std::move(recipe));
 }
 
 }  // namespace
 
-Recipe plan_launches(const Transform& transform, const Target& target) {
+std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
   const Arrays arrays = arrays_of(transform);
-  Recipe recipe{.launches = cheapest_launches(transform, target),
-                .is_in_place = transform.in_place,
-                .input_bytes = arrays.input.span_bytes(),
-                .output_bytes = arrays.output.span_bytes()};
+  Recipe empty{.is_in_place = transform.in_place,
+               .input_bytes = arrays.input.span_bytes(),
+               .output_bytes = arrays.output.span_bytes()};
   if (transform.kind == Kind::convolve_real || transform.kind == Kind::convolve_complex) {
-    recipe.filter_bytes =
+    empty.filter_bytes =
         Array{transform.type, false, arrays.spectrum.axes}.span_bytes() / transform.batch;
   }
-  assign_places(recipe);
-  for (const Launch& launch : recipe.launches) {
-    if (launch.blocks() > std::numeric_limits<int>::max()) {
-      throw Unsupported("the batch needs more than 2^31 blocks");
+  std::vector<Recipe> recipes;
+  const auto add = [&](std::vector<Launch> launches) {
+    if (transform.in_place && launches.size() == 1 && !can_overwrite(launches.front())) return;
+    Recipe recipe = empty;
+    recipe.launches = std::move(launches);
+    assign_places(recipe);
+    for (std::size_t i = 0; i < recipe.launches.size(); ++i) add_hints(recipe, i, target);
+    add_if_new(recipes, std::move(recipe));
+  };
+  add(launches_of(plan_stages(transform, target), 1, target));
+  if (transform.shape.size() > 1)
+    add(launches_of(plan_stages(transform, target, /*in_planes=*/true), 1, target));
+
+  if (target.has_ordered_blocks && recipes.front().launches.size() > 1 &&
+      arrays.spectrum.span_bytes() >= target.cache_bytes / 2) {
+    Target small = target;
+    small.block_threads = std::min(target.block_threads, fused_block_threads);
+    small.block_shared_bytes = std::min(target.block_shared_bytes, fused_block_shared_bytes);
+    small.meets_in_cache = true;
+    const std::vector<Stage> stages = plan_stages(transform, small);
+    for (const std::size_t most : {std::size_t{2}, most_fused_stages}) {
+      std::vector<Launch> launches = launches_of(stages, most, small);
+      for (Launch& launch : launches) {
+        Stage& stage = launch.stages.front();
+        if (!launch.fusion) stage.schedule = schedules_for(stage, target).front();
+      }
+      if (launches.size() < stages.size()) add(std::move(launches));
     }
   }
+  std::ranges::stable_sort(recipes, {},
+                           [&](const Recipe& recipe) { return cost_ns(recipe, target); });
+  return recipes;
+}
+
+Recipe rescheduled(Recipe recipe, std::size_t launch, const Schedule& schedule,
+                   const Target& target) {
+  recipe.launches[launch].stages.front().schedule = schedule;
+  add_hints(recipe, launch, target);
   return recipe;
+}
+
+std::vector<Recipe> plan_recipes(const Transform& transform, const Target& target) {
+  std::vector<Recipe> recipes = outlines(transform, target);
+  // The others are the first outline, with each stage's second schedule, its third, and so on.
+  const Recipe best = recipes.front();
+  std::vector<Recipe> others(most_alternatives - recipes.size(), best);
+  for (std::size_t i = 0; i < best.launches.size(); ++i) {
+    if (best.launches[i].fusion) continue;
+    const std::vector<Schedule> schedules = schedules_for(best.launches[i].stages.front(), target);
+    for (std::size_t rank = 1; rank <= others.size() && rank < schedules.size(); ++rank) {
+      others[rank - 1] = rescheduled(others[rank - 1], i, schedules[rank], target);
+    }
+  }
+  for (Recipe& other : others) add_if_new(recipes, std::move(other));
+  return recipes;
+}
+
+std::pair<Recipe, std::size_t> choose_recipe(const Transform& transform, const Target& target,
+                                             const Options& options) {
+  const std::vector<Recipe> recipes = plan_recipes(transform, target);
+  if (options.alternative >= recipes.size()) {
+    throw Unsupported("this transform has " + std::to_string(recipes.size()) +
+                      " alternatives on this device");
+  }
+  for (const Launch& launch : recipes[options.alternative].launches) {
+    if (launch.blocks() > std::numeric_limits<int>::max())
+      throw Unsupported("the batch needs more than 2^31 blocks");
+  }
+  return {recipes[options.alternative], recipes.size()};
 }
 
 std::string describe(const Recipe& recipe) {
@@ -232,6 +292,7 @@ std::string describe(const Recipe& recipe) {
     for (const Stage& stage : launch.stages) {
       const Schedule& schedule = stage.schedule;
       if (!text.empty()) text += &stage == &launch.stages.front() ? "; " : " + ";
+      if (stage.plane_rows > 1) text += std::to_string(stage.plane_rows) + "x";
       text += std::to_string(stage.length) + (schedule.uses_bluestein ? " by Bluestein" : "") +
               (stage.is_round_trip() ? " and back" : "");
       const char* separator = " = ";

@@ -107,7 +107,8 @@ void write_cached(const fs::path& file, const std::string& code) {
 }  // namespace
 
 Target cuda_target(int architecture, Target sizes) {
-  sizes.has_shuffle = true;
+  sizes.has_shuffle = sizes.has_prefetch = true;
+  sizes.has_dependent_launch = known_architecture(architecture) >= 90;
   sizes.has_cache_hints = sizes.has_ordered_blocks = known_architecture(architecture) >= 70;
   return sizes;
 }

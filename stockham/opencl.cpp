@@ -34,18 +34,26 @@ Target target_of(cl_device_id device) {
       info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
   const bool is_nvidia =
       info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == nvidia_vendor_id;
+  const std::size_t units = info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS);
   // PoCL's local memory follows the CPU's cache; one figure gives every CPU the same plans.
   const std::size_t block_bytes =
       std::min<std::size_t>(local_bytes, is_cpu ? 128U << 10U : local_bytes);
-  return {.language = Language::opencl,
-          .block_threads = std::min<std::size_t>(
-              1024, info<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
-          .block_shared_bytes = block_bytes,
-          // OpenCL does not tell. NVIDIA gives a work-group only part of what there is.
-          .unit_shared_bytes = block_bytes * (is_nvidia ? 4 : 2),
-          .is_cpu = is_cpu,
-          .splits_exchanges = !is_cpu,
-          .has_accurate_native_log2 = is_nvidia};
+  return {
+      .language = Language::opencl,
+      .block_threads = std::min<std::size_t>(
+          1024, info<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+      .block_shared_bytes = block_bytes,
+      // OpenCL does not tell. NVIDIA gives a work-group only part of what there is.
+      .unit_shared_bytes = block_bytes * (is_nvidia ? 4 : 2),
+      .units = units,
+      // NVIDIA reports its first-level caches, and has at least this much of L2 on recent cards.
+      .cache_bytes = is_nvidia
+                         ? units * (256U << 10U)
+                         : info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+      .is_cpu = is_cpu,
+      .splits_exchanges = !is_cpu,
+      .has_prefetch = is_nvidia,
+      .has_accurate_native_log2 = is_nvidia};
 }
 
 std::shared_ptr<_cl_mem> allocate(cl_context context, std::size_t size_bytes, void* contents) {
@@ -127,7 +135,8 @@ OpenclPlan::OpenclPlan(cl_command_queue queue, const Transform& transform, const
     throw Unsupported("the device has no double precision");
   }
   const Target target = target_of(device);
-  const Recipe& recipe = state_->recipe = plan_launches(transform, target);
+  std::tie(state_->recipe, alternatives_) = choose_recipe(transform, target, options);
+  const Recipe& recipe = state_->recipe;
   scratch_bytes_ = recipe.scratch_bytes;
   description_ = describe(recipe);
   if (scratch_bytes_ > 0 && !options.caller_gives_scratch)

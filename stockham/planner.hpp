@@ -1,13 +1,16 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
+#include <functional>
 #include <string>
 #include <utility>
 #include <vector>
 
+#include "cost_weights.hpp"
 #include "stage.hpp"
 
-/// From a transform to the source of its kernels, in that order. None of this needs a device.
+/// From a transform to the source of its kernels, in that order. Only the last part needs a device.
 namespace stockham {
 
 // transform.cpp
@@ -43,8 +46,10 @@ void check_buffers(const Recipe& recipe, const CudaBuffers& buffers);
 
 // routes.cpp
 
-/// The stages of a transform, in order. Each reads what the one before wrote.
-std::vector<Stage> plan_stages(const Transform& transform, const Target& target);
+/// The stages of a transform, in order. Each reads what the one before wrote. With `in_planes`, the
+/// two fastest axes are one stage if they fit a block.
+std::vector<Stage> plan_stages(const Transform& transform, const Target& target,
+                               bool in_planes = false);
 
 /// Whether each block writes only over what it has read itself.
 bool can_overwrite(const Stage& stage);
@@ -55,31 +60,56 @@ bool can_overwrite(const Stage& stage);
 /// too long for a block.
 std::vector<Schedule> schedules_for(const Stage& stage, const Target& target);
 
-// cost.cpp, whose estimates are in instructions a point. They only have to rank schedules.
+// cost.cpp
 
-/// Reading and writing device memory, in the instructions that a GPU could run meanwhile.
-inline constexpr double transfer_cost = 150;
+/// The estimate is a weighted sum of terms, so that scripts/fit_stockham.py can fit the weights.
+using Terms = std::array<double, std::size(cost_weights)>;
 
-/// What a schedule adds to that.
-double cost_of(const Stage& stage, const Schedule& schedule, const Target& target);
+/// What a stage takes with this schedule, and its launch.
+double cost_ns(const Stage& stage, const Schedule& schedule, const Target& target);
+double cost_ns(const Recipe& recipe, const Target& target);
+Terms terms_of(const Recipe& recipe, const Target& target);
 
 // launches.cpp
 
-Recipe plan_launches(const Transform& transform, const Target& target);
+/// The ways to divide a transform into stages and launches, cheapest first.
+std::vector<Recipe> outlines(const Transform& transform, const Target& target);
+
+/// The recipe with another schedule for a launch of one stage.
+Recipe rescheduled(Recipe recipe, std::size_t launch, const Schedule& schedule,
+                   const Target& target);
+
+/// The default, and then the others that are worth timing.
+std::vector<Recipe> plan_recipes(const Transform& transform, const Target& target);
+
+/// The one that the options choose, and how many there are.
+std::pair<Recipe, std::size_t> choose_recipe(const Transform& transform, const Target& target,
+                                             const Options& options);
+
 std::string describe(const Recipe& recipe);
 
 // shared_layout.cpp
 
 /// Where a tile lies in shared memory, in cells: complex points, or reals in a split exchange.
 struct SharedLayout {
-  /// Between passes: the distance between lines, and between the first pass's outputs.
-  std::size_t line_pitch = 0;
+  /// Between passes: the distance between rows, and between the first pass's outputs.
+  std::size_t row_pitch = 0;
   std::size_t digit_pitch = 0;
   /// For staged input and output, where each line is in its natural order.
   std::size_t natural_pitch = 0;
   std::size_t cells = 0;
   std::size_t bytes = 0;
 };
+
+/// One pass's share of a line. Its butterfly b has `b % done` as the digits already transformed,
+/// and `b / done` as the others, of which `row_rest` lie in one row.
+struct Pass {
+  std::size_t radix, butterflies, done, row_rest, leg_pitch;
+  /// The length of a plane's rows if the pass goes across them, and otherwise 1.
+  std::size_t faster;
+};
+
+std::vector<Pass> passes_of(const Stage& stage, const SharedLayout& layout = {});
 
 /// The padding that fits the device and has the fewest bank conflicts, found by trying each.
 SharedLayout shared_layout(const Stage& stage, const Target& target);
@@ -125,5 +155,13 @@ Target cuda_target(int architecture, Target sizes);
 
 /// Machine code, or PTX for a card that NVRTC does not know; from the cache on disk if it is there.
 std::string compile_with_nvrtc(const std::string& source, int architecture);
+
+// cuda.cpp, for the thread's current device
+
+int cuda_architecture();
+Target current_cuda_target();
+
+using CudaRun = std::function<void(CUstream_st*, const CudaBuffers&)>;
+CudaRun load_on_cuda(const Recipe& recipe, const Target& target);
 
 }  // namespace stockham

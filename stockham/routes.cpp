@@ -14,10 +14,7 @@ using Route = std::vector<Stage>;
 
 double cost_of(const Route& route) {
   double total = route.empty() ? std::numeric_limits<double>::infinity() : 0;
-  for (const Stage& stage : route) {
-    total += (transfer_cost + stage.schedule.cost) *
-             static_cast<double>(stage.lines_in(2) * stage.length);
-  }
+  for (const Stage& stage : route) total += stage.schedule.cost_ns;
   return total;
 }
 
@@ -63,8 +60,9 @@ std::pair<Stage, Stage> split(const Stage& whole, std::size_t first_length) {
   Stage first = whole;
   Stage others = whole;
   first.length = first_length;
-  first.rest = others.length = whole.length / first_length;
-  first.out = others.in = between(whole, whole.parts * whole.length);
+  others.length = whole.length / first_length;
+  first.rest = others.length * whole.rest;
+  first.out = others.in = between(whole, whole.parts * whole.length * whole.rest);
   first.writes_decibels = false;
   (whole.is_round_trip() ? first : others).filter = {};
   others.parts = whole.parts * first_length;
@@ -145,11 +143,12 @@ Route in_several_stages(const Stage& whole, const Target& target) {
   return best;
 }
 
-/// A real row in two stages, of which the second skips the parts that mirror others.
-Route by_symmetry(const Stage& whole, const Target& target) {
+/// A real row in two stages or three, of which the last skips the parts that mirror others.
+Route by_symmetry(const Stage& whole, std::size_t count, const Target& target) {
   Route best;
-  for (const std::size_t length : first_lengths(whole.length, 2)) {
-    auto [first, second] = split(whole, length);
+  if (count > 2 && rough_part(whole.length) > 1) return best;
+  for (const std::size_t length : first_lengths(whole.length, count)) {
+    auto [first, second] = split(whole, count == 2 ? length : whole.length / length);
     second.out.form = Form::half_spectrum;
     second.out.points = whole.length;
     if (second.length % 2 == 0) {
@@ -161,7 +160,7 @@ Route by_symmetry(const Stage& whole, const Target& target) {
       first.out = second.in = between(whole, second.active_parts() * second.length);
     }
     second.in.points = whole.length;
-    keep_cheaper(best, joined(in_one_stage(first, target), in_one_stage(second, target)));
+    keep_cheaper(best, joined(in_stages(first, count - 1, target), in_one_stage(second, target)));
   }
   return best;
 }
@@ -194,7 +193,7 @@ Route from_real(const Stage& axis, const Target& target) {
   if (!route.empty() && axis.columns == 1) return route;
   Stage whole = in_forms(axis, Form::real, Form::whole);
   whole.out.points = axis.length / 2 + 1;
-  keep_cheaper(route, by_symmetry(whole, target));
+  for (const std::size_t count : {2, 3}) keep_cheaper(route, by_symmetry(whole, count, target));
   keep_cheaper(route, complex_route(whole, target));
   return route;
 }
@@ -208,6 +207,22 @@ Route to_real(const Stage& axis, const Target& target) {
   Route paired = as_pairs(axis, Form::spectrum_pair, Form::row_pair, target);
   if (!paired.empty()) return paired;
   return complex_route(in_forms(axis, Form::half_spectrum, Form::real), target);
+}
+
+/// The fastest axis together with the one after it. A real plane is packed as a real row is.
+Route as_plane(Stage axis, std::size_t plane_rows, const Target& target) {
+  if (axis.columns > 1 || axis.length <= 2) return {};
+  axis.plane_rows = plane_rows;
+  const bool is_even = axis.length % 2 == 0;
+  if (axis.in.is_real) {
+    axis = is_even ? in_forms(axis, Form::packed_real, Form::packed_spectrum)
+                   : in_forms(axis, Form::real, Form::whole);
+    axis.out.points = axis.real_length / 2 + 1;
+  } else if (axis.out.is_real) {
+    axis = is_even ? in_forms(axis, Form::packed_spectrum, Form::packed_real)
+                   : in_forms(axis, Form::half_spectrum, Form::real);
+  }
+  return in_one_stage(axis, target);
 }
 
 /// An axis there, through the filter and back, without a stop at its spectrum.
@@ -256,12 +271,20 @@ Stage whole_axis(const Array& in, const Array& out, std::size_t axis, std::size_
 /// Plans a transform's axes in turn. Each reads what the one before wrote.
 class Itinerary {
  public:
-  Itinerary(const Transform& transform, Arrays arrays, const Target& target)
+  Itinerary(const Transform& transform, Arrays arrays, const Target& target, bool in_planes)
       : transform_(transform), arrays_(std::move(arrays)), target_(target) {
     for (std::size_t axis = arrays_.fastest + 1; axis-- > arrays_.slowest;) {
       if (arrays_.lengths[axis] > 1 || is_real(axis)) axes_.push_back(axis);
     }
     if (axes_.empty()) axes_.push_back(arrays_.fastest);
+    const bool convolves =
+        transform.kind == Kind::convolve_real || transform.kind == Kind::convolve_complex;
+    if (!in_planes || axes_.size() < (convolves ? 3 : 2)) return;
+    const std::size_t rows = arrays_.lengths[axes_[1]];
+    const bool to_real = transform.kind == Kind::c2r;
+    if (as_plane(whole(axes_[0], to_real, to_real, !to_real), rows, target).empty()) return;
+    plane_rows_ = rows;
+    axes_.erase(axes_.begin() + 1);
   }
 
   Route route() && {
@@ -290,8 +313,8 @@ class Itinerary {
     return arrays_.is_real && axis == arrays_.fastest;
   }
 
-  [[nodiscard]] Stage whole(std::size_t axis, bool is_inverse, bool is_last) const {
-    Stage stage = whole_axis(route_.empty() ? arrays_.input : arrays_.spectrum,
+  [[nodiscard]] Stage whole(std::size_t axis, bool is_inverse, bool is_last, bool is_first) const {
+    Stage stage = whole_axis(is_first ? arrays_.input : arrays_.spectrum,
                              is_last ? arrays_.output : arrays_.spectrum, axis,
                              arrays_.lengths[axis], is_inverse);
     stage.in.window = transform_.window;
@@ -303,11 +326,11 @@ class Itinerary {
   void append(const Route& next) { route_.insert(route_.end(), next.begin(), next.end()); }
 
   void add(std::size_t axis, bool is_inverse, bool is_last, const Filter& filter = {}) {
-    Stage stage = whole(axis, is_inverse, is_last);
+    Stage stage = whole(axis, is_inverse, is_last, route_.empty());
     stage.filter = filter;
-    const Route next = (!is_real(axis) ? complex_route
-                        : is_inverse   ? to_real
-                                       : from_real)(stage, target_);
+    const auto plan = !is_real(axis) ? complex_route : is_inverse ? to_real : from_real;
+    const Route next = axis == axes_[0] && plane_rows_ > 1 ? as_plane(stage, plane_rows_, target_)
+                                                           : plan(stage, target_);
     if (next.empty()) {
       throw Unsupported("a length of " + std::to_string(stage.length) +
                         " needs more than the device's " +
@@ -325,7 +348,7 @@ class Itinerary {
   void add_convolution() {
     const std::size_t others = axes_.size() - 1;
     for (std::size_t i = 0; i < others; ++i) add(axes_[i], /*is_inverse=*/false, /*is_last=*/false);
-    Stage turn = whole(axes_.back(), /*is_inverse=*/false, others == 0);
+    Stage turn = whole(axes_.back(), /*is_inverse=*/false, others == 0, others == 0);
     turn.filter = {Filtering::on_reading, transform_.type, product(transform_.shape),
                    arrays_.slowest == 0 ? transform_.batch : 1};
     const Route joint = round_trip(turn, target_);
@@ -342,6 +365,8 @@ class Itinerary {
   const Target& target_;
   /// Those that need a transform, fastest first.
   std::vector<std::size_t> axes_;
+  /// Above 1, the first of them stands for two.
+  std::size_t plane_rows_ = 1;
   Route route_;
 };
 
@@ -370,15 +395,16 @@ bool can_overwrite(const Stage& stage) {
   return in_bytes(in, in.rows) == in_bytes(out, out.rows) && (has_whole_rows || has_same_points);
 }
 
-std::vector<Stage> plan_stages(const Transform& transform, const Target& target) {
+std::vector<Stage> plan_stages(const Transform& transform, const Target& target, bool in_planes) {
   Arrays arrays = arrays_of(transform);
-  Route route = Itinerary(transform, arrays, target).route();
+  Route route = Itinerary(transform, arrays, target, in_planes).route();
   if (!transform.in_place || route.size() > 1 || can_overwrite(route.front())) return route;
   const Array output = arrays.output;
   std::vector<std::size_t> extents;
   for (const Dimension& axis : output.axes) extents.push_back(axis.extent);
   arrays.output = dense(output.type, output.is_real, extents);
-  return joined(Itinerary(transform, arrays, target).route(), copy(arrays.output, output, target));
+  return joined(Itinerary(transform, arrays, target, in_planes).route(),
+                copy(arrays.output, output, target));
 }
 
 }  // namespace stockham

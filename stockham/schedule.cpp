@@ -51,7 +51,7 @@ bool can_exchange_by_halves(const Stage& stage, const Schedule& schedule) {
   const std::size_t radix = schedule.radices.front();
   return schedule.tile_lines == 1 && radix % 2 == 0 && schedule.line_threads % radix == 0 &&
          !stage.transposes(schedule) && !schedule.stages_input && !schedule.stages_output &&
-         !stage.pairs_rows();
+         !stage.pairs_rows() && stage.plane_rows == 1;
 }
 
 /// Returns false if the tile does not fit in shared memory.
@@ -94,35 +94,56 @@ bool fit_registers(const Stage& stage, Schedule& schedule) {
 
 /// Fills in all but radices, threads and lines. Returns false if the device cannot run it.
 bool complete(const Stage& stage, const Target& target, Schedule& schedule) {
-  const auto is_short = [&](std::size_t radix) {
+  const auto is_short = [&](std::size_t run) {
     return !target.is_cpu && !stage.writes_across() && !schedule.uses_bluestein &&
-           schedule.size() / radix * stage.complex_bytes() < 32;
+           run * stage.complex_bytes() < 32;
   };
-  schedule.stages_input = is_short(schedule.radices.front()) && !stage.pairs_rows();
+  const std::size_t first_run = stage.length / schedule.radices.front();
+  schedule.stages_input = is_short(first_run) && !stage.pairs_rows();
   schedule.stages_output =
       stage.untangles() ||
-      is_short(stage.is_round_trip() ? schedule.radices.front() : schedule.radices.back());
+      is_short(stage.is_round_trip() ? first_run : schedule.size() / schedule.radices.back());
   if (!fit_shared_memory(stage, target, schedule) || !fit_registers(stage, schedule)) return false;
-  schedule.cost = cost_of(stage, schedule, target);
+  schedule.cost_ns = cost_ns(stage, schedule, target);
   return true;
 }
 
-/// One butterfly of some pass a thread, or two.
-std::set<std::size_t> line_thread_counts(std::size_t size, const Radices& radices) {
+/// One butterfly of some pass a thread, or a few.
+std::set<std::size_t> line_thread_counts(std::size_t size, const Radices& radices,
+                                         std::size_t most_rounds) {
   std::set<std::size_t> counts;
   for (const std::size_t radix : radices) {
-    counts.insert({size / radix, divide_up(size / radix, 2)});
+    for (std::size_t rounds = 1; rounds <= most_rounds; ++rounds)
+      counts.insert(divide_up(size / radix, rounds));
   }
   return counts;
 }
 
-void add_schedules(const Stage& stage, const Target& target, std::size_t size, bool uses_bluestein,
-                   std::vector<Schedule>& found) {
-  for (Radices& radices : radix_lists(size, size <= 64 ? 2 : 1, stage.computes_in_f64)) {
-    // In Bluestein's algorithm the first pass sets how many points wait in registers, so it gets
-    // the least radix.
-    if (uses_bluestein) std::reverse(radices.begin(), radices.end());
-    for (const std::size_t line_threads : line_thread_counts(size, radices)) {
+std::vector<Radices> radix_lists(const Stage& stage, std::size_t length, bool uses_bluestein) {
+  const bool is_plane = stage.plane_rows > 1;
+  std::vector<Radices> lists =
+      radix_lists(length, length <= 64 && !is_plane ? 2 : 1, stage.computes_in_f64);
+  // The least radix comes first: it sets how many points Bluestein's algorithm keeps waiting in
+  // registers, and how long the runs are in which a plane is read.
+  if (uses_bluestein || is_plane) {
+    for (Radices& radices : lists) std::reverse(radices.begin(), radices.end());
+  }
+  if (!is_plane) return lists;
+  std::vector<Radices> both;
+  for (const Radices& across : radix_lists(stage.plane_rows, 1, stage.computes_in_f64)) {
+    for (Radices along : lists) {
+      along.insert(along.end(), across.begin(), across.end());
+      both.push_back(std::move(along));
+    }
+  }
+  return both;
+}
+
+void add_schedules(const Stage& stage, const Target& target, std::size_t length,
+                   bool uses_bluestein, std::vector<Schedule>& found) {
+  for (const Radices& radices : radix_lists(stage, length, uses_bluestein)) {
+    for (const std::size_t line_threads :
+         line_thread_counts(product(radices), radices, stage.plane_rows > 1 ? 3 : 2)) {
       std::set<std::size_t> tile_sizes;
       for (std::size_t lines = 1; lines * line_threads <= target.block_threads; lines *= 2) {
         tile_sizes.insert(lines);
@@ -147,16 +168,16 @@ void add_schedules(const Stage& stage, const Target& target, std::size_t size, b
 
 std::vector<Schedule> schedules_for(const Stage& stage, const Target& target) {
   std::vector<Schedule> found;
-  if (stage.length > longest_line) return found;
-  if (rough_part(stage.length) == 1) {
+  if (stage.line_points() > longest_line) return found;
+  if (rough_part(stage.line_points()) == 1) {
     add_schedules(stage, target, stage.length, /*uses_bluestein=*/false, found);
-  } else if (stage.parts == 1) {
+  } else if (stage.parts == 1 && stage.plane_rows == 1) {
     for (const std::size_t size : smooth_numbers(stage.length, stage.length + stage.length / 4)) {
       add_schedules(stage, target, size, /*uses_bluestein=*/true, found);
     }
   }
   std::stable_sort(found.begin(), found.end(),
-                   [](const Schedule& a, const Schedule& b) { return a.cost < b.cost; });
+                   [](const Schedule& a, const Schedule& b) { return a.cost_ns < b.cost_ns; });
   return found;
 }
 

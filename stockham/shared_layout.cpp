@@ -39,20 +39,18 @@ std::size_t access_cycles(const Stage& stage, std::size_t pass, bool across, Cel
 
 /// Mirrors `first_cell` in kernel/pass.cl.
 std::size_t exchange_cycles(const Stage& stage, const SharedLayout& layout) {
-  const std::vector<std::size_t>& radices = stage.schedule.radices;
-  const std::size_t size = stage.schedule.size();
+  const std::vector<Pass> passes = passes_of(stage, layout);
   std::size_t cycles = 0;
-  for (std::size_t pass = 0; pass < radices.size(); ++pass) {
+  for (std::size_t pass = 0; pass < passes.size(); ++pass) {
     const auto cell_of = [&](std::size_t line, std::size_t butterfly) {
-      std::size_t cell = line * layout.line_pitch;
-      std::size_t rest = size;
-      for (std::size_t digit = 0; digit < pass; butterfly /= radices[digit++]) {
-        rest /= radices[digit];
-        cell += butterfly % radices[digit] * (digit == 0 ? layout.digit_pitch : rest);
+      std::size_t cell = line * stage.plane_rows * layout.row_pitch;
+      for (std::size_t digit = 0; digit < pass; butterfly /= passes[digit++].radix) {
+        cell += butterfly % passes[digit].radix * passes[digit].leg_pitch;
       }
-      return cell + butterfly;
+      return cell + butterfly % passes[pass].row_rest +
+             butterfly / passes[pass].row_rest * layout.row_pitch;
     };
-    const std::size_t accesses = pass == 0 || pass + 1 == radices.size() ? 1 : 2;
+    const std::size_t accesses = pass == 0 || pass + 1 == passes.size() ? 1 : 2;
     cycles +=
         accesses * access_cycles(stage, pass,
                                  pass == 0 ? stage.reads_across() : stage.writes_across(), cell_of);
@@ -70,6 +68,25 @@ std::size_t natural_cycles(const Stage& stage, const SharedLayout& layout) {
 }
 
 }  // namespace
+
+std::vector<Pass> passes_of(const Stage& stage, const SharedLayout& layout) {
+  const std::size_t size = stage.schedule.size();
+  const std::size_t row = size / stage.plane_rows;
+  std::vector<Pass> passes;
+  std::size_t done = 1;
+  for (const std::size_t radix : stage.schedule.radices) {
+    const std::size_t butterflies = size / radix;
+    if (done * radix <= row) {
+      const std::size_t row_rest = row / done / radix;
+      passes.push_back(
+          {radix, butterflies, done, row_rest, done == 1 ? layout.digit_pitch : row_rest, 1});
+    } else {
+      passes.push_back({radix, butterflies, done, 1, butterflies / done * layout.row_pitch, row});
+    }
+    done *= radix;
+  }
+  return passes;
+}
 
 std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule) {
   return stage.pairs_rows()
@@ -89,12 +106,14 @@ SharedLayout shared_layout(const Stage& stage, const Target& target) {
   const std::size_t budget_bytes = std::min(
       target.block_shared_bytes, target.unit_shared_bytes / schedule.resident_blocks - 1024);
 
-  SharedLayout best{size, size / first_radix, size};
+  const std::size_t row = size / stage.plane_rows;
+  SharedLayout best{row, row / first_radix, size};
   const auto count_cells = [&](SharedLayout& layout) {
     const std::size_t cells =
         schedule.exchange_turns == 4
             ? layout.digit_pitch * first_radix / 2
-            : schedule.tile_lines * std::max(layout.line_pitch, layout.natural_pitch);
+            : schedule.tile_lines *
+                  std::max(stage.plane_rows * layout.row_pitch, layout.natural_pitch);
     layout.cells = round_up(std::max(cells, least_cells), 4);
     layout.bytes = layout.cells * cell_bytes + pairing_bytes(stage, schedule);
   };
@@ -109,7 +128,7 @@ SharedLayout shared_layout(const Stage& stage, const Target& target) {
     fewest = std::min(fewest, cycles);
   };
   std::size_t fewest = std::numeric_limits<std::size_t>::max();
-  for (std::size_t digit_pitch = size / first_radix; digit_pitch < size / first_radix + banks;
+  for (std::size_t digit_pitch = row / first_radix; digit_pitch < row / first_radix + banks;
        ++digit_pitch) {
     for (std::size_t padding = 0; padding < banks; ++padding) {
       try_layout({digit_pitch * first_radix + padding, digit_pitch, size}, exchange_cycles, fewest);
@@ -117,7 +136,7 @@ SharedLayout shared_layout(const Stage& stage, const Target& target) {
   }
   fewest = std::numeric_limits<std::size_t>::max();
   for (std::size_t padding = 0; padding < banks; ++padding) {
-    try_layout({best.line_pitch, best.digit_pitch, size + padding}, natural_cycles, fewest);
+    try_layout({best.row_pitch, best.digit_pitch, size + padding}, natural_cycles, fewest);
   }
   return best;
 }

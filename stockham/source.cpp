@@ -75,6 +75,7 @@ Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
           {"ACTIVE_PARTS", stage.active_parts()},
           {"REST", stage.rest},
           {"COLUMNS", stage.columns},
+          {"PLANE_ROWS", stage.plane_rows},
           {"REAL_LENGTH", stage.real_length},
           {"PAIRS_ROWS", stage.pairs_rows()},
           {"UNTANGLES", stage.untangles()},
@@ -96,7 +97,7 @@ Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
           {"TURNS", schedule.exchange_turns},
           {"STAGES_INPUT", schedule.stages_input},
           {"STAGES_OUTPUT", schedule.stages_output},
-          {"LINE_PITCH", layout.line_pitch},
+          {"ROW_PITCH", layout.row_pitch},
           {"NATURAL_PITCH", layout.natural_pitch},
           {"CELLS", layout.cells}};
 }
@@ -104,16 +105,18 @@ Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
 std::string passes_source(const Stage& stage, const SharedLayout& layout) {
   const Schedule& schedule = stage.schedule;
   std::string text;
-  for (std::size_t pass = 0, done = 1; pass < schedule.radices.size(); ++pass) {
-    const std::size_t radix = schedule.radices[pass];
-    const std::size_t butterflies = schedule.size() / radix;
+  const std::vector<Pass> passes = passes_of(stage, layout);
+  for (std::size_t pass = 0; pass < passes.size(); ++pass) {
     const auto add = [&](std::size_t number, bool across) {
-      Constants constants{{"RADIX", radix},
-                          {"DONE", done},
-                          {"BUTTERFLIES", butterflies},
-                          {"ROUNDS", divide_up(butterflies, schedule.line_threads)},
+      const Pass& own = passes[pass];
+      Constants constants{{"RADIX", own.radix},
+                          {"DONE", own.done},
+                          {"BUTTERFLIES", own.butterflies},
+                          {"ROW_REST", own.row_rest},
+                          {"FASTER", own.faster},
+                          {"ROUNDS", divide_up(own.butterflies, schedule.line_threads)},
                           {"ACROSS", across},
-                          {"LEG_PITCH", pass == 0 ? layout.digit_pitch : butterflies / done}};
+                          {"LEG_PITCH", own.leg_pitch}};
       for (auto& constant : constants) constant.first += fmt::format("_{}", number);
       const std::size_t previous = pass == 0 ? 0 : pass - 1;
       const bool ends_next = pass == 1 && stage.transposes(schedule);
@@ -126,7 +129,6 @@ std::string passes_source(const Stage& stage, const SharedLayout& layout) {
     add(pass, pass == 0 ? stage.reads_across() : stage.writes_across());
     if (pass == 0 && final_pass(stage) == schedule.radices.size())
       add(final_pass(stage), stage.writes_across());
-    done *= radix;
   }
   return text;
 }
@@ -184,7 +186,7 @@ std::string stage_source(const Launch& launch, std::size_t number, const Target&
 
 /// Whether an offset or a line's number can pass 31 bits.
 bool has_wide_offsets(const Stage& stage) {
-  std::size_t most = stage.lines_in(stage.rows + 1) * stage.length;
+  std::size_t most = stage.lines_in(stage.rows + 1) * stage.line_points();
   for (const Side* side : {&stage.in, &stage.out}) {
     std::size_t span = side->points * side->stride;
     for (const Dimension& axis : side->rows) span += axis.extent * axis.stride;
@@ -211,18 +213,22 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
   kernel.tables.emplace_back();  // a buffer cannot be empty
 
   std::string& text = kernel.source;
-  text =
-      definitions({{"IS_F64", in_f64},
-                   {"HAS_WIDE_OFFSETS", std::ranges::any_of(launch.stages, has_wide_offsets)},
-                   {"HAS_SHUFFLE", target.has_shuffle},
-                   {"HAS_ACCURATE_NATIVE_LOG2", target.has_accurate_native_log2},
-                   {"STAGES", launch.stages.size()},
-                   {"OVERWRITES", launch.from == launch.to},
-                   {"LAUNCH_THREADS", launch.threads()},
-                   {"RESIDENT_BLOCKS", launch.resident_blocks()},
-                   {"SHARED_POINTS", kernel.shared_bytes / launch.stages.front().complex_bytes()},
-                   {"TABLE_READING", number_of(launch.table_reading)},
-                   {"PREFETCH_TILES", launch.prefetch_tiles}});
+  text = definitions(
+      {{"IS_F64", in_f64},
+       {"HAS_WIDE_OFFSETS", std::ranges::any_of(launch.stages, has_wide_offsets)},
+       {"HAS_SHUFFLE", target.has_shuffle},
+       {"HAS_ACCURATE_NATIVE_LOG2", target.has_accurate_native_log2},
+       {"STAGES", launch.stages.size()},
+       {"OVERWRITES", launch.from == launch.to},
+       {"LAUNCH_THREADS", launch.threads()},
+       {"RESIDENT_BLOCKS", launch.resident_blocks()},
+       {"SHARED_POINTS", kernel.shared_bytes / launch.stages.front().complex_bytes()},
+       {"TABLE_READING", number_of(launch.table_reading)},
+       {"PREFETCH_TILES", launch.prefetch_tiles},
+       {"PREFETCHED_TABLE_BYTES",
+        launch.prefetches_tables ? std::min(kernel.tables.size() - 1, 128 * launch.threads()) : 0},
+       {"STARTS_EARLY", launch.starts_early},
+       {"LETS_NEXT_START", launch.lets_next_start}});
   text += fmt::format("#define DECIBELS_PER_BIT {}\n{}\n",
                       real_literal(10 * std::log10(2.0L), in_f64), any_stage);
   text.append(target.language == Language::cuda ? embedded::stockham_cuh : embedded::stockham_cl);

@@ -37,7 +37,10 @@ struct Target {
 
   /// Capabilities, which the language's adapter header provides.
   bool has_cache_hints = false;
+  bool has_prefetch = false;
   bool has_shuffle = false;
+  /// A launch can start while the one before it ends.
+  bool has_dependent_launch = false;
   /// Blocks start in the order of their numbers, so one can wait for an earlier one.
   bool has_ordered_blocks = false;
   bool has_accurate_native_log2 = false;
@@ -109,7 +112,8 @@ struct Side {
 
 /// How a block does its tile.
 struct Schedule {
-  /// Their product is the line's length, or for Bluestein's algorithm at least that.
+  /// Their product is the line's points, or for Bluestein's algorithm at least that. A plane's go
+  /// along its rows first.
   std::vector<std::size_t> radices{};
   std::size_t line_threads = 1;
   std::size_t tile_lines = 1;
@@ -125,8 +129,8 @@ struct Schedule {
   std::size_t registers = 0;
   /// How many blocks should fit in a multiprocessor, which bounds a thread's registers.
   std::size_t resident_blocks = 1;
-  /// The planner's estimate, in instructions a point.
-  double cost = 0;
+  /// The planner's estimate for the whole stage.
+  double cost_ns = 0;
 
   [[nodiscard]] std::size_t size() const { return product(radices); }
   [[nodiscard]] std::size_t threads() const { return line_threads * tile_lines; }
@@ -160,6 +164,8 @@ struct Stage {
   std::size_t parts = 1;
   std::size_t rest = 1;
   std::size_t columns = 1;
+  /// Above 1, a line is a plane of this many rows, and the stage transforms both of its axes.
+  std::size_t plane_rows = 1;
 
   Side in{};
   Side out{};
@@ -173,6 +179,7 @@ struct Stage {
   Schedule schedule{};
 
   [[nodiscard]] std::size_t complex_bytes() const { return computes_in_f64 ? 16 : 8; }
+  [[nodiscard]] std::size_t line_points() const { return length * plane_rows; }
   [[nodiscard]] bool pairs_rows() const {
     return in.form == Form::row_pair || in.form == Form::spectrum_pair;
   }
@@ -188,7 +195,7 @@ struct Stage {
     return out.form == Form::half_spectrum ? parts / 2 + 1 : parts;
   }
   [[nodiscard]] std::size_t lines_in(std::size_t row_count) const {
-    return divide_up(row_count, pairs_rows() ? 2 : 1) * active_parts() * rest * columns;
+    return divide_up(row_count, pairs_rows() ? 2 : plane_rows) * active_parts() * rest * columns;
   }
   [[nodiscard]] std::size_t tiles_in(std::size_t row_count) const {
     return divide_up(lines_in(row_count), schedule.tile_lines);
@@ -239,6 +246,11 @@ struct Launch {
   Caching table_reading = Caching::normal;
   /// How far ahead a block prefetches, or 0.
   std::size_t prefetch_tiles = 0;
+  /// Where the launch is so short that waiting for a table from device memory would show.
+  bool prefetches_tables = false;
+  /// Dependent launch: it starts before the one before has ended, and lets the next do so.
+  bool starts_early = false;
+  bool lets_next_start = false;
 
   [[nodiscard]] std::size_t threads() const;
   [[nodiscard]] std::size_t resident_blocks() const;

@@ -16,10 +16,9 @@ class TableWriter {
       : stage_(stage), schedule_(stage.schedule), bytes_(bytes) {}
 
   Constants write() {
-    for (std::size_t pass = 0, done = 1; pass < schedule_.radices.size(); ++pass) {
-      add_pass(std::to_string(pass), done, schedule_.radices[pass]);
-      done *= schedule_.radices[pass];
-    }
+    std::size_t number = 0;
+    for (const Pass& pass : passes_of(stage_))
+      add_pass(std::to_string(number++), pass.done / pass.faster, pass.radix);
     add_part_twiddles();
     add_real_twiddles();
     add_weights("IN_WEIGHT_TABLE", stage_.in.weights);

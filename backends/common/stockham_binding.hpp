@@ -70,8 +70,9 @@ inline stockham::Transform stockham_spectrogram(const Params& params) {
 /// `plan(device, transform, options)`.
 template <class Api>
 Prepared prepare_stockham(typename Api::Device& device, const stockham::Transform& transform,
-                          Buffers buffers) try {
-  const auto plan = Api::plan(device, transform, {.caller_gives_scratch = true});
+                          std::size_t alternative, Buffers buffers) try {
+  const auto plan =
+      Api::plan(device, transform, {.caller_gives_scratch = true, .alternative = alternative});
   const Buffer scratch =
       plan.scratch_bytes() > 0 ? device.allocate(plan.scratch_bytes()) : Buffer{};
   const Buffer filter =
@@ -84,6 +85,8 @@ Prepared prepare_stockham(typename Api::Device& device, const stockham::Transfor
   };
   prepared.plan = plan.description();
   prepared.scratch_bytes = plan.scratch_bytes();
+  for (std::size_t i = 0; i < plan.alternatives(); ++i)
+    prepared.alternatives.push_back({{"plan", static_cast<std::int64_t>(i)}});
   return prepared;
 } catch (const stockham::Unsupported& error) {
   throw Unsupported(error.what());
@@ -97,7 +100,7 @@ void add_stockham(Registry& registry, const std::string& backend) {
                        std::vector<std::string> honours = {}) {
     const auto prepare = [=](Device& device, const Params& params, Buffers buffers) {
       return prepare_stockham<Api>(static_cast<typename Api::Device&>(device), transform_of(params),
-                                   buffers);
+                                   params.has("plan") ? params.count("plan") : 0, buffers);
     };
     registry.add(
         Implementation{workload, backend, "stockham", summary, prepare, std::move(honours)});

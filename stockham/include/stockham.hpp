@@ -59,6 +59,8 @@ struct Options {
   /// Whether each run brings `Buffers::scratch`. Otherwise the plan has scratch space of its own,
   /// and its runs must not overlap in time.
   bool caller_gives_scratch = false;
+  /// Below `Plan::alternatives()`. 0 is the fastest by estimate; timing the others may find better.
+  std::size_t alternative = 0;
 };
 
 /// The buffers of one run: addresses aligned to a complex number for CUDA, `cl_mem` for OpenCL.
@@ -94,11 +96,13 @@ class OutOfMemory : public Error {
 class Plan {
  public:
   [[nodiscard]] std::size_t scratch_bytes() const { return scratch_bytes_; }
+  [[nodiscard]] std::size_t alternatives() const { return alternatives_; }
   /// The launches and their radices, for people to read.
   [[nodiscard]] const std::string& description() const { return description_; }
 
  protected:
   std::size_t scratch_bytes_ = 0;
+  std::size_t alternatives_ = 1;
   std::string description_;
 };
 

@@ -93,20 +93,33 @@ INLINE uint narrow(int type, Complex value) {
               ++round) if ((round + 1) * LINE_THREADS <= OF(BUTTERFLIES, pass) || \
                            BUTTERFLY(pass) < OF(BUTTERFLIES, pass))
 
-// A leg is held in v[SLOT], and is POINT of its line in the first and the last pass.
+// A leg is held in v[SLOT], and in the first and the last pass is POINT of ROW of its line.
 #define FOR_POINTS(pass) \
   FOR_BUTTERFLIES(pass) UNROLL for (int leg = 0; leg < OF(RADIX, pass); ++leg)
 #define SLOT(pass) (round * OF(RADIX, pass) + leg)
-#define POINT(pass) (BUTTERFLY(pass) + leg * OF(BUTTERFLIES, pass))
+#define POINT(pass)                                                \
+  (PLANE_ROWS == 1 ? BUTTERFLY(pass) + leg * OF(BUTTERFLIES, pass) \
+   : pass == 0     ? BUTTERFLY(0) % ROW_REST_0 + leg * ROW_REST_0  \
+                   : BUTTERFLY(pass) % LINE_LENGTH)
+#define ROW(pass)                              \
+  (PLANE_ROWS == 1 ? 0                         \
+   : pass == 0     ? BUTTERFLY(0) / ROW_REST_0 \
+                   : BUTTERFLY(pass) / LINE_LENGTH + leg * (PLANE_ROWS / OF(RADIX, pass)))
 
-// All threads go through `count` things a line together, in the order of device memory.
-#define TILE_ROUNDS(count) ((TILE_LINES * (count) + THREADS - 1) / THREADS)
+// All threads go through `count` things a row together, in the order of device memory.
+#define TILE_ITEMS(count) (TILE_LINES * PLANE_ROWS * (count))
+#define TILE_ROUNDS(count) ((TILE_ITEMS(count) + THREADS - 1) / THREADS)
 #define TILE_ITEM (THREAD + round * THREADS)
-#define FOR_TILE(count)                                                     \
-  UNROLL for (int round = 0; round < TILE_ROUNDS(count);                    \
-              ++round) if ((round + 1) * THREADS <= TILE_LINES * (count) || \
-                           TILE_ITEM < TILE_LINES * (count))
-#define TILE_LINE(count) \
-  (int)(TILE_LINES == 1 ? 0 : COLUMNS > 1 ? TILE_ITEM % TILE_LINES : TILE_ITEM / (count))
-#define TILE_POINT(count) \
-  (int)(COLUMNS > 1 ? TILE_ITEM / TILE_LINES : TILE_ITEM - TILE_LINE(count) * (count))
+#define FOR_TILE(count)                                                  \
+  UNROLL for (int round = 0; round < TILE_ROUNDS(count);                 \
+              ++round) if ((round + 1) * THREADS <= TILE_ITEMS(count) || \
+                           TILE_ITEM < TILE_ITEMS(count))
+#define TILE_LINE(count)                         \
+  (int)(TILE_LINES == 1 ? 0                      \
+        : COLUMNS > 1   ? TILE_ITEM % TILE_LINES \
+                        : TILE_ITEM / (PLANE_ROWS * (count)))
+#define TILE_ROW(count) \
+  (PLANE_ROWS == 1 ? 0 : (int)(TILE_ITEM / (count)) - TILE_LINE(count) * PLANE_ROWS)
+#define TILE_POINT(count)                    \
+  (int)(COLUMNS > 1 ? TILE_ITEM / TILE_LINES \
+                    : TILE_ITEM - (TILE_LINE(count) * PLANE_ROWS + TILE_ROW(count)) * (count))

@@ -13,6 +13,15 @@ void stockham(GLOBAL const char* UNSHARED in, ulong in_offset_bytes, GLOBAL char
   SHARED_ARRAY(shared, SHARED_POINTS);
   const Job job = {in + in_offset_bytes, out + out_offset_bytes, tables, filter,
                    (Index)rows,          (Unsigned)BLOCK};
+#if LETS_NEXT_START
+  LET_NEXT_LAUNCH_START();
+#endif
+#if PREFETCHED_TABLE_BYTES > 0
+  if (THREAD * 128 < PREFETCHED_TABLE_BYTES) PREFETCH((GLOBAL const char*)tables + THREAD * 128);
+#endif
+#if STARTS_EARLY
+  WAIT_FOR_PREVIOUS_LAUNCH();
+#endif
 #if STAGES == 1
   transform_tile(job, shared);
 #else

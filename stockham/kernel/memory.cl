@@ -16,12 +16,15 @@ INLINE Complex with_cell(Complex point, int turn, Cell cell) { return cell; }
 
 typedef struct {
   Index row, part, offset, column;
+  // In a plane, a real signal's bins mirror those of another row.
+  Index mirror_row;
   // A line past the end reads the last one again and writes nothing; a missing partner likewise.
   bool exists, has_partner;
 } Line;
 
 INLINE Unsigned lines_in(Index rows) {
-  return (Unsigned)(PAIRS_ROWS ? (rows + 1) / 2 : rows) * (COLUMNS * REST * ACTIVE_PARTS);
+  return (Unsigned)(PAIRS_ROWS ? (rows + 1) / 2 : rows / PLANE_ROWS) *
+         (COLUMNS * REST * ACTIVE_PARTS);
 }
 
 INLINE Line line_of(Job job, int line_in_tile) {
@@ -31,11 +34,23 @@ INLINE Line line_of(Job job, int line_in_tile) {
   // would keep the loads of a line's twiddles from overlapping.
   line.exists = COLUMNS * REST * ACTIVE_PARTS % TILE_LINES == 0 || number < lines_in(job.rows);
   if (!line.exists) number = lines_in(job.rows) - 1;
-  line.row = number / (COLUMNS * REST * ACTIVE_PARTS) * (PAIRS_ROWS ? 2 : 1);
+  line.row = line.mirror_row =
+      number / (COLUMNS * REST * ACTIVE_PARTS) * (PAIRS_ROWS ? 2 : PLANE_ROWS);
   line.part = number / (COLUMNS * REST) % ACTIVE_PARTS;
   line.offset = number / COLUMNS % REST;
   line.column = number % COLUMNS;
   line.has_partner = line.row + 1 < job.rows;
+  return line;
+}
+
+INLINE Line row_of(Line plane, int row) {
+  plane.row += row;
+  plane.mirror_row += row == 0 ? 0 : PLANE_ROWS - row;
+  return plane;
+}
+
+INLINE Line mirror_of(Line line) {
+  if (PLANE_ROWS > 1) line.row = line.mirror_row;
   return line;
 }
 
@@ -96,7 +111,7 @@ INLINE Complex read_bin(Job job, Line line, Index j) {
 // Where bin j of a real signal is in its half spectrum, and what that makes of it.
 INLINE Index lower_bin(Index j) { return min(j, (Index)REAL_LENGTH - j); }
 INLINE Complex mirrored(Complex bin, Index j) {
-  const bool is_real = j == 0 || 2 * j == REAL_LENGTH;
+  const bool is_real = PLANE_ROWS == 1 && (j == 0 || 2 * j == REAL_LENGTH);
   return COMPLEX(bin.x, is_real ? 0 : 2 * j < REAL_LENGTH ? bin.y : -bin.y);
 }
 
@@ -108,11 +123,11 @@ INLINE Complex read_form(Job job, Line line, Index j) {
     return COMPLEX(load_real(start, 2 * j * IN_STRIDE), load_real(start, (2 * j + 1) * IN_STRIDE));
   }
   if (IN_FORM == HALF_SPECTRUM || IN_FORM == SPECTRUM_PAIR)
-    return mirrored(read_bin(job, line, lower_bin(j)), j);
+    return mirrored(read_bin(job, 2 * j < REAL_LENGTH ? line : mirror_of(line), lower_bin(j)), j);
   Complex bin = read_bin(job, line, j);
   if (IN_FORM != PACKED_SPECTRUM) return bin;
-  Complex mirror = conjugate(read_bin(job, line, REAL_LENGTH / 2 - j));
-  if (j == 0) bin.y = mirror.y = 0;
+  Complex mirror = conjugate(read_bin(job, mirror_of(line), REAL_LENGTH / 2 - j));
+  if (PLANE_ROWS == 1 && j == 0) bin.y = mirror.y = 0;
   return bin + mirror + multiply(bin - mirror, conjugate(table(job, REAL_TWIDDLE_TABLE + j)));
 }
 
@@ -184,6 +199,7 @@ INLINE void write_untangled(Job job, Line line, int k, Complex result, Complex m
   const Complex odd = multiply(difference, table(job, REAL_TWIDDLE_TABLE + k));
   write_bin(job, line, k, multiply_add(sum, 0.5f, odd));
   if (2 * k != LINE_LENGTH) {
-    write_bin(job, line, LINE_LENGTH - k, conjugate(multiply_add(sum, 0.5f, odd * (Real)-1)));
+    write_bin(job, mirror_of(line), LINE_LENGTH - k,
+              conjugate(multiply_add(sum, 0.5f, odd * (Real)-1)));
   }
 }

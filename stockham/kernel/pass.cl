@@ -22,8 +22,11 @@ INLINE bool OF(has_turn, PASS)(int leg, int turn) {
 
 INLINE int OF(first_cell, PASS)(uint butterfly, int turn) {
   const int half_start = TURNS < 4 ? 0 : turn % 2 * (RADIX_0 / 2 * LEG_PITCH_0);
-  return LINE(PASS) * LINE_PITCH + OF(reversed_digits, PASS)(butterfly % OF(DONE, PASS)) +
-         butterfly / OF(DONE, PASS) - half_start;
+  const uint rest = butterfly / OF(DONE, PASS);
+  return LINE(PASS) * (PLANE_ROWS * ROW_PITCH) +
+         OF(reversed_digits, PASS)(butterfly % OF(DONE, PASS)) - half_start +
+         (PLANE_ROWS == 1 ? rest
+                          : rest % OF(ROW_REST, PASS) + rest / OF(ROW_REST, PASS) * ROW_PITCH);
 }
 
 INLINE void OF(put, PASS)(const Complex* v, SHARED Cell* cells, int turn) {
@@ -45,10 +48,11 @@ INLINE void OF(get, PASS)(Complex* v, SHARED const Cell* cells, int turn) {
 // tables.cpp describes the table.
 INLINE void OF(twiddle, PASS)(Complex* legs, Job job, uint butterfly, int odd_bins) {
   const int step = OF(TWIDDLE_STEP, TABLES);
-  const int done = OF(DONE, PASS);
+  const int done = OF(DONE, PASS) / OF(FASTER, PASS);
   if (done == 1) return;
   const int rows = step - 1 + (OF(RADIX, PASS) - 1) / step;
-  job.tables = job.tables + butterfly % done + (OF(TWIDDLE_TABLE, TABLES) + odd_bins * rows * done);
+  job.tables = job.tables + butterfly / OF(FASTER, PASS) % done +
+               (OF(TWIDDLE_TABLE, TABLES) + odd_bins * rows * done);
   Complex fine[OF(TWIDDLE_STEP, TABLES)];
   Complex coarse = COMPLEX(1, 0);
   UNROLL for (int leg = 1; leg < OF(RADIX, PASS); ++leg) {

@@ -4,14 +4,17 @@
 // sees one read and one write. That traffic bounds its speed, but for convolutions, which
 // arithmetic and shared memory bound. The results end up in the arrangement of the pass FINAL.
 
-#define NATURAL_CELL(pass) cells[LINE(pass) * NATURAL_PITCH + POINT(pass)]
+#define NATURAL_CELL(pass) cells[LINE(pass) * NATURAL_PITCH + ROW(pass) * LINE_LENGTH + POINT(pass)]
 
 INLINE void read_staged(Complex* v, Job job, SHARED Cell* cells) {
   ASSUME(THREAD < THREADS);
   UNROLL for (int turn = 0; turn < TURNS; ++turn) {
-    FOR_TILE(SIZE) {
-      const Complex point = read_point(job, line_of(job, TILE_LINE(SIZE)), TILE_POINT(SIZE));
-      cells[TILE_LINE(SIZE) * NATURAL_PITCH + TILE_POINT(SIZE)] = cell_of(point, turn);
+    FOR_TILE(LINE_LENGTH) {
+      const int line = TILE_LINE(LINE_LENGTH);
+      const int row = TILE_ROW(LINE_LENGTH);
+      const int j = TILE_POINT(LINE_LENGTH);
+      cells[line * NATURAL_PITCH + row * LINE_LENGTH + j] =
+          cell_of(read_point(job, row_of(line_of(job, line), row), j), turn);
     }
     SYNCHRONISE();
     FOR_POINTS(0) v[SLOT(0)] = with_cell(v[SLOT(0)], turn, NATURAL_CELL(0));
@@ -21,7 +24,7 @@ INLINE void read_staged(Complex* v, Job job, SHARED Cell* cells) {
 
 INLINE void read_directly(Complex* v, Job job) {
   const Line line = line_of(job, LINE(0));
-  FOR_POINTS(0) v[SLOT(0)] = read_point(job, line, POINT(0));
+  FOR_POINTS(0) v[SLOT(0)] = read_point(job, row_of(line, ROW(0)), POINT(0));
   if (PARTS == 1) return;
   FOR_BUTTERFLIES(0) {
     Complex* legs = v + round * RADIX_0;
@@ -39,7 +42,7 @@ INLINE void read_directly(Complex* v, Job job) {
 // A multiprocessor that holds few blocks would leave memory idle while they compute, so each block
 // calls the rows of a later one into L2.
 INLINE void prefetch_rows(Job job) {
-  const int tile_rows = TILE_LINES * (PAIRS_ROWS ? 2 : 1);
+  const int tile_rows = TILE_LINES * (PAIRS_ROWS ? 2 : PLANE_ROWS);
   const Index first_row = (job.tile + PREFETCH_TILES) * tile_rows;
   if (first_row + tile_rows > job.rows) return;
   UNROLL for (int first = 0; first < tile_rows * IN_ROW_BYTES; first += THREADS * 128) {
@@ -111,13 +114,15 @@ INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
     SYNCHRONISE();
     FOR_TILE(WRITES) {
       SHARED const Cell* points = cells + TILE_LINE(WRITES) * NATURAL_PITCH;
+      const int row = TILE_ROW(WRITES);
       const int k = TILE_POINT(WRITES);
-      results[round] = with_cell(results[round], turn, points[k]);
-      if (UNTANGLES)
-        mirrors[round] = with_cell(mirrors[round], turn, points[k == 0 ? 0 : LINE_LENGTH - k]);
+      const int mirror =
+          (row == 0 ? 0 : PLANE_ROWS - row) * LINE_LENGTH + (k == 0 ? 0 : LINE_LENGTH - k);
+      results[round] = with_cell(results[round], turn, points[row * LINE_LENGTH + k]);
+      if (UNTANGLES) mirrors[round] = with_cell(mirrors[round], turn, points[mirror]);
       if (turn < TURNS - 1) continue;
 
-      const Line line = line_of(job, TILE_LINE(WRITES));
+      const Line line = row_of(line_of(job, TILE_LINE(WRITES)), row);
       const Complex scale = PAIRS_ROWS ? scales[TILE_LINE(WRITES)] : COMPLEX(1, 1);
       if (UNTANGLES) {
         write_untangled(job, line, k, results[round], mirrors[round], scale);
@@ -132,7 +137,8 @@ INLINE void write_directly(const Complex* v, Job job, SHARED const Complex* scal
   const Line line = line_of(job, LINE(FINAL));
   if (!line.exists) return;
   const Complex scale = PAIRS_ROWS ? scales[LINE(FINAL)] : COMPLEX(1, 1);
-  FOR_POINTS(FINAL) write_point(job, line, POINT(FINAL), multiply_parts(v[SLOT(FINAL)], scale));
+  FOR_POINTS(FINAL)
+    write_point(job, row_of(line, ROW(FINAL)), POINT(FINAL), multiply_parts(v[SLOT(FINAL)], scale));
 }
 
 INLINE void transform_tile(Job job, SHARED Complex* shared) {

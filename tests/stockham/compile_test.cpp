@@ -17,7 +17,8 @@ std::vector<std::string> sources_of(const Transform& transform, int architecture
                                                    .units = 132,
                                                    .cache_bytes = 50U << 20U});
   std::vector<std::string> sources;
-  for (const Launch& launch : plan_launches(transform, target).launches) {
+  const Recipe recipe = outlines(transform, target).front();
+  for (const Launch& launch : recipe.launches) {
     sources.push_back(write_kernel(launch, target).source);
   }
   return sources;

@@ -149,7 +149,7 @@ Values windowed_frames(const Transform& t, const Values& samples) {
   return frames;
 }
 
-void expect_right(const Transform& t, TestDevice& device) {
+void expect_right(const Transform& t, TestDevice& device, std::size_t alternative = 0) {
   const bool convolves = t.kind == Kind::convolve_real || t.kind == Kind::convolve_complex;
   const bool has_frames = t.kind == Kind::spectrogram;
   const bool in_decibels = has_frames || t.kind == Kind::power;
@@ -195,7 +195,11 @@ void expect_right(const Transform& t, TestDevice& device) {
   Bytes before = t.in_place ? input : Bytes(out.size_bytes() + 64, unowned);
   Bytes output = before;
   const Bytes original = input;
-  device.transform(t, input, output, filter);
+  try {
+    device.transform(t, alternative, input, output, filter);
+  } catch (const Unsupported&) {
+    device.transform(t, 0, input, output, filter);  // there are fewer alternatives
+  }
   const Values found = out.read(output);
   double error = 0;
   double norm = 0;
@@ -288,7 +292,7 @@ TEST_P(Seeded, TransformsAreRightOnEachGpu) {
     has_run = true;
     for (std::size_t seed = 16 * GetParam(); seed < 16 * (GetParam() + 1); ++seed) {
       SCOPED_TRACE(seed);
-      expect_right(seeded(seed), *device);
+      expect_right(seeded(seed), *device, seed % 3);
     }
   }
   if (!has_run) GTEST_SKIP() << "there is no GPU";
@@ -300,7 +304,7 @@ TEST(Library, MistakenBuffersAreRefused) {
   for (const auto& device : test_devices()) {
     Bytes data(8192);
     Bytes none;
-    EXPECT_THROW(device->transform(few[3], data, data, none), std::invalid_argument);
+    EXPECT_THROW(device->transform(few[3], 0, data, data, none), std::invalid_argument);
   }
 }
 

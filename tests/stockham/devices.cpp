@@ -19,8 +19,9 @@ class CudaDevice : public TestDevice {
  public:
   [[nodiscard]] bool is_gpu() const override { return true; }
 
-  void transform(const Transform& transform, Bytes& input, Bytes& output, Bytes& filter) override {
-    const CudaPlan plan(transform, {.caller_gives_scratch = true});
+  void transform(const Transform& transform, std::size_t alternative, Bytes& input, Bytes& output,
+                 Bytes& filter) override {
+    const CudaPlan plan(transform, {.caller_gives_scratch = true, .alternative = alternative});
     const auto out = upload(output);
     const auto in = transform.in_place ? out : upload(input);
     const auto weights = upload(filter);
@@ -69,8 +70,9 @@ class OpenclDevice : public TestDevice {
     return device_.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_GPU;
   }
 
-  void transform(const Transform& transform, Bytes& input, Bytes& output, Bytes& filter) override {
-    const OpenclPlan plan(queue_(), transform);
+  void transform(const Transform& transform, std::size_t alternative, Bytes& input, Bytes& output,
+                 Bytes& filter) override {
+    const OpenclPlan plan(queue_(), transform, {.alternative = alternative});
     const cl::Buffer out = upload(output);
     const cl::Buffer in = transform.in_place ? out : upload(input);
     const cl::Buffer weights = upload(filter);

@@ -13,8 +13,8 @@ class TestDevice {
   virtual ~TestDevice() = default;
   [[nodiscard]] virtual bool is_gpu() const = 0;
   /// Uploads the buffers, plans, runs and downloads. In place, it leaves `input` alone.
-  virtual void transform(const Transform& transform, Bytes& input, Bytes& output,
-                         Bytes& filter) = 0;
+  virtual void transform(const Transform& transform, std::size_t alternative, Bytes& input,
+                         Bytes& output, Bytes& filter) = 0;
 };
 
 /// The first CUDA device, and the first OpenCL GPU or else the first OpenCL device.

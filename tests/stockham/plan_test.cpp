@@ -49,7 +49,7 @@ TEST(Plan, SeededProblemsFitEachDeviceAndTheirStagesJoinUp) {
 }
 
 TEST(Plan, TooLittleLocalMemoryIsUnsupported) {
-  EXPECT_THROW(plan_launches({.shape = {1009}}, {.block_shared_bytes = 1024}), Unsupported);
+  EXPECT_THROW(outlines({.shape = {1009}}, {.block_shared_bytes = 1024}), Unsupported);
 }
 
 TEST(Plan, TakesAsFewStagesAsTheDeviceAllows) {
@@ -79,7 +79,9 @@ TEST(Plan, ExchangesByHalvesOnlyWhereRealPartsAloneDoNotFit) {
 
 TEST(Launches, FuseOnlyWhereTheBatchOverflowsTheCacheAndARowDoesNot) {
   const auto launches = [](std::size_t length, std::size_t batch) {
-    return plan_launches({.shape = {length}, .batch = batch, .kind = Kind::c2c}, hopper).launches;
+    return outlines({.shape = {length}, .batch = batch, .kind = Kind::c2c}, hopper)
+        .front()
+        .launches;
   };
   EXPECT_EQ(launches(65536, 8).size(), 2);
   EXPECT_EQ(launches(1U << 22U, 64).front().stages.size(), 1);
@@ -96,7 +98,7 @@ TEST(Launches, RingsFitTheCardsOwnCache) {
   Target card = hopper;
   std::size_t fused = 0;
   for (card.cache_bytes = 2U << 20U; card.cache_bytes <= 64U << 20U; card.cache_bytes *= 2) {
-    const Recipe recipe = plan_launches({.shape = {32768}, .batch = 4096}, card);
+    const Recipe recipe = outlines({.shape = {32768}, .batch = 4096}, card).front();
     if (recipe.launches.size() > 1) continue;
     ++fused;
     EXPECT_LT(recipe.scratch_bytes, card.cache_bytes * 3 / 4);
