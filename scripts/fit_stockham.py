@@ -82,7 +82,7 @@ def read_times(paths: list[Path]) -> list[Problem]:
 def fit(timed: list[Problem], start: Floats) -> Floats:
     """Least squares of the logarithms, by Gauss and Newton. The weights stay positive."""
     weights = start.copy()
-    for _ in range(200):
+    for _ in range(60):
         slopes, misses = [INERTIA**0.5 * np.eye(len(start))], [INERTIA**0.5 * np.log(start / weights)]
         for problem in timed:
             estimates = problem.terms @ weights

@@ -1,6 +1,6 @@
 # One archive for both APIs. A program takes only the half that it calls, and links that half's
 # library itself: NVRTC, or OpenCL.
-add_library(stockham STATIC butterflies.cpp cost.cpp launches.cpp numbers.cpp routes.cpp
+add_library(stockham STATIC axes.cpp butterflies.cpp cost.cpp launches.cpp numbers.cpp routes.cpp
             schedule.cpp shared_layout.cpp source.cpp tables.cpp transform.cpp)
 target_include_directories(stockham PUBLIC include)
 target_link_libraries(stockham PRIVATE fmt::fmt-header-only OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})

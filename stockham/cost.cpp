@@ -168,16 +168,16 @@ class Estimate {
   double transfer_;
 };
 
-double weighed(const Terms& terms) {
-  return std::inner_product(terms.begin(), terms.end(), cost_weights.begin(), 0.0);
+double weighed(const Terms& terms, const Target& target) {
+  return std::inner_product(terms.begin(), terms.end(), target.weights.begin(), 0.0);
 }
 
 }  // namespace
 
 double cost_ns(const Stage& stage, const Schedule& schedule, const Target& target) {
   if (!target.is_cpu) {
-    return weighed(Estimate(stage, schedule, target, target.meets_in_cache).terms) +
-           cost_weights[static_cast<std::size_t>(Term::launch)];
+    return weighed(Estimate(stage, schedule, target, target.meets_in_cache).terms, target) +
+           target.weights[static_cast<std::size_t>(Term::launch)];
   }
   const double instructions = 150 + arithmetic_cost(stage, schedule) +
                               ratio(schedule.points_held(), 4) + ratio(16, schedule.threads());
@@ -198,7 +198,7 @@ Terms terms_of(const Recipe& recipe, const Target& target) {
 }
 
 double cost_ns(const Recipe& recipe, const Target& target) {
-  if (!target.is_cpu) return weighed(terms_of(recipe, target));
+  if (!target.is_cpu) return weighed(terms_of(recipe, target), target);
   double sum = 0;
   for (const Launch& launch : recipe.launches) sum += launch.stages.front().schedule.cost_ns;
   return sum;

@@ -197,14 +197,14 @@ void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
   }
 }
 
+}  // namespace
+
 void add_if_new(std::vector<Recipe>& recipes, Recipe recipe) {
   const auto is_same = [text = describe(recipe)](const Recipe& other) {
     return describe(other) == text;
   };
   if (std::ranges::none_of(recipes, is_same)) recipes.push_back(std::move(recipe));
 }
-
-}  // namespace
 
 std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
   const Arrays arrays = arrays_of(transform);

@@ -7,7 +7,6 @@
 #include <utility>
 #include <vector>
 
-#include "cost_weights.hpp"
 #include "stage.hpp"
 
 /// From a transform to the source of its kernels, in that order. Only the last part needs a device.
@@ -46,6 +45,23 @@ void check_buffers(const Recipe& recipe, const CudaBuffers& buffers);
 
 // routes.cpp
 
+/// Stages, of which each reads what the one before wrote. With none, the way tried does not work.
+using Route = std::vector<Stage>;
+
+Route joined(Route first, const Route& second);
+
+/// Each takes an axis as one stage of the whole length, with no schedule.
+Route complex_route(const Stage& whole, const Target& target);
+Route from_real(const Stage& axis, const Target& target);
+Route to_real(const Stage& axis, const Target& target);
+Route as_copy(const Stage& axis, const Target& target);
+/// The fastest axis together with the one after it.
+Route as_plane(Stage axis, std::size_t plane_rows, const Target& target);
+/// There, through the filter and back, without a stop at its spectrum.
+Route round_trip(Stage axis, const Target& target);
+
+// axes.cpp
+
 /// The stages of a transform, in order. Each reads what the one before wrote. With `in_planes`, the
 /// two fastest axes are one stage if they fit a block.
 std::vector<Stage> plan_stages(const Transform& transform, const Target& target,
@@ -62,15 +78,14 @@ std::vector<Schedule> schedules_for(const Stage& stage, const Target& target);
 
 // cost.cpp
 
-/// The estimate is a weighted sum of terms, so that scripts/fit_stockham.py can fit the weights.
-using Terms = std::array<double, std::size(cost_weights)>;
-
 /// What a stage takes with this schedule, and its launch.
 double cost_ns(const Stage& stage, const Schedule& schedule, const Target& target);
 double cost_ns(const Recipe& recipe, const Target& target);
 Terms terms_of(const Recipe& recipe, const Target& target);
 
 // launches.cpp
+
+void add_if_new(std::vector<Recipe>& recipes, Recipe recipe);
 
 /// The ways to divide a transform into stages and launches, cheapest first.
 std::vector<Recipe> outlines(const Transform& transform, const Target& target);

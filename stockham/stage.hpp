@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "cost_weights.hpp"
 #include "numbers.hpp"
 #include "stockham.hpp"
 
@@ -18,6 +19,9 @@ inline constexpr std::size_t warp_threads = 32;
 inline constexpr std::size_t quarter_registers = 16384;
 
 enum class Language { cuda, opencl };
+
+/// An estimate is a weighted sum of terms, so that scripts/fit_stockham.py can fit the weights.
+using Terms = std::array<double, cost_weights.size()>;
 
 /// What the planner knows of a device.
 struct Target {
@@ -44,6 +48,8 @@ struct Target {
   /// Blocks start in the order of their numbers, so one can wait for an earlier one.
   bool has_ordered_blocks = false;
   bool has_accurate_native_log2 = false;
+
+  Terms weights = cost_weights;
 };
 
 /// How the numbers of a row in memory relate to the complex points that a stage transforms.

@@ -8,6 +8,7 @@
 #include <iostream>
 #include <iterator>
 #include <map>
+#include <mutex>
 #include <random>
 #include <set>
 #include <sstream>
@@ -20,8 +21,9 @@ namespace {
 
 /// Of each stage's schedules: the first few, and a few drawn from those that follow.
 constexpr std::size_t best_tried = 4;
-constexpr std::size_t others_tried = 6;
+constexpr std::size_t others_tried = 4;
 constexpr std::size_t others_drawn_from = 60;
+constexpr std::size_t weights_tried = 4;
 constexpr std::size_t buffer_bytes = std::size_t{3} << 30U;
 
 void check(cudaError_t status) {
@@ -50,7 +52,8 @@ Transform parse(const std::string& line) {
   return transform;
 }
 
-/// Each outline, and the best two with one stage's schedule changed.
+/// Each outline; the best two with one stage's schedule changed; and the outlines under other
+/// weights, which also split long lines in other ways.
 std::vector<Recipe> candidates(const Transform& transform, const Target& target) {
   const std::vector<Recipe> bases = outlines(transform, target);
   std::vector<Recipe> recipes = bases;
@@ -68,6 +71,12 @@ std::vector<Recipe> candidates(const Transform& transform, const Target& target)
         recipes.push_back(rescheduled(bases[base], i, schedules[k], target));
       }
     }
+  }
+  std::lognormal_distribution<double> factor;
+  for (std::size_t i = 0; i < weights_tried; ++i) {
+    Target other = target;
+    for (double& weight : other.weights) weight *= factor(random);
+    for (Recipe& recipe : outlines(transform, other)) add_if_new(recipes, std::move(recipe));
   }
   return recipes;
 }
@@ -145,7 +154,8 @@ void time_plans() {
   void* evicting = allocate();
   for (std::size_t i = 0; i < names.size(); ++i) {
     std::vector<std::future<CudaRun>> loading;
-    for (const Recipe& recipe : problems[i]) loading.push_back(std::async(std::launch::async, load_on_cuda, recipe, target));
+    for (const Recipe& recipe : problems[i])
+      loading.push_back(std::async(std::launch::async, load_on_cuda, recipe, target));
     for (const auto& each : loading) each.wait();
     for (std::size_t k = 0; k < loading.size(); ++k) {
       const Recipe& recipe = problems[i][k];
