@@ -119,6 +119,27 @@ def test_the_examples_get_their_cuda_kernels(examples):
         assert ".nv_fatbin" in call("objdump", "--section-headers", module)
 
 
+@pytest.fixture(scope="module")
+def tone_programs(prefix, tmp_path_factory):
+    """stockham's examples, by backend."""
+    build = tmp_path_factory.mktemp("stockham")
+    source = prefix / "share/doc/gpugauge/examples/stockham"
+    call("cmake", "-S", source, "-B", build, f"-DCMAKE_PREFIX_PATH={prefix}")
+    call("cmake", "--build", build)
+    return {path.name.removeprefix("tone-"): path for path in build.glob("tone-*")}
+
+
+def test_stockham_builds_for_each_api_without_fftw(tone_programs):
+    modules = (BUILD / "lib/gpugauge").glob("*-stockham.so")
+    assert set(tone_programs) == {each.stem.removesuffix("-stockham") for each in modules}
+    for program in tone_programs.values():
+        assert "fftw" not in call("ldd", program)
+
+
+def test_stockhams_examples_find_their_tone(tone_programs, kernel_device):
+    assert call(tone_programs[kernel_device.partition(":")[0]]) == "bin 50: 54 dB\n"
+
+
 def test_an_edited_copy_is_judged_beside_the_original(installed, prefix, examples, opencl_cpu):
     """Both embed a my_fft.cl, and each must run its own."""
     source = shutil.copytree(ROOT / "examples/my-fft", installed.folder / "edited")

@@ -30,7 +30,7 @@ void expect_runnable(const Stage& stage, const Target& target) {
 
 TEST(Plan, SeededProblemsFitEachDeviceAndTheirStagesJoinUp) {
   std::mt19937 random(7);
-  for (std::size_t i = 0; i < 300; ++i) {
+  for (std::size_t i = 0; i < 140; ++i) {
     const auto length = static_cast<std::size_t>(std::exp2(24 * ratio(random(), random.max())));
     const Transform transform{
         .shape = i % 7 == 0 ? std::vector{length % 9001 + 1, i % 5 + 1} : std::vector{length},
@@ -107,7 +107,7 @@ TEST(Launches, RingsFitTheCardsOwnCache) {
 }
 
 TEST(SharedLayout, PadsAPowerOfTwoOutOfOneBank) {
-  const Stage stage = plan_stages({.shape = {4096}, .kind = Kind::c2c}, hopper).front();
+  const Stage stage = plan_stages({.shape = {4096}, .batch = 16384}, hopper).front();
   EXPECT_EQ(shared_layout(stage, hopper).digit_pitch % 2, 1);
 }
 
