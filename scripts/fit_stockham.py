@@ -2,7 +2,7 @@
 """Fits the weights of stockham's cost estimate to times measured on a CUDA device.
 
   cmake --build build --target stockham-time-plans
-  scripts/fit_stockham.py problems | build/stockham/stockham-time-plans > times.tsv
+  scripts/fit_stockham.py problems | build/stockham/stockham-time-plans cuda > times.tsv
   scripts/fit_stockham.py fit times.tsv --write
 
 `fit` says how much slower the plan with the least estimate is than the fastest one timed: with
@@ -24,7 +24,11 @@ Floats = NDArray[np.float64]
 WEIGHTS_FILE = Path(__file__).resolve().parent.parent / "stockham/cost_weights.hpp"
 WEIGHT_LINE = re.compile(r"^ +([0-9.e+-]+),  // (\w+)$", re.MULTILINE)
 SMOOTH = sorted(
-    2**a * 3**b * 5**c * 7**d for a in range(1, 12) for b in range(3) for c in (0, 1) for d in (0, 1)
+    2**a * 3**b * 5**c * 7**d
+    for a in range(1, 12)
+    for b in range(3)
+    for c in (0, 1)
+    for d in (0, 1)
 )
 # Ranking a problem's plans matters more than knowing its time.
 OFFSET_SHARE = 0.25
@@ -50,7 +54,9 @@ def problems() -> list[str]:
 
     kinds = [("r2c", "f32"), ("c2r", "f32"), ("c2c", "f64"), ("r2c", "f32"), ("c2c", "f32")]
     lines = [line(*kinds[i % 5], shape(3, 40, 260), 0) for i in range(20)]
-    lines += [line(*kinds[i % 5], shape(2, 90, 3000), chance.choice([0, 32, 128])) for i in range(12)]
+    lines += [
+        line(*kinds[i % 5], shape(2, 90, 3000), chance.choice([0, 32, 128])) for i in range(12)
+    ]
     lines += [line(*kinds[i % 5], shape(1, 200, 8000), chance.choice([2, 8, 24])) for i in range(8)]
     for n in (64, 256, 1000, 1009, 2048, 4093, 8192, 16384, 65536, 1048576):
         lines += [line(kind, "f32", [n], 512) for kind in ("c2c", "r2c")]
@@ -83,7 +89,10 @@ def fit(timed: list[Problem], start: Floats) -> Floats:
     """Least squares of the logarithms, by Gauss and Newton. The weights stay positive."""
     weights = start.copy()
     for _ in range(60):
-        slopes, misses = [INERTIA**0.5 * np.eye(len(start))], [INERTIA**0.5 * np.log(start / weights)]
+        slopes, misses = (
+            [INERTIA**0.5 * np.eye(len(start))],
+            [INERTIA**0.5 * np.log(start / weights)],
+        )
         for problem in timed:
             estimates = problem.terms @ weights
             slope = problem.terms * weights / estimates[:, None]
@@ -99,7 +108,8 @@ def fit(timed: list[Problem], start: Floats) -> Floats:
 
 
 def summary(regrets: list[float]) -> str:
-    return f"{np.exp(np.mean(np.log(regrets))) - 1:.1%} on geometric mean, {max(regrets) - 1:.0%} at worst"
+    mean = np.exp(np.mean(np.log(regrets)))
+    return f"{mean - 1:.1%} on geometric mean, {max(regrets) - 1:.0%} at worst"
 
 
 def report(paths: list[Path], write: bool) -> None:
@@ -117,11 +127,15 @@ def report(paths: list[Path], write: bool) -> None:
     print("left out of the fit:", summary(unseen))
     if write:
         values = iter(weights)
-        WEIGHTS_FILE.write_text(WEIGHT_LINE.sub(lambda m: f"    {next(values):.4e},  // {m[2]}", text))
+        WEIGHTS_FILE.write_text(
+            WEIGHT_LINE.sub(lambda m: f"    {next(values):.4e},  // {m[2]}", text)
+        )
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawTextHelpFormatter
+    )
     commands = parser.add_subparsers(dest="command", required=True)
     commands.add_parser("problems", help="print the problems to time")
     fitting = commands.add_parser("fit", help="fit the weights to those times")

@@ -2,7 +2,7 @@
 
 #include <array>
 
-// scripts/fit_stockham.py fitted these on an H100. cost.cpp says what each weighs.
+// scripts/fit_stockham.py rewrites these. cost.cpp says what each weighs.
 namespace stockham {
 
 enum class Term {

@@ -28,35 +28,16 @@ Value info(Query query, Subject... subject) {
   return value;
 }
 
-Target target_of(cl_device_id device) {
-  const std::size_t local_bytes = info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE);
-  const bool is_cpu =
-      info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
-  const bool is_nvidia =
-      info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == nvidia_vendor_id;
-  const std::size_t units = info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS);
-  // PoCL's local memory follows the CPU's cache; one figure gives every CPU the same plans.
-  const std::size_t block_bytes =
-      std::min<std::size_t>(local_bytes, is_cpu ? 128U << 10U : local_bytes);
-  return {
-      .language = Language::opencl,
-      .block_threads = std::min<std::size_t>(
-          1024, info<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
-      .block_shared_bytes = block_bytes,
-      // OpenCL does not tell. NVIDIA gives a work-group only part of what there is.
-      .unit_shared_bytes = block_bytes * (is_nvidia ? 4 : 2),
-      .units = units,
-      // NVIDIA reports its first-level caches, and has at least this much of L2 on recent cards.
-      .cache_bytes = is_nvidia
-                         ? units * (256U << 10U)
-                         : info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-      .is_cpu = is_cpu,
-      .splits_exchanges = !is_cpu,
-      .has_prefetch = is_nvidia,
-      .has_accurate_native_log2 = is_nvidia};
+cl_device_id device_of(cl_command_queue queue) {
+  return info<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
 }
 
-std::shared_ptr<_cl_mem> allocate(cl_context context, std::size_t size_bytes, void* contents) {
+cl_context context_of(cl_command_queue queue) {
+  return info<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+}
+
+std::shared_ptr<_cl_mem> allocate(cl_command_queue queue, std::size_t size_bytes, void* contents) {
+  cl_context context = context_of(queue);
   cl_int status = CL_SUCCESS;
   cl_mem memory = clCreateBuffer(context, contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0,
                                  size_bytes, contents, &status);
@@ -118,9 +99,58 @@ void enqueue(const LoadedLaunch& loaded, cl_command_queue queue, const OpenclBuf
 
 }  // namespace
 
+Target opencl_target(cl_command_queue queue) {
+  cl_device_id device = device_of(queue);
+  const std::size_t local_bytes = info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE);
+  const bool is_cpu =
+      info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
+  const bool is_nvidia =
+      info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == nvidia_vendor_id;
+  const std::size_t units = info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  // PoCL's local memory follows the CPU's cache; one figure gives every CPU the same plans.
+  const std::size_t block_bytes =
+      std::min<std::size_t>(local_bytes, is_cpu ? 128U << 10U : local_bytes);
+  return {
+      .language = Language::opencl,
+      .block_threads = std::min<std::size_t>(
+          1024, info<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+      .block_shared_bytes = block_bytes,
+      // OpenCL does not tell. NVIDIA gives a work-group only part of what there is.
+      .unit_shared_bytes = block_bytes * (is_nvidia ? 4 : 2),
+      .units = units,
+      // NVIDIA reports its first-level caches, and has at least this much of L2 on recent cards.
+      .cache_bytes = is_nvidia
+                         ? units * (256U << 10U)
+                         : info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+      .is_cpu = is_cpu,
+      .splits_exchanges = !is_cpu,
+      .has_prefetch = is_nvidia,
+      .has_accurate_native_log2 = is_nvidia};
+}
+
+OpenclRun load_on_opencl(cl_command_queue queue, const Recipe& recipe, const Target& target) {
+  cl_device_id device = device_of(queue);
+  std::vector<LoadedLaunch> launches;
+  for (const Launch& launch : recipe.launches) {
+    Kernel kernel = write_kernel(launch, target);
+    const auto compiled = compile(context_of(queue), device, kernel.source.c_str());
+    const auto used_bytes =
+        info<cl_ulong>(clGetKernelWorkGroupInfo, compiled.get(), device, CL_KERNEL_LOCAL_MEM_SIZE);
+    if (used_bytes > info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE)) {
+      throw Unsupported("the kernel needs " + std::to_string(used_bytes) +
+                        " bytes of local memory, more than the device has");
+    }
+    launches.push_back(
+        {launch, compiled, allocate(queue, kernel.tables.size(), kernel.tables.data())});
+  }
+  return [launches](cl_command_queue on, const OpenclBuffers& buffers) {
+    for (const LoadedLaunch& launch : launches) enqueue(launch, on, buffers);
+  };
+}
+
 struct OpenclPlan::State {
   Recipe recipe;
-  std::vector<LoadedLaunch> launches;
+  OpenclRun run;
   std::shared_ptr<_cl_mem> scratch;
   /// A kernel holds its arguments from when they are set until it is enqueued.
   std::mutex arguments;
@@ -128,31 +158,17 @@ struct OpenclPlan::State {
 
 OpenclPlan::OpenclPlan(cl_command_queue queue, const Transform& transform, const Options& options)
     : state_(std::make_shared<State>()) {
-  auto* const context = info<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
-  auto* const device = info<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
-  if (transform.type == Type::f64 &&
-      info<cl_device_fp_config>(clGetDeviceInfo, device, CL_DEVICE_DOUBLE_FP_CONFIG) == 0) {
+  if (transform.type == Type::f64 && info<cl_device_fp_config>(clGetDeviceInfo, device_of(queue),
+                                                               CL_DEVICE_DOUBLE_FP_CONFIG) == 0) {
     throw Unsupported("the device has no double precision");
   }
-  const Target target = target_of(device);
+  const Target target = opencl_target(queue);
   std::tie(state_->recipe, alternatives_) = choose_recipe(transform, target, options);
-  const Recipe& recipe = state_->recipe;
-  scratch_bytes_ = recipe.scratch_bytes;
-  description_ = describe(recipe);
+  scratch_bytes_ = state_->recipe.scratch_bytes;
+  description_ = describe(state_->recipe);
   if (scratch_bytes_ > 0 && !options.caller_gives_scratch)
-    state_->scratch = allocate(context, scratch_bytes_, nullptr);
-  for (const Launch& launch : recipe.launches) {
-    Kernel kernel = write_kernel(launch, target);
-    const auto compiled = compile(context, device, kernel.source.c_str());
-    const auto used_bytes =
-        info<cl_ulong>(clGetKernelWorkGroupInfo, compiled.get(), device, CL_KERNEL_LOCAL_MEM_SIZE);
-    if (used_bytes > info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE)) {
-      throw Unsupported("the kernel needs " + std::to_string(used_bytes) +
-                        " bytes of local memory, more than the device has");
-    }
-    state_->launches.push_back(
-        {launch, compiled, allocate(context, kernel.tables.size(), kernel.tables.data())});
-  }
+    state_->scratch = allocate(queue, scratch_bytes_, nullptr);
+  state_->run = load_on_opencl(queue, state_->recipe, target);
 }
 
 void OpenclPlan::run(cl_command_queue queue, OpenclBuffers buffers) const {
@@ -168,7 +184,7 @@ void OpenclPlan::run(cl_command_queue queue, OpenclBuffers buffers) const {
   if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
     throw Unsupported("the queue is out of order");
   const std::lock_guard lock(state_->arguments);
-  for (const LoadedLaunch& launch : state_->launches) enqueue(launch, queue, buffers);
+  state_->run(queue, buffers);
 }
 
 }  // namespace stockham

@@ -179,4 +179,11 @@ Target current_cuda_target();
 using CudaRun = std::function<void(CUstream_st*, const CudaBuffers&)>;
 CudaRun load_on_cuda(const Recipe& recipe, const Target& target);
 
+// opencl.cpp, for the queue's device
+
+Target opencl_target(_cl_command_queue* queue);
+
+using OpenclRun = std::function<void(_cl_command_queue*, const OpenclBuffers&)>;
+OpenclRun load_on_opencl(_cl_command_queue* queue, const Recipe& recipe, const Target& target);
+
 }  // namespace stockham

@@ -1,16 +1,23 @@
-// Times many plans of each transform on the current CUDA device, for scripts/fit_stockham.py.
+// Times many plans of each transform on a GPU, for scripts/fit_stockham.py.
+//
+//   stockham-time-plans cuda|opencl < problems > times
 //
 // A line of input is a kind, a type, a batch and a shape: "r2c f32 4 96 96". A negative batch is
-// the fastest axis. A line of output is that, a plan, its cold time and its estimate's terms.
+// the fastest axis, and a spectrogram's shape is its frame, hop and samples. A line of output is
+// that, a plan, its cold time and its estimate's terms.
 
-#include <atomic>
+#define CL_HPP_ENABLE_EXCEPTIONS
+#define CL_HPP_MINIMUM_OPENCL_VERSION 120
+#define CL_HPP_TARGET_OPENCL_VERSION 120
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <CL/opencl.hpp>
 #include <future>
 #include <iostream>
 #include <iterator>
 #include <map>
-#include <mutex>
 #include <random>
-#include <set>
 #include <sstream>
 #include <thread>
 
@@ -25,6 +32,7 @@ constexpr std::size_t others_tried = 4;
 constexpr std::size_t others_drawn_from = 60;
 constexpr std::size_t weights_tried = 4;
 constexpr std::size_t buffer_bytes = std::size_t{3} << 30U;
+constexpr unsigned evicting_threads = 1U << 24U;
 
 void check(cudaError_t status) {
   if (status != cudaSuccess) throw Error(cudaGetErrorString(status));
@@ -35,10 +43,11 @@ Transform parse(const std::string& line) {
                                           {"c2r", Kind::c2r},
                                           {"c2c", Kind::c2c},
                                           {"power", Kind::power},
+                                          {"spectrogram", Kind::spectrogram},
                                           {"convolve_real", Kind::convolve_real},
                                           {"convolve_complex", Kind::convolve_complex}};
   const std::map<std::string, Type> types{
-      {"f32", Type::f32}, {"f64", Type::f64}, {"f16", Type::f16}};
+      {"f32", Type::f32}, {"f64", Type::f64}, {"f16", Type::f16}, {"i16", Type::i16}};
   std::istringstream words(line);
   std::string kind;
   std::string type;
@@ -49,6 +58,12 @@ Transform parse(const std::string& line) {
                       kinds.at(kind),
                       types.at(type)};
   if (batch < 0) transform.input_strides = transform.output_strides = {1, transform.batch};
+  if (transform.kind == Kind::spectrogram) {
+    transform.hop = transform.shape.at(1);
+    transform.samples = transform.shape.at(2);
+    transform.shape = {transform.shape.front()};
+    transform.window = Window::hann;
+  }
   return transform;
 }
 
@@ -78,94 +93,132 @@ std::vector<Recipe> candidates(const Transform& transform, const Target& target)
     for (double& weight : other.weights) weight *= factor(random);
     for (Recipe& recipe : outlines(transform, other)) add_if_new(recipes, std::move(recipe));
   }
+  for (const Recipe& recipe : recipes) {
+    if (std::max({recipe.input_bytes, recipe.output_bytes, recipe.scratch_bytes}) > buffer_bytes)
+      throw Unsupported(describe(recipe) + " is too large");
+  }
   return recipes;
 }
 
-/// Fills the cache on disk, on all cores.
-void compile_all(const std::vector<std::vector<Recipe>>& problems, const Target& target) {
-  std::vector<const Launch*> launches;
-  for (const std::vector<Recipe>& recipes : problems) {
-    for (const Recipe& recipe : recipes) {
-      for (const Launch& launch : recipe.launches) launches.push_back(&launch);
-    }
-  }
-  const int architecture = cuda_architecture();
-  std::atomic<std::size_t> next = 0;
-  std::mutex mutex;
-  std::set<std::string> begun;
-  std::vector<std::future<void>> workers(std::thread::hardware_concurrency());
-  for (std::future<void>& worker : workers) {
-    worker = std::async(std::launch::async, [&] {
-      for (std::size_t i = next++; i < launches.size(); i = next++) {
-        const std::string source = write_kernel(*launches[i], target).source;
-        std::unique_lock lock(mutex);
-        if (!begun.insert(source).second) continue;
-        lock.unlock();
-        compile_with_nvrtc(source, architecture);
-      }
-    });
-  }
-  for (std::future<void>& worker : workers) worker.get();
-}
-
 /// Reading leaves no dirty line in the cache. It also outlasts the enqueueing of what follows.
-__global__ void evict_cache(const int4* words, int* never) {
-  if (words[blockIdx.x * blockDim.x + threadIdx.x].x == 1) *never = 1;
+__global__ void evict_cache(int4* words) {
+  if (words[blockIdx.x * blockDim.x + threadIdx.x].x == 1) words->y = 1;
 }
 
-double median_ns(const CudaRun& run, const CudaBuffers& buffers, void* evicting) {
+/// Noise that is finite in every type. Constant data would draw less power, and run faster.
+__global__ void fill(unsigned* words) {
+  const unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
+  const unsigned mixed = i * 0x9E3779B9U;
+  words[i] = ((mixed ^ mixed >> 15U) * 0x85EBCA6BU & 0x83FF83FFU) | 0x38003800U;
+}
+
+constexpr const char* opencl_tools = R"(
+kernel void evict_cache(global int4* words) { if (words[get_global_id(0)].x == 1) words->y = 1; }
+kernel void fill(global uint* words) {
+  const uint mixed = (uint)get_global_id(0) * 0x9E3779B9U;
+  words[get_global_id(0)] = ((mixed ^ mixed >> 15) * 0x85EBCA6BU & 0x83FF83FFU) | 0x38003800U;
+})";
+
+struct Cuda {
+  Target target = current_cuda_target();
+  std::vector<void*> buffers{};
   cudaEvent_t start = nullptr;
   cudaEvent_t stop = nullptr;
-  check(cudaEventCreate(&start));
-  check(cudaEventCreate(&stop));
-  std::vector<float> times_ms;
-  for (float total_ms = 0; times_ms.size() < 3 || (times_ms.size() < 15 && total_ms < 1);
-       total_ms += times_ms.back()) {
-    evict_cache<<<1 << 16, 256>>>(static_cast<int4*>(evicting), static_cast<int*>(evicting));
+
+  CudaRun load(const Recipe& recipe) const { return load_on_cuda(recipe, target); }
+
+  void add_buffer() {
+    check(cudaMalloc(&buffers.emplace_back(), buffer_bytes));
+    fill<<<buffer_bytes / 4 / 256, 256>>>(static_cast<unsigned*>(buffers.back()));
+  }
+
+  double time_ns(const CudaRun& run) {
+    if (start == nullptr) check(cudaEventCreate(&start));
+    if (stop == nullptr) check(cudaEventCreate(&stop));
+    evict_cache<<<evicting_threads / 256, 256>>>(static_cast<int4*>(buffers[4]));
     check(cudaEventRecord(start));
-    run(nullptr, buffers);
+    run(nullptr, {buffers[0], buffers[1], buffers[2], buffers[3]});
     check(cudaEventRecord(stop));
     check(cudaEventSynchronize(stop));
-    check(cudaEventElapsedTime(&times_ms.emplace_back(), start, stop));
+    float time_ms = 0;
+    check(cudaEventElapsedTime(&time_ms, start, stop));
+    return 1e6 * time_ms;
   }
-  check(cudaEventDestroy(start));
-  check(cudaEventDestroy(stop));
-  std::ranges::sort(times_ms);
-  return 1e6 * times_ms[times_ms.size() / 2];
+};
+
+struct Opencl {
+  cl::Context context{CL_DEVICE_TYPE_GPU};
+  cl::CommandQueue queue{context, CL_QUEUE_PROFILING_ENABLE};
+  cl::Program tools{context, opencl_tools, /*build=*/true};
+  Target target = opencl_target(queue());
+  std::vector<cl::Buffer> buffers{};
+
+  OpenclRun load(const Recipe& recipe) const { return load_on_opencl(queue(), recipe, target); }
+
+  cl::Event launch(const char* name, std::size_t threads) {
+    return cl::KernelFunctor<cl::Buffer>(tools, name)({queue, cl::NDRange(threads)},
+                                                      buffers.back());
+  }
+
+  void add_buffer() {
+    buffers.emplace_back(context, CL_MEM_READ_WRITE, buffer_bytes);
+    launch("fill", buffer_bytes / 4);
+  }
+
+  double time_ns(const OpenclRun& run) {
+    launch("evict_cache", evicting_threads);
+    const cl::Event before = launch("evict_cache", evicting_threads);
+    run(queue(), {buffers[0](), buffers[1](), buffers[2](), buffers[3]()});
+    const cl::Event after = launch("evict_cache", 1);
+    queue.finish();
+    return double(after.getProfilingInfo<CL_PROFILING_COMMAND_START>() -
+                  before.getProfilingInfo<CL_PROFILING_COMMAND_END>());
+  }
+};
+
+/// Fills the caches on disk. Compilers hold locks, so it takes processes to use all cores.
+template <class Api>
+void compile_all(const std::vector<std::string>& problems) {
+  const unsigned processes = std::thread::hardware_concurrency();
+  for (unsigned first = 0; first < processes; ++first) {
+    if (fork() != 0) continue;
+    const Api api;
+    for (std::size_t i = first; i < problems.size(); i += processes) {
+      for (const Recipe& recipe : candidates(parse(problems[i]), api.target)) api.load(recipe);
+    }
+    std::_Exit(0);
+  }
+  while (wait(nullptr) > 0) continue;
 }
 
-void* allocate() {
-  void* address = nullptr;
-  check(cudaMalloc(&address, buffer_bytes));
-  check(cudaMemset(address, 0x3C, buffer_bytes));
-  return address;
+template <class Api, class Run>
+double median_ns(Api& api, const Run& run) {
+  std::vector<double> times_ns;
+  for (double total_ns = 0; times_ns.size() < 5 || (times_ns.size() < 15 && total_ns < 1e6);
+       total_ns += times_ns.back()) {
+    times_ns.push_back(api.time_ns(run));
+  }
+  std::ranges::sort(times_ns);
+  return times_ns[times_ns.size() / 2];
 }
 
-void time_plans() {
-  const Target target = current_cuda_target();
-  std::vector<std::string> names;
-  std::vector<std::vector<Recipe>> problems;
-  for (std::string line; std::getline(std::cin, line);) {
-    names.push_back(line);
-    problems.push_back(candidates(parse(line), target));
-  }
-  compile_all(problems, target);
-  const CudaBuffers buffers{allocate(), allocate(), allocate(), allocate()};
-  void* evicting = allocate();
-  for (std::size_t i = 0; i < names.size(); ++i) {
-    std::vector<std::future<CudaRun>> loading;
-    for (const Recipe& recipe : problems[i])
-      loading.push_back(std::async(std::launch::async, load_on_cuda, recipe, target));
+template <class Api>
+void time_plans(const std::string& api_name) {
+  std::vector<std::string> problems;
+  for (std::string line; std::getline(std::cin, line);) problems.push_back(line);
+  compile_all<Api>(problems);
+  Api api;
+  while (api.buffers.size() < 5) api.add_buffer();
+  for (const std::string& problem : problems) {
+    const std::vector<Recipe> recipes = candidates(parse(problem), api.target);
+    std::vector<std::future<decltype(api.load({}))>> loading;
+    for (const Recipe& recipe : recipes)
+      loading.push_back(std::async(std::launch::async, [&] { return api.load(recipe); }));
     for (const auto& each : loading) each.wait();
-    for (std::size_t k = 0; k < loading.size(); ++k) {
-      const Recipe& recipe = problems[i][k];
-      if (std::max({recipe.input_bytes, recipe.output_bytes, recipe.scratch_bytes}) >
-          buffer_bytes) {
-        throw Unsupported(names[i] + " is too large");
-      }
-      std::cout << names[i] << '\t' << describe(recipe) << '\t'
-                << median_ns(loading[k].get(), buffers, evicting);
-      for (const double term : terms_of(recipe, target)) std::cout << '\t' << term;
+    for (std::size_t i = 0; i < recipes.size(); ++i) {
+      std::cout << api_name << ' ' << problem << '\t' << describe(recipes[i]) << '\t'
+                << median_ns(api, loading[i].get());
+      for (const double term : terms_of(recipes[i], api.target)) std::cout << '\t' << term;
       std::cout << std::endl;
     }
   }
@@ -174,7 +227,16 @@ void time_plans() {
 }  // namespace
 }  // namespace stockham
 
-int main() try { stockham::time_plans(); } catch (const std::exception& error) {
+int main(int count, char** arguments) try {
+  const std::string api = count == 2 ? arguments[1] : "";
+  if (api == "cuda") {
+    stockham::time_plans<stockham::Cuda>(api);
+  } else if (api == "opencl") {
+    stockham::time_plans<stockham::Opencl>(api);
+  } else {
+    throw std::invalid_argument("usage: stockham-time-plans cuda|opencl < problems > times");
+  }
+} catch (const std::exception& error) {
   std::cerr << error.what() << '\n';
   return 1;
 }

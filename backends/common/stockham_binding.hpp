@@ -85,7 +85,7 @@ Prepared prepare_stockham(typename Api::Device& device, const stockham::Transfor
   };
   prepared.plan = plan.description();
   prepared.scratch_bytes = plan.scratch_bytes();
-  for (std::size_t i = 0; i < plan.alternatives(); ++i)
+  for (std::size_t i = 1; i < plan.alternatives(); ++i)
     prepared.alternatives.push_back({{"plan", static_cast<std::int64_t>(i)}});
   return prepared;
 } catch (const stockham::Unsupported& error) {
