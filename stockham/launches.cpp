@@ -190,6 +190,7 @@ void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
                           stage.in.rows.size() == 1 &&
                           stage.in.rows.front().stride <= 2 * stage.in.points;
   launch.table_reading = rereads_tables ? Caching::lasting : Caching::normal;
+  launch.unrolls_halves = rereads_tables && launch.resident_blocks() == 1 && !stage.computes_in_f64;
   launch.prefetch_tiles = prefetches ? target.units * launch.resident_blocks() / 2 : 0;
   launch.reading = launch.writing = launch.fusion || prefetches ? Caching::once : Caching::normal;
   if (launch.reading == Caching::normal && (launch.from == launch.to || launch.starts_early)) {

@@ -227,6 +227,7 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
        {"PREFETCH_TILES", launch.prefetch_tiles},
        {"PREFETCHED_TABLE_BYTES",
         launch.prefetches_tables ? std::min(kernel.tables.size() - 1, 128 * launch.threads()) : 0},
+       {"UNROLLS_HALVES", launch.unrolls_halves},
        {"STARTS_EARLY", launch.starts_early},
        {"LETS_NEXT_START", launch.lets_next_start}});
   text += fmt::format("#define DECIBELS_PER_BIT {}\n{}\n",

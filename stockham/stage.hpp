@@ -252,6 +252,9 @@ struct Launch {
   Caching table_reading = Caching::normal;
   /// How far ahead a block prefetches, or 0.
   std::size_t prefetch_tiles = 0;
+  /// Two copies of the code of Bluestein's halves. Without cache hints, a compiler would keep the
+  /// first half's tables in registers for the second.
+  bool unrolls_halves = false;
   /// Where the launch is so short that waiting for a table from device memory would show.
   bool prefetches_tables = false;
   /// Dependent launch: it starts before the one before has ended, and lets the next do so.

@@ -72,9 +72,21 @@ INLINE void convolve_half(Complex* v, Job job, SHARED Cell* cells, int odd_bins)
 INLINE void bluestein(Complex* v, Job job, SHARED Cell* cells) {
   Complex held[POINTS_HELD];
   FOR_POINTS(0) held[SLOT(0)] = v[SLOT(0)] = multiply(v[SLOT(0)], ENTRY(CHIRP_TABLE, 0));
-  convolve_half(held, job, cells, 0);
-  FOR_BUTTERFLIES(0) shift_half_a_bin(v + round * RADIX_0);
-  convolve_half(v, job, cells, 1);
+#if UNROLLS_HALVES
+#pragma unroll
+#else
+#pragma unroll 1
+#endif
+  for (int odd_bins = 0; odd_bins < 2; ++odd_bins) {
+    convolve_half(v, job, cells, odd_bins);
+    if (odd_bins) break;
+    UNROLL for (int slot = 0; slot < ROUNDS_0 * RADIX_0; ++slot) {
+      const Complex input = held[slot];
+      held[slot] = v[slot];
+      v[slot] = input;
+    }
+    FOR_BUTTERFLIES(0) shift_half_a_bin(v + round * RADIX_0);
+  }
   FOR_BUTTERFLIES(0) shift_half_a_bin(v + round * RADIX_0);
   FOR_POINTS(0) {
     v[SLOT(0)] = multiply(conjugate(v[SLOT(0)] + held[SLOT(0)]), ENTRY(CHIRP_TABLE, 0));
