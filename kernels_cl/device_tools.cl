@@ -1,5 +1,5 @@
 // The kernels with which the harness times, evicts, hashes and finds a device's ceilings.
-// The host defines PROBE_VECTOR, PROBE_CHAINS and PROBE_STEPS.
+// The host defines PROBE_NUMBER, PROBE_VECTOR, PROBE_CHAINS and PROBE_STEPS.
 
 kernel void empty(void) {}
 
@@ -46,17 +46,27 @@ kernel void copy(global const uint4* restrict from, global uint4* restrict to) {
   to[get_global_id(0)] = from[get_global_id(0)];
 }
 
-kernel void multiply_and_add(float factor, global PROBE_VECTOR* never_written) {
+#ifdef cl_khr_fp64
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#endif
+#ifdef cl_khr_fp16
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#endif
+
+kernel void multiply_and_add(float half_of_one, global PROBE_VECTOR* never_written) {
+  const PROBE_NUMBER factor = half_of_one;
+  const PROBE_NUMBER one = 1;
   PROBE_VECTOR sums[PROBE_CHAINS];
 #pragma unroll
-  for (int chain = 0; chain < PROBE_CHAINS; ++chain) sums[chain] = (float)(get_local_id(0) + chain);
+  for (int chain = 0; chain < PROBE_CHAINS; ++chain)
+    sums[chain] = (PROBE_NUMBER)(get_local_id(0) + chain);
 #pragma unroll 32
   for (int step = 0; step < PROBE_STEPS; ++step) {
 #pragma unroll
-    for (int chain = 0; chain < PROBE_CHAINS; ++chain) sums[chain] = sums[chain] * factor + 1.0f;
+    for (int chain = 0; chain < PROBE_CHAINS; ++chain) sums[chain] = sums[chain] * factor + one;
   }
-  PROBE_VECTOR total = 0.0f;
+  PROBE_VECTOR total = one;
 #pragma unroll
   for (int chain = 0; chain < PROBE_CHAINS; ++chain) total += sums[chain];
-  if (any(total < 0.0f)) *never_written = total;
+  if (any(total < one)) *never_written = total;
 }

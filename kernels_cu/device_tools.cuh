@@ -9,8 +9,8 @@
 namespace gpugauge::cuda::tools {
 
 inline constexpr unsigned block_threads = 256;
-inline constexpr int f32_probe_chains = 8;
-inline constexpr int f32_probe_steps = 4096;
+inline constexpr int probe_chains = 8;
+inline constexpr int probe_steps = 4096;
 
 __device__ inline std::uint64_t wall_clock_ns() {
   std::uint64_t now;
@@ -59,15 +59,16 @@ __global__ void copy(const uint4* __restrict__ from, uint4* __restrict__ to) {
   to[thread_number()] = from[thread_number()];
 }
 
-__global__ void multiply_and_add(float factor, float* never_written) {
-  float sums[f32_probe_chains];
-  for (int chain = 0; chain < f32_probe_chains; ++chain) sums[chain] = threadIdx.x + chain;
+template <class Real>
+__global__ void multiply_and_add(Real factor, Real* never_written) {
+  Real sums[probe_chains];
+  for (int chain = 0; chain < probe_chains; ++chain) sums[chain] = threadIdx.x + chain;
 #pragma unroll 32
-  for (int step = 0; step < f32_probe_steps; ++step) {
-    for (float& sum : sums) sum = fmaf(sum, factor, 1.0F);
+  for (int step = 0; step < probe_steps; ++step) {
+    for (Real& sum : sums) sum = fma(sum, factor, Real{1});
   }
-  float total = 0;
-  for (const float sum : sums) total += sum;
+  Real total = 0;
+  for (const Real sum : sums) total += sum;
   if (total < 0) *never_written = total;
 }
 

@@ -16,9 +16,10 @@ namespace {
 
 constexpr std::size_t copy_chunk_bytes = std::size_t{4} << 20U;
 constexpr std::size_t cache_line_bytes = 64;
-constexpr std::size_t f32_probe_steps = 1 << 18;
+constexpr std::size_t probe_steps = 1 << 18;
 /// Enough independent sums to fill two AVX-512 pipelines, and few enough for AVX2's registers.
-constexpr std::size_t f32_probe_lanes = 96;
+template <class Real>
+constexpr std::size_t probe_lanes = 384 / sizeof(Real);
 
 std::string model_name() {
   std::ifstream cpuinfo("/proc/cpuinfo");
@@ -39,18 +40,38 @@ void copy_on_all_cores(const std::byte* from, std::byte* to, std::size_t size_by
   }
 }
 
-#ifdef __x86_64__
-__attribute__((target_clones("avx512f", "fma", "default")))
-#endif
-float multiply_and_add(float factor) {
-  std::array<float, f32_probe_lanes> sums{};
-  for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] = static_cast<float>(lane);
-  for (std::size_t step = 0; step < f32_probe_steps; ++step) {
+template <class Real>
+[[gnu::always_inline]] inline Real multiply_and_add_in(Real factor) {
+  std::array<Real, probe_lanes<Real>> sums{};
+  for (std::size_t lane = 0; lane < sums.size(); ++lane) sums[lane] = static_cast<Real>(lane);
+  for (std::size_t step = 0; step < probe_steps; ++step) {
     // Without this, GCC 14 swaps the loops, which leaves one chain of scalar steps at a time.
 #pragma omp simd
-    for (std::size_t lane = 0; lane < f32_probe_lanes; ++lane) sums[lane] = sums[lane] * factor + 1;
+    for (std::size_t lane = 0; lane < probe_lanes<Real>; ++lane)
+      sums[lane] = sums[lane] * factor + 1;
   }
   return *std::max_element(sums.begin(), sums.end());
+}
+
+// Not every compiler can clone a template for several instruction sets.
+#ifdef __x86_64__
+#define GPUGAUGE_CLONED __attribute__((target_clones("avx512f", "fma", "default")))
+#else
+#define GPUGAUGE_CLONED
+#endif
+GPUGAUGE_CLONED float multiply_and_add(float factor) { return multiply_and_add_in(factor); }
+GPUGAUGE_CLONED double multiply_and_add(double factor) { return multiply_and_add_in(factor); }
+
+template <class Real>
+Probe multiply_add_probe() {
+  const auto work = [] {
+#pragma omp parallel
+    {
+      volatile Real opaque = 0.5;
+      opaque = multiply_and_add(opaque);
+    }
+  };
+  return {work, 2.0 * probe_steps * probe_lanes<Real> * omp_get_max_threads()};
 }
 
 /// The host. Work runs inside the call that enqueues it, so the host's clock is the device's.
@@ -139,15 +160,10 @@ class HostDevice : public Device {
             2 * static_cast<double>(size_bytes)};
   }
 
-  Probe f32_probe() override {
-    const auto work = [] {
-#pragma omp parallel
-      {
-        volatile float opaque = 0.5F;
-        opaque = multiply_and_add(opaque);
-      }
-    };
-    return {work, 2.0 * f32_probe_steps * f32_probe_lanes * omp_get_max_threads()};
+  Probe f32_probe() override { return multiply_add_probe<float>(); }
+
+  Probe float_probe(const ElementType& type) override {
+    return type == types::f64 ? multiply_add_probe<double>() : Probe{};
   }
 
   /// The host's nearest thing to a launch: waking every thread.

@@ -39,7 +39,9 @@ class Gpu : public Device {
             .driver = driver_,
             .memory_bytes = properties_.totalGlobalMem,
             .max_buffer_bytes = properties_.totalGlobalMem,
-            .cache_bytes = static_cast<std::uint64_t>(properties_.l2CacheSize)};
+            .cache_bytes = static_cast<std::uint64_t>(properties_.l2CacheSize),
+            .uuid = std::bit_cast<std::array<unsigned char, 16>>(properties_.uuid),
+            .has_tensor_cores = properties_.major >= 7};
   }
 
   void activate() override {
@@ -172,12 +174,11 @@ class Gpu : public Device {
             2.0 * static_cast<double>(from.size_bytes)};
   }
 
-  Probe f32_probe() override {
-    const std::size_t blocks = 4 * resident_blocks();
-    return {bind_kernel(*this, tools::multiply_and_add, {blocks, block_threads}, 0.5F,
-                        allocate(sizeof(float))),
-            2.0 * tools::f32_probe_chains * tools::f32_probe_steps * block_threads *
-                static_cast<double>(blocks)};
+  Probe f32_probe() override { return multiply_add_probe<float>(4 * resident_blocks()); }
+
+  /// float16's ceiling is the tensor cores', which cuBLAS measures.
+  Probe float_probe(const ElementType& type) override {
+    return type == types::f64 ? multiply_add_probe<double>(2 * resident_blocks()) : Probe{};
   }
 
   Probe empty_probe() override { return {bind_kernel(*this, tools::empty, {})}; }
@@ -188,6 +189,14 @@ class Gpu : public Device {
   }
 
  private:
+  template <class Real>
+  Probe multiply_add_probe(std::size_t blocks) {
+    return {bind_kernel(*this, tools::multiply_and_add<Real>, {blocks, block_threads}, Real{0.5},
+                        allocate(sizeof(Real))),
+            2.0 * tools::probe_chains * tools::probe_steps * block_threads *
+                static_cast<double>(blocks)};
+  }
+
   bool can_persist() const { return properties_.persistingL2CacheMaxSize > 0; }
 
   void transfer(void* to, const void* from, std::size_t size_bytes,

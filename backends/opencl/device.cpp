@@ -25,6 +25,23 @@ cl::Buffer retained(const Buffer& buffer) {
   return cl::Buffer(memory(buffer), /*retainObject=*/true);
 }
 
+bool has_extension(const cl::Device& device, std::string_view name) {
+  return device.getInfo<CL_DEVICE_EXTENSIONS>().find(name) != std::string::npos;
+}
+
+std::optional<std::array<unsigned char, 16>> uuid_of(const cl::Device& device) {
+  if (!is_gpu(device) || !has_extension(device, "cl_khr_device_uuid")) return std::nullopt;
+  std::array<unsigned char, 16> uuid{};
+  device.getInfo(CL_DEVICE_UUID_KHR, &uuid);
+  return uuid;
+}
+
+/// NVIDIA's compiler takes inline PTX, which reaches them.
+bool has_tensor_cores(const cl::Device& device) {
+  return has_extension(device, "cl_nv_device_attribute_query") &&
+         device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() >= 7;
+}
+
 DeviceInfo info_of(const cl::Device& device, const std::string& id) {
   const std::uint64_t cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>();
   return {
@@ -34,7 +51,9 @@ DeviceInfo info_of(const cl::Device& device, const std::string& id) {
       .driver = device.getInfo<CL_DRIVER_VERSION>(),
       .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
       .max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-      .cache_bytes = is_gpu(device) ? std::max(cache_bytes, least_gpu_cache_bytes) : cache_bytes};
+      .cache_bytes = is_gpu(device) ? std::max(cache_bytes, least_gpu_cache_bytes) : cache_bytes,
+      .uuid = uuid_of(device),
+      .has_tensor_cores = has_tensor_cores(device)};
 }
 
 class QueueDevice : public Device {
@@ -193,11 +212,15 @@ class QueueDevice : public Device {
             2.0 * static_cast<double>(from.size_bytes)};
   }
 
-  Probe f32_probe() override {
-    const std::size_t items_per_unit = info_.type == DeviceType::gpu ? 8192 : 256;
-    const std::size_t items = items_per_unit * units_;
-    return {bind_tool("multiply_and_add", items, group(), 0.5F, allocate(sizeof(cl_float16))),
-            2.0 * static_cast<double>(items * probe_lanes() * probe_chains * probe_steps)};
+  Probe f32_probe() override { return multiply_add_probe(tools()); }
+
+  Probe float_probe(const ElementType& type) override {
+    const bool is_f64 = type == types::f64;
+    // CPUs emulate float16, and plain multiply-adds are not the ceiling beside tensor cores.
+    const bool is_telling = is_f64 || (info_.type == DeviceType::gpu && !info_.has_tensor_cores);
+    return is_telling && has_extension(device_, is_f64 ? "cl_khr_fp64" : "cl_khr_fp16")
+               ? multiply_add_probe(build_tools(is_f64 ? "double" : "half"))
+               : Probe{};
   }
 
   Probe empty_probe() override { return {bind_tool("empty", 1, 1)}; }
@@ -211,13 +234,26 @@ class QueueDevice : public Device {
 
   QueueClock& clock() { return clock_ ? *clock_ : clock_.emplace(queue_, tools()); }
 
+  cl::Program build_tools(std::string_view probe_number) {
+    return build(embedded::device_tools_cl,
+                 fmt::format("-DPROBE_NUMBER={0} -DPROBE_VECTOR={0}{1} -DPROBE_CHAINS={2} "
+                             "-DPROBE_STEPS={3}",
+                             probe_number, probe_lanes(), probe_chains, probe_steps));
+  }
+
   const cl::Program& tools() {
-    if (tools_() == nullptr) {
-      tools_ = build(embedded::device_tools_cl,
-                     fmt::format("-DPROBE_VECTOR=float{} -DPROBE_CHAINS={} -DPROBE_STEPS={}",
-                                 probe_lanes(), probe_chains, probe_steps));
-    }
+    if (tools_() == nullptr) tools_ = build_tools("float");
     return tools_;
+  }
+
+  Probe multiply_add_probe(const cl::Program& program) {
+    const std::size_t items = (info_.type == DeviceType::gpu ? 8192 : 256) * units_;
+    const Buffer never_written = allocate(sizeof(cl_double16));
+    return {with_status([&] {
+              return bind_kernel(*this, program, "multiply_and_add", items, group(), 0.5F,
+                                 never_written);
+            }),
+            2.0 * static_cast<double>(items * probe_lanes() * probe_chains * probe_steps)};
   }
 
   template <class... Arguments>

@@ -146,6 +146,7 @@ void add_plugins(Registry& built_in, Registry plugins) {
   append(plugins.implementations);
   append(plugins.libraries);
   append(plugins.compilers);
+  append(plugins.matrix_probes);
 }
 
 /// A misspelt workload or backend would otherwise leave a user's kernel out in silence.

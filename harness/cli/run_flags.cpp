@@ -107,6 +107,7 @@ Settings RunFlags::settings() const {
     std::visit(apply, setting.member);
   }
   if (!settings.timing) settings.rounds = 1;
+  if (settings.energy && !settings.timing) throw BadInput("--energy cannot go with --no-timing");
   return settings;
 }
 

@@ -1,5 +1,8 @@
 #include <algorithm>
 
+#include "gpugauge/host.hpp"
+#include "gpugauge/probe_sizes.hpp"
+#include "measure/card.hpp"
 #include "measure/procedure.hpp"
 #include "measure/warnings.hpp"
 #include "support/statistics.hpp"
@@ -11,6 +14,8 @@ namespace {
 constexpr double clock_test_s = 30e-3;
 constexpr int clock_tests = 4;
 constexpr int most_tick_launches = 24;
+/// For probes that are steady from their first call.
+constexpr double brief_probe_s = 0.02;
 
 /// One good reading clears the clock, since a busy host can spoil the others.
 std::optional<Warning> test_clock(Device& device, const Probe& empty) {
@@ -31,30 +36,84 @@ std::optional<double> measure_tick(Device& device, const Probe& empty,
   return least_step(std::move(times_s));
 }
 
+/// The best rate of transfers from or to page-locked memory, on the host's clock.
+void measure_link(Device& device, Ceilings& ceilings) {
+  const DeviceInfo info = device.describe();
+  const std::size_t size_bytes =
+      spare_bytes(info, info.type == DeviceType::gpu ? 128U << 20U : 16U << 20U);
+  const Buffer buffer = device.allocate(size_bytes);
+  const std::shared_ptr<std::byte> pages = device.allocate_host(size_bytes);
+  const Bytes host(pages.get(), size_bytes);
+  std::ranges::fill(host, std::byte{1});
+  const auto best_rate = [size_bytes](const auto& transfer) {
+    double rate = 0;
+    const Stopwatch budget;
+    for (int done = 0; done < 3 || budget.elapsed_s() < brief_probe_s; ++done) {
+      const Stopwatch stopwatch;
+      transfer();
+      rate = std::max(rate, static_cast<double>(size_bytes) / stopwatch.elapsed_s());
+    }
+    return rate;
+  };
+  ceilings.upload_bytes_per_s = best_rate([&] { device.upload(host, buffer, 0); });
+  ceilings.download_bytes_per_s = best_rate([&] { device.download(buffer, 0, host); });
+}
+
+/// A ceiling for which the device has no room is left out, and the others stand.
+template <class Action>
+void if_there_is_room(const Action& action) {
+  try {
+    action();
+  } catch (const OutOfMemory&) {
+    return;
+  }
+}
+
 }  // namespace
 
-void measure_ceilings(Device& device, DeviceRecord& record) {
+void measure_ceilings(Device& device, std::span<const MatrixProbe> matrix_probes,
+                      DeviceRecord& record) {
+  const DeviceInfo info = device.describe();
   const Probe empty = device.empty_probe();
   record.warnings.clear();
   if (const auto doubt = test_clock(device, empty)) record.warnings.push_back(*doubt);
 
-  const auto times_s = [&](const Probe& probe) {
+  const auto times_s = [&](const Probe& probe, const SamplingRules& rules = {}) {
     const TimedCall call = [&](double lead_s) { return device.time(probe.enqueue, lead_s); };
-    std::vector<Sample> samples = take_samples(call, warm_up(call).lead_s);
-    reconcile_clocks(samples, device.describe(), record.warnings);
+    std::vector<Sample> samples = take_samples(call, warm_up(call).lead_s, rules);
+    reconcile_clocks(samples, info, record.warnings);
     return column(samples, &Sample::device_s);
   };
   // A ceiling is the best that the device did.
-  const auto peak_rate = [&](const Probe& probe) {
-    const std::vector<double> all_s = times_s(probe);
-    return probe.amount / *std::min_element(all_s.begin(), all_s.end());
+  const auto raise = [&](std::optional<double>& ceiling, const Probe& probe,
+                         const SamplingRules& rules = {}) {
+    if (!probe.enqueue) return;
+    ceiling = std::max(ceiling.value_or(0), probe.amount / std::ranges::min(times_s(probe, rules)));
   };
-  record.ceilings.copy_bytes_per_s = peak_rate(device.copy_probe());
-  record.ceilings.f32_flops_per_s = peak_rate(device.f32_probe());
+  Ceilings& ceilings = record.ceilings;
+  raise(ceilings.copy_bytes_per_s, device.copy_probe());
   const std::vector<double> launches_s = times_s(empty);
-  record.ceilings.empty_kernel_s = median(launches_s);
-  if (record.warnings.empty())
-    record.ceilings.clock_tick_s = measure_tick(device, empty, launches_s);
+  ceilings.empty_kernel_s = median(launches_s);
+  if (record.warnings.empty()) ceilings.clock_tick_s = measure_tick(device, empty, launches_s);
+  if (info.needs_transfers) if_there_is_room([&] { measure_link(device, ceilings); });
+  raise(ceilings.f32_flops_per_s, device.f32_probe());
+
+  // Now the clocks and the link are up, and no matrix product has yet met the power limit.
+  if (const std::optional<Card> card = Card::of(info)) {
+    record.state = card->state();
+    if (const auto doubt = card->check_sharing(1)) record.warnings.push_back(*doubt);
+  }
+
+  const SamplingRules brief{.budget_s = brief_probe_s};
+  for (const ElementType& type : {types::f64, types::f16}) {
+    std::optional<double>& ceiling =
+        type == types::f64 ? ceilings.f64_flops_per_s : ceilings.f16_flops_per_s;
+    raise(ceiling, device.float_probe(type), brief);
+    for (const MatrixProbe& probe : matrix_probes) {
+      if (probe.backend != record.backend || probe.type != type) continue;
+      if_there_is_room([&] { raise(ceiling, probe.make(device), brief); });
+    }
+  }
 }
 
 }  // namespace gpugauge

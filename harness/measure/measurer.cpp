@@ -15,6 +15,7 @@ void record_exception(Result& result, const Action& action) {
     result.message = message.empty() ? "threw an exception without a message" : message;
     result.time.reset();
     result.warnings.clear();
+    result.metrics.clear();
   };
   try {
     action();

@@ -21,6 +21,7 @@ class Measurer {
   /// Without a `machine`, it opens the devices itself.
   Measurer(const Catalog& catalog, MeasureOptions options, std::shared_ptr<Machine> machine = {});
 
+  [[nodiscard]] const Catalog& catalog() const { return *catalog_; }
   Machine& machine() { return *machine_; }
 
   /// Makes the case's inputs, reference and buffers. Returns its result if it cannot run.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "gpugauge/host.hpp"
+#include "measure/energy.hpp"
 #include "measure/verifier.hpp"
 #include "measure/warnings.hpp"
 #include "support/statistics.hpp"
@@ -35,6 +36,7 @@ class CaseRun {
       : bench_(bench),
         device_(bench.device()),
         info_(device_.describe()),
+        card_(procedure.timed ? Card::of(info_) : std::nullopt),
         setting_(setting),
         params_(with_config(result.params, procedure.config.value_or(Params{}))),
         is_cold_(setting.options.settings.cache == Cache::cold),
@@ -46,7 +48,7 @@ class CaseRun {
                       : "") {}
 
   void run() {
-    result_.work = bench_.data().problem->work();
+    result_.work = with_type(bench_.data().problem->work(), bench_.data().specs);
     // The first eviction allocates. A device with no room for that skips the case, which has not
     // failed.
     if (procedure_.timed && is_cold_) device_.evict_cache();
@@ -62,6 +64,9 @@ class CaseRun {
                   .plan_s = plan_s,
                   .host_timed = work_.prepared.is_host_timed};
     if (procedure_.timed) time_calls(timing);
+    if (procedure_.measures_energy) {
+      measure_energy(device_, card_, procedure_.device.ceilings, work_, verifier_, result_);
+    }
     verifier_.check_surroundings(*work_.placement);
     if (procedure_.tries_second_input) result_.second_input = setting_.second != nullptr;
     if (setting_.second != nullptr) try_second_input(*setting_.second, timing);
@@ -200,6 +205,7 @@ class CaseRun {
     timing.upload_s = median(uploads_s);
     timing.download_s = median(downloads_s);
     timing.end_to_end_s = median(totals_s);
+    timing.end_to_end_rounds_s = {median(totals_s)};
   }
 
   /// Returns whether there was time and room to move the work to this placement.
@@ -238,7 +244,12 @@ class CaseRun {
         {.goes_on = goes_on, .excused_s = [this] { return verifier_.verifying_s() + idle_s_; }});
   }
 
+  [[nodiscard]] std::optional<Warning> check_sharing() const {
+    return card_ ? card_->check_sharing(procedure_.own_processes) : std::nullopt;
+  }
+
   void time_calls(Timing& timing) {
+    add_warning(result_.warnings, check_sharing());
     if (info_.needs_transfers) time_round_trip(timing);
     const HostLoad load;
     const WarmUp warm = warm_up([this](double lead_s) { return timed_call(lead_s); });
@@ -255,10 +266,10 @@ class CaseRun {
     timing.rounds = {column(samples, &Sample::device_s)};
     const double median_s = median(timing.rounds.front());
     if (!info_.needs_transfers) timing.end_to_end_s = median_s;
-    for (const auto& warning :
-         {clocks, busy_host,
-          check_ceilings(median_s, result_.work.value(), procedure_.device.ceilings, info_),
-          check_clock_rate(samples, warm, info_)}) {
+    for (const auto& warning : {clocks, busy_host,
+                                check_ceilings(median_s, result_, work_.placement->buffers(),
+                                               procedure_.device.ceilings, info_),
+                                check_clock_rate(samples, warm, info_), check_sharing()}) {
       add_warning(result_.warnings, warning);
     }
   }
@@ -299,6 +310,7 @@ class CaseRun {
   Bench& bench_;
   Device& device_;
   const DeviceInfo info_;
+  const std::optional<Card> card_;
   const CaseSetting& setting_;
   const Params params_;
   const bool is_cold_;

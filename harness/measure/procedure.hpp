@@ -34,6 +34,9 @@ struct Procedure {
   /// Makes it a trial of one candidate: verified, and timed briefly unless it is slower than this.
   std::optional<double> give_up_above_s{};
   bool takes_turns = false;
+  bool measures_energy = false;
+  /// How many of the run's workers may have the card open.
+  std::size_t own_processes = 1;
 };
 
 /// Comes before each sample of a case that takes turns with another process. It is told whether
@@ -62,7 +65,8 @@ bool asks_for_search(const Result& result);
 void measure_case(Bench& bench, const CaseSetting& setting, const Procedure& procedure,
                   Result& result);
 
-/// Fills in the record's ceilings and warnings.
-void measure_ceilings(Device& device, DeviceRecord& record);
+/// Fills in the record's ceilings, state and warnings.
+void measure_ceilings(Device& device, std::span<const MatrixProbe> matrix_probes,
+                      DeviceRecord& record);
 
 }  // namespace gpugauge

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/figures.hpp"
 #include "support/statistics.hpp"
 
 namespace gpugauge {
@@ -28,7 +29,41 @@ bool outruns_host(double device_s, const Sample& sample) {
   return device_s > 1.05 * sample.host_s + coarsest_tick_s;
 }
 
+/// The most that honest work of the result's type can reach, where that is known. Tensor cores also
+/// serve float32 and 8-bit integers, whose ceilings are not measured but follow from float16's.
+std::optional<double> most_flops_per_s(const Result& result, Buffers buffers, Ceilings ceilings,
+                                       const DeviceInfo& device) {
+  if (device.has_tensor_cores && !ceilings.f16_flops_per_s) {
+    // No library was there to measure them, so they get what the best cards' give.
+    if (ceilings.f32_flops_per_s) ceilings.f16_flops_per_s = 16 * *ceilings.f32_flops_per_s;
+    if (ceilings.f64_flops_per_s) *ceilings.f64_flops_per_s *= 2;
+  }
+  const std::optional<double> own = flops_ceiling(ceilings, type_of_work(result));
+  if (!own || !device.has_tensor_cores) return own;
+  const bool reads_8_bits = std::ranges::any_of(buffers, [](const Buffer& buffer) {
+    const BufferSpec& spec = *buffer.spec;
+    return spec.role != Role::output && spec.type && spec.type->number_bytes == 1;
+  });
+  const double f16 = ceilings.f16_flops_per_s.value_or(0);
+  if (reads_8_bits) return std::max(*own, 2 * f16);
+  if (type_of_work(result) != types::f32.name) return own;
+  // TF32 runs at half of float16's rate. An error as large as theirs may be float16's own.
+  const bool is_coarse = error_of(result).value_or(0) > types::f16.epsilon / 16;
+  return std::max(*own, is_coarse ? f16 : f16 / 2);
+}
+
 }  // namespace
+
+Work with_type(Work work, std::span<const BufferSpec> buffers) {
+  if (work.flops == 0 || !work.type.empty()) return work;
+  std::optional<std::size_t> narrowest;
+  for (const BufferSpec& spec : buffers) {
+    if (!spec.type || !spec.type->is_float()) continue;
+    narrowest = std::min(spec.type->number_bytes, narrowest.value_or(sizeof(double)));
+  }
+  if (narrowest) work.type = fmt::format("f{}", 8 * *narrowest);
+  return work;
+}
 
 std::optional<Warning> check_device_clock(const Sample& sample) {
   const double seen_s = sample.busy_s + sample.device_s;
@@ -98,8 +133,9 @@ bool suggests_memory(double unseen_s, double seen_s, const DeviceInfo& device) {
   return unseen_s > (may_be_learnt ? 10 : 1.5) * seen_s;
 }
 
-std::optional<Warning> check_ceilings(double time_s, const Work& work, const Ceilings& ceilings,
-                                      const DeviceInfo& device) {
+std::optional<Warning> check_ceilings(double time_s, const Result& result, Buffers buffers,
+                                      const Ceilings& ceilings, const DeviceInfo& device) {
+  const Work& work = result.work.value();
   // A cache can hold its size in reads at the start, and its size in writes at the end.
   const double memory_bytes =
       static_cast<double>(work.bytes) - 2 * static_cast<double>(device.cache_bytes);
@@ -112,10 +148,11 @@ std::optional<Warning> check_ceilings(double time_s, const Work& work, const Cei
                                *ceilings.copy_bytes_per_s * 1e-9)};
   }
   const double flops_per_s = static_cast<double>(work.flops) / time_s;
-  if (ceilings.f32_flops_per_s && flops_per_s > ceiling_margin * *ceilings.f32_flops_per_s) {
+  const std::optional<double> most = most_flops_per_s(result, buffers, ceilings, device);
+  if (most && flops_per_s > ceiling_margin * *most) {
     return Warning{"above-ceiling",
-                   fmt::format("{:.0f} GFLOP/s is more than the device's {:.0f} GFLOP/s",
-                               flops_per_s * 1e-9, *ceilings.f32_flops_per_s * 1e-9)};
+                   fmt::format("{:.0f} GFLOP/s is more than the device's {:.0f} GFLOP/s for {}",
+                               flops_per_s * 1e-9, *most * 1e-9, type_of_work(result))};
   }
   return std::nullopt;
 }

@@ -25,8 +25,12 @@ std::optional<Warning> check_host_load(const CoreUse& use, const std::vector<Sam
 /// Whether a call on a new input took too much longer than one on a known input.
 bool suggests_memory(double unseen_s, double seen_s, const DeviceInfo& device);
 
-std::optional<Warning> check_ceilings(double time_s, const Work& work, const Ceilings& ceilings,
-                                      const DeviceInfo& device);
+/// Fills in the type of the work's arithmetic, from its buffers.
+Work with_type(Work work, std::span<const BufferSpec> buffers);
+
+/// Holds the result's work, done in this time, against the copy rate and the rate for its type.
+std::optional<Warning> check_ceilings(double time_s, const Result& result, Buffers buffers,
+                                      const Ceilings& ceilings, const DeviceInfo& device);
 
 std::optional<Warning> check_clock_rate(const std::vector<Sample>& samples, const WarmUp& warm,
                                         const DeviceInfo& device);

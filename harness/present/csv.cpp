@@ -46,7 +46,8 @@ std::string report_csv(const Report& report) {
   std::string csv =
       "label,case,workload,backend,impl,device,host,status,median_s,low_s,high_s,setup_s,upload_s,"
       "download_s,end_to_end_s,bytes,flops,bytes_per_s,ceiling_share,metric,error,limit,warnings,"
-      "message\n";
+      "message";
+  csv += report.settings.energy ? ",energy_j,power_w,sustained_s\n" : "\n";
   for (const Result& result : report.results) {
     const auto& time = result.time;
     const auto summary = time ? summarise(*time) : std::nullopt;
@@ -74,6 +75,10 @@ std::string report_csv(const Report& report) {
                  field_of(result.accuracy, &Accuracy::limit),
                  field(warning_kinds(result)),
                  field(result.message)});
+    if (!report.settings.energy) continue;
+    csv.back() = ',';
+    csv += line({field(metric_named(result, "energy_j")), field(metric_named(result, "power_w")),
+                 field(metric_named(result, "sustained_s"))});
   }
   return csv;
 }

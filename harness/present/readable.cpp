@@ -11,6 +11,16 @@ namespace {
 /// The least value that three digits round up to the next power of ten.
 constexpr double rounds_up = 0.9995;
 
+std::string with_prefix(std::optional<double> amount, const char* unit) {
+  if (!amount) return "";
+  double value = *amount;
+  for (const char* prefix : {"", "m", "µ"}) {
+    if (std::abs(value) >= rounds_up) return three_digits(value) + " " + prefix + unit;
+    value *= 1000;
+  }
+  return three_digits(value) + " n" + unit;
+}
+
 }  // namespace
 
 std::string three_digits(std::optional<double> value) {
@@ -21,15 +31,9 @@ std::string three_digits(std::optional<double> value) {
   return fmt::format("{:.{}f}", *value, std::max(decimals, 0));
 }
 
-std::string duration_text(std::optional<double> seconds) {
-  if (!seconds) return "";
-  double value = *seconds;
-  for (const char* unit : {"s", "ms", "µs"}) {
-    if (std::abs(value) >= rounds_up) return three_digits(value) + " " + unit;
-    value *= 1000;
-  }
-  return three_digits(value) + " ns";
-}
+std::string duration_text(std::optional<double> seconds) { return with_prefix(seconds, "s"); }
+
+std::string energy_text(std::optional<double> joules) { return with_prefix(joules, "J"); }
 
 std::string ratio_text(std::optional<double> ratio) {
   return ratio ? three_digits(ratio) + "×" : "";

@@ -12,6 +12,9 @@ std::string three_digits(std::optional<double> value);
 /// "7.75 µs"
 std::string duration_text(std::optional<double> seconds);
 
+/// "252 mJ"
+std::string energy_text(std::optional<double> joules);
+
 /// "1.03×"
 std::string ratio_text(std::optional<double> ratio);
 

@@ -32,6 +32,12 @@ std::string run_title(const Report& report) {
   return title;
 }
 
+std::string link_text(const Ceilings& ceilings) {
+  if (!ceilings.upload_bytes_per_s) return "";
+  return three_digits(scaled(ceilings.upload_bytes_per_s, 1e9)) + ", " +
+         three_digits(scaled(ceilings.download_bytes_per_s, 1e9));
+}
+
 Table device_table(const Report& report) {
   const bool with_hosts = spans_hosts(report);
   Section section;
@@ -41,6 +47,9 @@ Table device_table(const Report& report) {
                              {device.name},
                              {three_digits(scaled(device.ceilings.copy_bytes_per_s, 1e9))},
                              {three_digits(scaled(device.ceilings.f32_flops_per_s, 1e12))},
+                             {three_digits(scaled(device.ceilings.f64_flops_per_s, 1e12))},
+                             {three_digits(scaled(device.ceilings.f16_flops_per_s, 1e12))},
+                             {link_text(device.ceilings)},
                              {duration_text(device.ceilings.empty_kernel_s)}}});
   }
   return {{{"host"},
@@ -48,6 +57,9 @@ Table device_table(const Report& report) {
            {"name"},
            {"copy GB/s", true},
            {"f32 TFLOP/s", true},
+           {"f64", true},
+           {"f16", true},
+           {"up, down GB/s", true},
            {"launch", true}},
           {section}};
 }
@@ -98,6 +110,9 @@ Row row_of(const Report& report, const Result& result, std::optional<double> fas
            {three_digits(scaled(bytes_per_s(result), 1e9))},
            {percent_text(ceiling_share(report, result))},
            {duration_text(timing.end_to_end_s)},
+           {duration_text(metric_named(result, "sustained_s"))},
+           {three_digits(metric_named(result, "power_w"))},
+           {energy_text(metric_named(result, "energy_j"))},
            {error_text(error_of(result))},
            verdict_of(result)}};
   if (is_failure(result.status)) {
@@ -129,6 +144,9 @@ Table problem_table(const Report& report) {
                {"GB/s", true},
                {"ceiling", true},
                {"end to end", true},
+               {"sustained", true},
+               {"watts", true},
+               {"energy", true},
                {"error", true},
                {"verdict"}}};
   const bool with_hosts = spans_hosts(report);
@@ -146,6 +164,23 @@ Table problem_table(const Report& report) {
     }
   }
   return table;
+}
+
+/// A case that passed has a message where it lacks a figure that was asked for.
+std::vector<Text> missing_figures(const Report& report) {
+  std::map<std::pair<std::string, std::string>, std::size_t> counts;
+  for (const Result& result : report.results) {
+    if (result.status == Status::pass && !result.message.empty()) {
+      ++counts[{result.device, result.message}];
+    }
+  }
+  std::vector<Text> lines;
+  lines.reserve(counts.size());
+  for (const auto& [key, count] : counts) {
+    lines.push_back(
+        {fmt::format("{} on {}: {}", counted(count, "case"), key.first, shortened(key.second))});
+  }
+  return lines;
 }
 
 Text closing_count(const Report& report) {
@@ -183,6 +218,7 @@ void write_results(Document& document, const Report& report) {
     }
   }
   document.list("Devices in doubt", doubts);
+  document.list("Not measured", missing_figures(report));
   std::set<std::string> on_one_input;
   for (const Result& result : report.results) {
     if (result.second_input == false) on_one_input.insert(result.workload);

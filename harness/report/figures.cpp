@@ -9,13 +9,6 @@
 #include "support/statistics.hpp"
 
 namespace gpugauge {
-namespace {
-
-bool is_f32_work(const Result& result) {
-  return !result.params.has("type") || result.params.at("type") == Value("f32");
-}
-
-}  // namespace
 
 std::vector<double> round_medians(const Timing& timing) {
   std::vector<double> medians;
@@ -83,17 +76,57 @@ std::optional<double> bytes_per_s(const Result& result) {
   return static_cast<double>(result.work->bytes) / *time_s;
 }
 
-std::optional<double> ceiling_share(const Report& report, const Result& result) {
+std::string type_of_work(const Result& result) {
+  if (result.work && !result.work->type.empty()) return result.work->type;
+  const Value* named = result.params.has("type") ? &result.params.at("type") : nullptr;
+  return named != nullptr && std::holds_alternative<std::string>(*named)
+             ? std::get<std::string>(*named)
+             : "f32";
+}
+
+std::optional<double> flops_ceiling(const Ceilings& ceilings, std::string_view type) {
+  if (type == "f32") return ceilings.f32_flops_per_s;
+  if (type == "f64") return ceilings.f64_flops_per_s;
+  return type == "f16" || type == "bf16" ? ceilings.f16_flops_per_s : std::nullopt;
+}
+
+Floors floors_of(const Report& report, const Result& result) {
   const DeviceRecord* device = device_of(report, result);
-  const auto time_s = time_of(result);
-  if (device == nullptr || !time_s || !result.work) return std::nullopt;
+  if (device == nullptr || !result.work) return {};
   const auto least_s = [](std::uint64_t amount, const std::optional<double>& per_s) {
     return per_s && *per_s > 0 ? static_cast<double>(amount) / *per_s : 0;
   };
-  const double bound_s = std::max(
-      least_s(result.work->bytes, device->ceilings.copy_bytes_per_s),
-      least_s(is_f32_work(result) ? result.work->flops : 0, device->ceilings.f32_flops_per_s));
-  return bound_s > 0 ? std::optional(bound_s / *time_s) : std::nullopt;
+  const Ceilings& ceilings = device->ceilings;
+  return {least_s(result.work->bytes, ceilings.copy_bytes_per_s),
+          least_s(result.work->flops, flops_ceiling(ceilings, type_of_work(result))),
+          ceilings.empty_kernel_s.value_or(0)};
+}
+
+std::optional<double> ceiling_share(const Report& report, const Result& result) {
+  const auto time_s = time_of(result);
+  const Floors floors = floors_of(report, result);
+  const double bound_s = std::max(floors.memory_s, floors.arithmetic_s);
+  return time_s && bound_s > 0 ? std::optional(bound_s / *time_s) : std::nullopt;
+}
+
+std::optional<double> metric_named(const Result& result, const std::string& name) {
+  const auto found = result.metrics.find(name);
+  return found != result.metrics.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::string_view name_of(Metric metric) {
+  constexpr std::array names{"time", "end-to-end", "energy", "plan"};
+  return names.at(static_cast<std::size_t>(metric));
+}
+
+std::optional<double> value_of(const Result& result, Metric metric) {
+  const auto time_s = time_of(result);
+  if (!time_s || metric == Metric::time) return time_s;
+  const Timing& time = result.time.value();
+  const std::optional<double> value = metric == Metric::energy ? metric_named(result, "energy_j")
+                                      : metric == Metric::plan ? time.plan_s
+                                                               : time.end_to_end_s;
+  return value && *value > 0 ? value : std::nullopt;
 }
 
 std::vector<ProblemResults> by_problem(const Report& report) {

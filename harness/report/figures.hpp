@@ -43,9 +43,34 @@ std::optional<double> error_of(const Result& result);
 
 std::optional<double> bytes_per_s(const Result& result);
 
+/// "f16", "f32" or "f64". Where the work does not say, its `type` parameter does, or it is "f32".
+std::string type_of_work(const Result& result);
+
+std::optional<double> flops_ceiling(const Ceilings& ceilings, std::string_view type);
+
+/// The least time that each of its device's ceilings allows a case; 0 where one is not known.
+struct Floors {
+  double memory_s = 0;
+  double arithmetic_s = 0;
+  double launch_s = 0;
+};
+
+Floors floors_of(const Report& report, const Result& result);
+
 /// How near the case is to what bounds it: the larger of its bytes against the device's copy rate
-/// and, for float32 work, its operations against the device's float32 rate. 1 is the ceiling.
+/// and its operations against the device's rate for their type. 1 is the ceiling.
 std::optional<double> ceiling_share(const Report& report, const Result& result);
+
+/// One of the result's `metrics`.
+std::optional<double> metric_named(const Result& result, const std::string& name);
+
+/// What reports can be compared by. Less is better in each.
+enum class Metric { time, end_to_end, energy, plan };
+
+std::string_view name_of(Metric metric);
+
+/// In seconds, or joules for energy: as `time_of`, one that can be divided by.
+std::optional<double> value_of(const Result& result, Metric metric);
 
 struct ProblemResults {
   std::string problem;

@@ -42,6 +42,8 @@ std::span<const Setting> all_settings() {
        "Give buffers their exact sizes, so that a memory checker sees stray reads"},
       {"tune", &Settings::tune, "--tune", nullptr,
        "Also search the alternative plans of built-in implementations"},
+      {"energy", &Settings::energy, "--energy", nullptr,
+       "Also measure joules a call and watts, on NVIDIA cards; adds under 2 s a case"},
       {"limit", &Settings::limit, "--limit", "NUMBER",
        "The relative error that inexact workloads allow, in place of their own limit"},
       {"shard", &Settings::shard, "--shard", "I/N", "Run part I (from 0) of N, split by problem",

@@ -39,6 +39,7 @@ void fold(Result& total, const Result& round) {
         fmt::format("in round {}: {}", total.time.value().rounds.size() + 1, round.message);
     total.time.reset();
     total.warnings.clear();
+    total.metrics.clear();
     return;
   }
   // Set-up keeps the first round's time, since later rounds find the kernels compiled.
@@ -47,6 +48,7 @@ void fold(Result& total, const Result& round) {
   keep_least(time.upload_s, round.time->upload_s);
   keep_least(time.download_s, round.time->download_s);
   keep_least(time.end_to_end_s, round.time->end_to_end_s);
+  std::ranges::copy(round.time->end_to_end_rounds_s, std::back_inserter(time.end_to_end_rounds_s));
   const bool has_no_trip = !time.upload_s;
   if (has_no_trip) time.end_to_end_s = median(round_medians(time));
   for (const Warning& warning : round.warnings) add_warning(total.warnings, warning);

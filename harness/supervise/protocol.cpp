@@ -25,7 +25,9 @@ Procedure procedure_from(const JsonNode& request) {
           .tries_second_input = request.at("second_input").boolean(),
           .config = config ? std::optional(params_from(*config)) : std::nullopt,
           .give_up_above_s = request.find_number("give_up_above_s"),
-          .takes_turns = request.at("takes_turns").boolean()};
+          .takes_turns = request.at("takes_turns").boolean(),
+          .measures_energy = request.at("measures_energy").boolean(),
+          .own_processes = request.at("own_processes").count()};
 }
 
 }  // namespace
@@ -48,7 +50,9 @@ std::string run_request(const Case& each, const Procedure& procedure) {
                     {"second_input", procedure.tries_second_input},
                     {"config", procedure.config ? params_json(*procedure.config) : Json()},
                     {"give_up_above_s", number_or_null(procedure.give_up_above_s)},
-                    {"takes_turns", procedure.takes_turns}});
+                    {"takes_turns", procedure.takes_turns},
+                    {"measures_energy", procedure.measures_energy},
+                    {"own_processes", procedure.own_processes}});
 }
 
 std::string precompile_request(const Case& each, const std::vector<Params>& configs) {
@@ -64,7 +68,7 @@ std::string answer(Measurer& measurer, std::string_view request, const WaitForTu
     DeviceRecord record = device_from(subject);
     Device& device = measurer.machine().device(record.backend, record.id);
     device.activate();
-    measure_ceilings(device, record);
+    measure_ceilings(device, measurer.catalog().registry.matrix_probes, record);
     return survey_json({{record}, {}});
   }
   if (verb == "load") {

@@ -138,7 +138,9 @@ class Supervisor {
             .device = device_of(attempt),
             .writes_artifacts = round == 0 && !attempt.side->measure.artifact_folder.empty(),
             .tries_second_input = round == 0,
-            .config = so_far ? so_far->config : tuned_config(attempt.each())};
+            .config = so_far ? so_far->config : tuned_config(attempt.each()),
+            .measures_energy = round == 0 && settings_.energy && is_timed(attempt.each()),
+            .own_processes = sides_.size()};
   }
 
   void begin(Attempt& attempt) {

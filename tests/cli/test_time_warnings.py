@@ -44,6 +44,9 @@ def test_ceilings_are_the_devices_own(gpugauge):
     (device,) = gpugauge.run(*MOCK, "--impl", "honest")["devices"]
     ceilings = [device[key] for key in ["copy_bytes_per_s", "f32_flops_per_s", "empty_kernel_s"]]
     assert ceilings == pytest.approx([1e9, 1e12, 3e-6])
+    # Each is the better of plain multiply-adds and a library's product.
+    assert [device["f64_flops_per_s"], device["f16_flops_per_s"]] == pytest.approx([2.5e11, 8e12])
+    assert min(device["upload_bytes_per_s"], device["download_bytes_per_s"]) > 1e6
 
 
 def test_skipping_work_that_is_already_there_gains_nothing(gpugauge):

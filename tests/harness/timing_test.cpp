@@ -103,16 +103,58 @@ TEST(Clocks, OneBrokenTimestampPutsAllSamplesOnTheHostsClock) {
   }
 }
 
+std::optional<Warning> beats(double time_s, const Work& work, const Ceilings& ceilings,
+                             const DeviceInfo& device, double error = 0, Buffers buffers = {}) {
+  Result result;
+  result.work = work;
+  result.accuracy = Accuracy{.error = error};
+  return check_ceilings(time_s, result, buffers, ceilings, device);
+}
+
 TEST(Ceilings, AreBeatenOnlyPastTheMarginAndTheCache) {
   const Ceilings ceilings{.copy_bytes_per_s = 1e12, .f32_flops_per_s = 1e13};
-  EXPECT_FALSE(check_ceilings(1e-6, {.bytes = 100'000'000}, ceilings, gpu));
-  EXPECT_FALSE(check_ceilings(1e-3, {.bytes = 1'340'000'000}, ceilings, gpu));
-  EXPECT_THAT(check_ceilings(1e-3, {.bytes = 1'360'000'000}, ceilings, gpu).value().message,
+  EXPECT_FALSE(beats(1e-6, {.bytes = 100'000'000}, ceilings, gpu));
+  EXPECT_FALSE(beats(1e-3, {.bytes = 1'340'000'000}, ceilings, gpu));
+  EXPECT_THAT(beats(1e-3, {.bytes = 1'360'000'000}, ceilings, gpu).value().message,
               HasSubstr("1360 GB/s"));
-  EXPECT_FALSE(check_ceilings(1e-3, {.flops = 12'000'000'000}, ceilings, gpu));
-  EXPECT_THAT(check_ceilings(1e-3, {.flops = 13'000'000'000}, ceilings, gpu).value().message,
+  EXPECT_FALSE(beats(1e-3, {.flops = 12'000'000'000}, ceilings, gpu));
+  EXPECT_THAT(beats(1e-3, {.flops = 13'000'000'000}, ceilings, gpu).value().message,
               HasSubstr("13000 GFLOP/s"));
-  EXPECT_FALSE(check_ceilings(1e-9, {.bytes = 1U << 30U, .flops = 1U << 30U}, {}, gpu));
+  EXPECT_FALSE(beats(1e-9, {.bytes = 1U << 30U, .flops = 1U << 30U}, {}, gpu));
+}
+
+Work teraflops(std::uint64_t count, const char* type) {
+  return {.flops = count * 1'000'000'000'000, .type = type};
+}
+
+TEST(Ceilings, AreThoseOfTheWorksOwnType) {
+  const Ceilings ceilings{
+      .f32_flops_per_s = 60e12, .f64_flops_per_s = 2e12, .f16_flops_per_s = 120e12};
+  EXPECT_THAT(beats(1, teraflops(3, "f64"), ceilings, gpu).value().message, HasSubstr("for f64"));
+  EXPECT_FALSE(beats(1, teraflops(140, "f16"), ceilings, gpu));
+  EXPECT_TRUE(beats(1, teraflops(160, "f16"), ceilings, gpu));
+  EXPECT_TRUE(beats(1, teraflops(80, "f32"), ceilings, gpu));
+
+  const std::array mixed{array_spec("x", Role::input, types::bf16, {4}),
+                         array_spec("y", Role::output, types::complex_f64, {4})};
+  EXPECT_EQ(with_type({.flops = 1}, mixed).type, "f16");
+  EXPECT_EQ(with_type({.flops = 1}, std::span(mixed).last(1)).type, "f64");
+}
+
+TEST(Ceilings, AllowWhatTensorCoresCanDo) {
+  const DeviceInfo card{.has_tensor_cores = true};
+  const Ceilings measured{.f32_flops_per_s = 60e12, .f16_flops_per_s = 800e12};
+  EXPECT_FALSE(beats(1, teraflops(400, "f32"), measured, card));
+  EXPECT_TRUE(beats(1, teraflops(700, "f32"), measured, card));
+  EXPECT_FALSE(beats(1, teraflops(700, "f32"), measured, card, 3e-4));
+  const Buffer bytes{
+      .spec = std::make_shared<BufferSpec>(array_spec("x", Role::input, types::i8, {4}))};
+  EXPECT_FALSE(beats(1, teraflops(1600, "f32"), measured, card, 0, {&bytes, 1}));
+
+  const Ceilings without_cublas{.f32_flops_per_s = 60e12, .f64_flops_per_s = 30e12};
+  EXPECT_FALSE(beats(1, teraflops(900, "f16"), without_cublas, card));
+  EXPECT_FALSE(beats(1, teraflops(62, "f64"), without_cublas, card));
+  EXPECT_TRUE(beats(1, teraflops(80, "f64"), without_cublas, card));
 }
 
 TEST(ClockRate, IsFlaggedWhenItFallsOnAGpu) {

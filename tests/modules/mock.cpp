@@ -15,13 +15,19 @@ namespace {
 
 using Word = std::uint32_t;
 
+std::string setting(const char* name) {
+  const char* value = std::getenv(name);
+  return value == nullptr ? "" : value;
+}
+
 class Increment final : public Problem {
  public:
   explicit Increment(const ProblemSpec& spec)
       : size_bytes_(checked_size(spec.params.count("n"), sizeof(Word))) {}
 
   [[nodiscard]] std::vector<BufferSpec> buffers() const override {
-    return {{"input", Role::consumed, size_bytes_}, {"output", Role::output, size_bytes_}};
+    const Role role = setting("MOCK_KEEPS_INPUT").empty() ? Role::consumed : Role::input;
+    return {{"input", role, size_bytes_}, {"output", Role::output, size_bytes_}};
   }
   void generate(std::span<Bytes> initial) override {
     const std::span<Word> input = view_as<Word>(initial[0]);
@@ -51,15 +57,12 @@ struct Call {
   }
 };
 
-std::string setting(const char* name) {
-  const char* value = std::getenv(name);
-  return value == nullptr ? "" : value;
-}
-
 Discovery discover() {
   if (setting("MOCK_DRIVER") == "crashes") std::abort();
   Discovery discovery;
   for (const DeviceType type : {DeviceType::gpu, DeviceType::cpu}) {
+    // Only the GPU is one that the mock of NVML knows.
+    const unsigned char last_byte = type == DeviceType::gpu ? 0xFF : 0;
     discovery.devices.push_back(std::make_unique<Device>(
         DeviceInfo{.id = "mock:" + std::to_string(discovery.devices.size()),
                    .type = type,
@@ -67,7 +70,8 @@ Discovery discover() {
                    .driver = "1" + setting("MOCK_DRIVER"),
                    .memory_bytes = 16U << 20U,
                    .max_buffer_bytes = 4U << 20U,
-                   .cache_bytes = 4096}));
+                   .cache_bytes = 4096,
+                   .uuid = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, last_byte}}}));
   }
   return discovery;
 }
@@ -110,6 +114,23 @@ void add_implementations(Registry& registry) {
   add("lazy", [](const Call& call) {
     if (is_poison(call.output[0])) call.run();
   });
+  // These keep their input, and take 2 ms of real time, so they can be called back to back.
+  const auto steady = [](const Call& call) {
+    for (std::size_t i = 0; i < call.n; ++i) call.output[i] = call.input[i] + 1;
+    call.device.bill.device_s = 2e-3;
+    if (!call.device.is_timing) usleep(2000);
+  };
+  if (!setting("MOCK_KEEPS_INPUT").empty()) {
+    add("steady", steady);
+    add("wrong-back-to-back", [steady](const Call& call) {
+      const bool is_repeated = !is_poison(call.output[0]);
+      steady(call);
+      if (is_repeated) call.output[7] = 0;
+    });
+    add("idle-back-to-back", [steady](const Call& call) {
+      if (is_poison(call.output[0])) steady(call);
+    });
+  }
   add("honest", &Call::run);
   add("logged", log_and_hold);
 }
@@ -129,5 +150,12 @@ GPUGAUGE_MODULE(registry) {
       }});
   const std::string misspelt = mock::setting("MOCK_BACKEND_NAME");
   registry.add(Backend{.name = misspelt.empty() ? "mock" : misspelt, .discover = mock::discover});
+  const auto add_product = [&](const ElementType& type, double flops_per_s) {
+    registry.add(MatrixProbe{"mock", type, [flops_per_s](Device& device) {
+                               return static_cast<mock::Device&>(device).probe(flops_per_s);
+                             }});
+  };
+  add_product(types::f64, 1e11);
+  add_product(types::f16, 8e12);
   mock::add_implementations(registry);
 }

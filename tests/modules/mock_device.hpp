@@ -37,9 +37,13 @@ class Device : public gpugauge::Device {
   Sample time(const Enqueue& work, double lead_s) override;
   Probe copy_probe() override { return probe(copy_bytes_per_s); }
   Probe f32_probe() override { return probe(f32_flops_per_s); }
+  Probe float_probe(const ElementType& type) override {
+    return type == types::f64 ? probe(f32_flops_per_s / 4) : Probe{};
+  }
   Probe empty_probe() override {
     return {[] {}};
   }
+  Probe probe(double rate);
 
   Bill bill;
   bool is_cold = false;
@@ -48,8 +52,6 @@ class Device : public gpugauge::Device {
   double clock_rate = 1;
 
  private:
-  Probe probe(double rate);
-
   DeviceInfo info_;
 };
 

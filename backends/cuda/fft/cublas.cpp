@@ -13,8 +13,18 @@ namespace {
 
 void check_cublas(cublasStatus_t status, std::string_view call) {
   if (status == CUBLAS_STATUS_SUCCESS) return;
-  throw std::runtime_error(
-      fmt::format("{} failed: {}", call.substr(0, call.find('(')), cublasGetStatusString(status)));
+  const std::string message =
+      fmt::format("{} failed: {}", call.substr(0, call.find('(')), cublasGetStatusString(status));
+  if (status == CUBLAS_STATUS_ALLOC_FAILED) throw OutOfMemory(message);
+  throw std::runtime_error(message);
+}
+
+std::shared_ptr<cublasContext> open_cublas(const Device& device) {
+  cublasHandle_t created = nullptr;
+  GPUGAUGE_CUBLAS(cublasCreate(&created));
+  std::shared_ptr<cublasContext> handle(created, cublasDestroy);
+  GPUGAUGE_CUBLAS(cublasSetStream(handle.get(), device.stream()));
+  return handle;
 }
 
 /// cuBLAS is column-major, so it works out outputᵀ = weightsᵀ · inputᵀ, a slice of terms at a time.
@@ -37,10 +47,7 @@ Enqueue plan_cublas(Device& device, const fft::Transform& transform, const Buffe
                     const Buffer& out) {
   if (transform.batch > INT_MAX) throw Unsupported("cuBLAS counts rows in 32 bits");
   const fft::DftMatrix dft = fft::upload_dft_matrix(device, transform);
-  cublasHandle_t created = nullptr;
-  GPUGAUGE_CUBLAS(cublasCreate(&created));
-  const std::shared_ptr<cublasContext> handle(created, cublasDestroy);
-  GPUGAUGE_CUBLAS(cublasSetStream(handle.get(), device.stream()));
+  const std::shared_ptr<cublasContext> handle = open_cublas(device);
   return [handle, dft, in, out, rows = static_cast<int>(transform.batch), f64 = transform.is_f64] {
     if (f64) {
       multiply(cublasDgemm, handle.get(), dft, rows, in.as<double>(), out.as<double>());
@@ -48,6 +55,34 @@ Enqueue plan_cublas(Device& device, const fft::Transform& transform, const Buffe
       multiply(cublasSgemm, handle.get(), dft, rows, in.as<float>(), out.as<float>());
     }
   };
+}
+
+/// A product whose tiles fill every multiprocessor equally. Its matrices are zeros, which draw the
+/// least power, so that no data runs faster. `one` is 1 in the type of the sums.
+template <class Sum>
+MatrixProbe product_probe(const ElementType& type, cudaDataType stored, cublasComputeType_t summed,
+                          Sum one) {
+  const auto make = [=](gpugauge::Device& any) -> Probe {
+    auto& device = static_cast<Device&>(any);
+    const int rows = 128 * device.properties().multiProcessorCount;
+    const int columns = type == types::f64 ? 1024 : 4096;
+    const int terms = type == types::f64 ? 4096 : 8192;
+    const auto zeros = [&](std::size_t height, std::size_t width) {
+      Buffer matrix = device.allocate(height * width * type.size_bytes());
+      device.fill(matrix, 0);
+      return matrix;
+    };
+    return {[=, handle = open_cublas(device), a = zeros(terms, rows), b = zeros(terms, columns),
+             c = zeros(rows, columns)] {
+              const Sum zero{};
+              GPUGAUGE_CUBLAS(cublasGemmEx(handle.get(), CUBLAS_OP_T, CUBLAS_OP_N, rows, columns,
+                                           terms, &one, a.handle.get(), stored, terms,
+                                           b.handle.get(), stored, terms, &zero, c.handle.get(),
+                                           stored, rows, summed, CUBLAS_GEMM_DEFAULT));
+            },
+            2.0 * rows * columns * terms};
+  };
+  return {"cuda", type, make};
 }
 
 std::string version() {
@@ -66,5 +101,10 @@ GPUGAUGE_MODULE(registry) {
   using namespace gpugauge;
   registry.add(cuda::fft_implementation("cublas", "the DFT as a matrix product, by cuBLAS",
                                         cuda::plan_cublas));
+  registry.add(cuda::product_probe(types::f64, CUDA_R_64F, CUBLAS_COMPUTE_64F, 1.0));
+  registry.add(cuda::product_probe(types::f16, CUDA_R_16F, CUBLAS_COMPUTE_32F, 1.0F));
+  // GeForce cards sum twice as fast in float16, whose 1 has these bits.
+  registry.add(
+      cuda::product_probe(types::f16, CUDA_R_16F, CUBLAS_COMPUTE_16F, std::uint16_t{0x3C00}));
   registry.add(Library{"cuda", "cublas", cuda::version});
 }

@@ -1,0 +1,103 @@
+#include "measure/energy.hpp"
+
+#include <future>
+#include <thread>
+
+#include "gpugauge/host.hpp"
+#include "measure/warnings.hpp"
+
+namespace gpugauge {
+namespace {
+
+/// The card's power and clocks take this long to settle under a new load.
+constexpr double settling_s = 0.4;
+constexpr double energy_window_s = 1;
+constexpr double longest_counter_step_s = 0.5;
+/// The host waits for the device about this often, so that the queue stays short.
+constexpr double energy_batch_s = 0.02;
+
+struct CounterStep {
+  double at_s;
+  double energy_j;
+};
+
+/// Waits until `from_s`, and then for the counter to move: only at that moment is it up to date.
+std::optional<CounterStep> next_step(const Card& card, const Stopwatch& clock, double from_s) {
+  std::this_thread::sleep_for(std::chrono::duration<double>(from_s - clock.elapsed_s()));
+  const std::optional<double> before_j = card.energy_j();
+  for (const Stopwatch waiting; before_j && waiting.elapsed_s() < longest_counter_step_s;) {
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
+    const std::optional<double> now_j = card.energy_j();
+    if (now_j && *now_j > *before_j) return CounterStep{clock.elapsed_s(), *now_j};
+  }
+  return std::nullopt;
+}
+
+std::optional<double> mean_power_w(const Card& card, const Stopwatch& clock) {
+  const auto first = next_step(card, clock, settling_s);
+  if (!first) return std::nullopt;
+  const auto last = next_step(card, clock, first->at_s + energy_window_s);
+  if (!last) return std::nullopt;
+  return (last->energy_j - first->energy_j) / (last->at_s - first->at_s);
+}
+
+/// Keeps the device busy until the power is known. Returns the time a call, once it had settled.
+double sustain(Device& device, const Enqueue& work, const Stopwatch& clock,
+               const std::future<std::optional<double>>& power_w) {
+  double counted_from_s = clock.elapsed_s();
+  double now_s = counted_from_s;
+  double counted_calls = 0;
+  std::size_t batch = 1;
+  do {
+    const double start_s = now_s;
+    if (start_s < settling_s) {
+      counted_from_s = start_s;
+      counted_calls = 0;
+    }
+    for (std::size_t call = 0; call < batch; ++call) work();
+    device.finish();
+    counted_calls += static_cast<double>(batch);
+    now_s = clock.elapsed_s();
+    if (now_s - start_s < energy_batch_s / 2) batch *= 2;
+  } while (power_w.wait_for(std::chrono::seconds(0)) != std::future_status::ready);
+  return (now_s - counted_from_s) / counted_calls;
+}
+
+/// Returns why there are no figures, or nothing.
+std::string add_energy(Device& device, const Card& card, const Ceilings& ceilings,
+                       const BoundWork& work, Verifier& verifier, Result& result) {
+  for (const Buffer& buffer : work.placement->buffers()) {
+    if (buffer.spec->role == Role::consumed || buffer.spec->role == Role::in_out) {
+      return "the work may overwrite its input, so it cannot be called back to back";
+    }
+  }
+  work.placement->restore();
+  device.finish();
+  const Stopwatch clock;
+  auto watcher = std::async(std::launch::async, [&] { return mean_power_w(card, clock); });
+  const double sustained_s = sustain(device, work.prepared.work, clock, watcher);
+  const std::optional<double> power_w = watcher.get();
+  work.finish_call();
+  verifier.check(work);
+
+  if (!power_w) return "the card's energy counter stood still";
+  if (check_ceilings(sustained_s, result, work.placement->buffers(), ceilings, device.describe())) {
+    return "back to back, the calls beat the device's ceiling, so they must skip work";
+  }
+  result.metrics["energy_j"] = *power_w * sustained_s;
+  result.metrics["power_w"] = *power_w;
+  result.metrics["sustained_s"] = sustained_s;
+  return "";
+}
+
+}  // namespace
+
+void measure_energy(Device& device, const std::optional<Card>& card, const Ceilings& ceilings,
+                    const BoundWork& work, Verifier& verifier, Result& result) {
+  const std::string obstacle = card && card->energy_j()
+                                   ? add_energy(device, *card, ceilings, work, verifier, result)
+                                   : "NVML offers no energy counter for this device";
+  if (!obstacle.empty()) result.message = "no energy figures: " + obstacle;
+}
+
+}  // namespace gpugauge
