@@ -3,7 +3,11 @@
 include(CMakePackageConfigHelpers)
 
 get_property(gpugauge_modules GLOBAL PROPERTY gpugauge_module_targets)
-install(TARGETS gpugauge DESTINATION bin)
+# A wheel is the Python package with the rest inside it, and pip makes its command.
+if(NOT SKBUILD)
+  install(TARGETS gpugauge DESTINATION bin)
+  install(DIRECTORY python DESTINATION lib/gpugauge PATTERN __pycache__ EXCLUDE)
+endif()
 install(TARGETS ${gpugauge_modules} DESTINATION lib/gpugauge)
 install(FILES ${GPUGAUGE_MODULE_DIR}/modules.json DESTINATION lib/gpugauge)
 
@@ -22,5 +26,6 @@ install(FILES cmake/GpugaugeAddModule.cmake cmake/GpugaugeBackends.cmake cmake/G
         DESTINATION ${package_dir})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
 
-install(DIRECTORY docs examples DESTINATION share/doc/gpugauge PATTERN build EXCLUDE)
+install(DIRECTORY docs examples DESTINATION share/doc/gpugauge PATTERN build EXCLUDE
+        PATTERN __pycache__ EXCLUDE)
 install(FILES LICENSE DESTINATION share/doc/gpugauge RENAME copyright)

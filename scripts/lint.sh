@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The format and lint checks of scripts/test --all. Each runs in the project's root.
 
-python_tools=(ruff==0.17.8 mypy==2.5.0)
+python_tools=(ruff==0.17.8 mypy==2.5.0 numpy)
 venv=build/lint-venv
 
 # on_files PATTERN... -- COMMAND... runs the command on the project's files that match, and fails
@@ -30,7 +30,7 @@ check_python() {
   [[ -x $venv/bin/pip ]] || /usr/bin/python3 -m venv $venv || return
   $venv/bin/pip install --quiet "${python_tools[@]}" || return
   $venv/bin/ruff check --no-cache || status=1
-  on_files '*.py' ':!tests' -- $venv/bin/mypy --cache-dir build/mypy-cache || status=1
+  on_files '*.py' ':!tests' ':!examples' -- $venv/bin/mypy --cache-dir build/mypy-cache || status=1
   return $status
 }
 

@@ -34,8 +34,8 @@ std::array<unsigned, 3> three_extents(const std::vector<std::size_t>& extents) {
 
 class Launch {
  public:
-  Launch(const Device& device, const KernelImage& image, const KernelLaunch& launch)
-      : stream_(device.stream()),
+  Launch(cudaStream_t stream, const KernelImage& image, const KernelLaunch& launch)
+      : stream_(stream),
         grid_(three_extents(launch.grid)),
         block_(three_extents(launch.block)),
         shared_bytes_(static_cast<int>(std::min<std::size_t>(launch.shared_bytes, INT32_MAX))),
@@ -100,8 +100,8 @@ CompiledKernel compile_for(gpugauge::Device& any_device, const KernelSource& sou
   const auto& device = static_cast<const Device&>(any_device);
   const KernelImage image =
       compile_file(source, device.properties().major * 10 + device.properties().minor);
-  return {image.parameter_types, [&device, image](const KernelLaunch& described) {
-            const auto launch = std::make_shared<Launch>(device, image, described);
+  return {image.parameter_types, [stream = device.stream(), image](const KernelLaunch& described) {
+            const auto launch = std::make_shared<Launch>(stream, image, described);
             Prepared prepared = [launch] { launch->enqueue(); };
             prepared.plan = launch->resources();
             return prepared;

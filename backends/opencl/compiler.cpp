@@ -53,12 +53,12 @@ void set_arguments(cl::Kernel& kernel, const KernelLaunch& launch) {
   }
 }
 
-Prepared bind_launch(const Device& device, cl::Kernel kernel, const KernelLaunch& launch) {
+Prepared bind_launch(const cl::CommandQueue& queue, cl::Kernel kernel, const KernelLaunch& launch) {
+  const cl::Device device = queue.getInfo<CL_QUEUE_DEVICE>();
   set_arguments(kernel, launch);
-  const cl_ulong local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device.device());
+  const cl_ulong local_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device);
   // Some drivers abort on such a launch.
-  if (const cl_ulong most = device.device().getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
-      local_bytes > most) {
+  if (const cl_ulong most = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>(); local_bytes > most) {
     throw std::runtime_error(fmt::format(
         "the kernel needs {} bytes of local memory, and the device has {}", local_bytes, most));
   }
@@ -68,19 +68,20 @@ Prepared bind_launch(const Device& device, cl::Kernel kernel, const KernelLaunch
     global.get()[i] = local.get()[i] = launch.block[i];
   }
   for (std::size_t i = 0; i < launch.grid.size(); ++i) global.get()[i] *= launch.grid[i];
-  Prepared prepared = [queue = device.queue(), kernel, global, local, kept = launch.arguments] {
+  Prepared prepared = [queue, kernel, global, local, kept = launch.arguments] {
     with_status([&] { queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local); });
   };
   prepared.plan = fmt::format("{} B local, {} B private", local_bytes,
-                              kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device.device()));
+                              kernel.getWorkGroupInfo<CL_KERNEL_PRIVATE_MEM_SIZE>(device));
   return prepared;
 }
 
 CompiledKernel compile_file(const Device& device, const KernelSource& source) {
   const cl::Program program = build_file(device, source);
   const cl::Kernel kernel = kernel_named(program, source);
-  CompiledKernel compiled{.bind = [&device, program, source](const KernelLaunch& launch) {
-    return with_status([&] { return bind_launch(device, kernel_named(program, source), launch); });
+  CompiledKernel compiled{.bind = [queue = device.queue(), program,
+                                   source](const KernelLaunch& launch) {
+    return with_status([&] { return bind_launch(queue, kernel_named(program, source), launch); });
   }};
   for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i) {
     if (is_local(kernel, i)) continue;

@@ -22,8 +22,10 @@ class KernelCache {
     for (const JsonNode& option : described.items_of("options")) {
       source.options.push_back(option.text());
     }
+    // With --in-process, a device may have been closed and opened again.
     const std::string key =
-        fmt::format("{} {}", device.describe().id, fmt::join(source.options, "\n"));
+        fmt::format("{} {} {}", device.describe().id, fmt::ptr(device.native_queue()),
+                    fmt::join(source.options, "\n"));
     return entry(key, [this, &device, source] { return compiler_.compile(device, source); }).get();
   }
 

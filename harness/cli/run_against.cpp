@@ -24,8 +24,8 @@ std::filesystem::path base_report_file(const RunFlags& flags, std::filesystem::p
 void say_if_alike(const std::vector<PluginFile>& own, const std::vector<PluginFile>& base) {
   if (own != base) return;
   tell(own.empty() ? "Both sides run the same built-in code: no plug-in or bench file was given."
-                   : "Both sides loaded the same files, byte for byte, so only what those import "
-                     "can differ. A path must be relative to reach the base's copy.");
+                   : "Both sides loaded the same files, byte for byte. A path must be relative to "
+                     "reach the base's copy.");
 }
 
 }  // namespace

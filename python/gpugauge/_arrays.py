@@ -110,7 +110,7 @@ class NumPy:
     def view(self, buffer: Buffer) -> Any:
         memory = (ctypes.c_char * buffer.size_bytes).from_address(buffer.address)
         dtype = numpy_dtype(buffer.dtype)
-        return np.ndarray(buffer.shape, dtype, memory, strides=buffer.byte_strides())
+        return np.ndarray(buffer.shape, dtype, memoryview(memory), strides=buffer.byte_strides())
 
     def on_stream(self) -> contextlib.AbstractContextManager[Any]:
         return contextlib.nullcontext()

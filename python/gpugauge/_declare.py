@@ -221,7 +221,9 @@ class Workload:
         for name, given in (tune or {}).items():
             is_one = isinstance(given, str) or not isinstance(given, Iterable)
             listed = [given] if is_one else list(given)
-            values[name] = [each.item() if isinstance(each, np.generic) else each for each in listed]
+            values[name] = [
+                each.item() if isinstance(each, np.generic) else each for each in listed
+            ]
             if name in self.parameters:
                 raise Error(f"{name} is both a tunable and a parameter")
             if not listed:
@@ -261,5 +263,5 @@ def workload(
 
 
 def builtin(name: str) -> Workload:
-    """A built-in workload, or a C++ plug-in's, to which kernels and implementations can be added."""
+    """A built-in workload, or a C++ plug-in's, for adding kernels and implementations to it."""
     return Workload(name, caller())

@@ -24,7 +24,7 @@ def _library() -> ctypes.CDLL:
             library = ctypes.CDLL(str(folder / "harness.so"))
             library.gpugauge_reply.argtypes = [ctypes.c_void_p, ctypes.c_char_p]
             library.gpugauge_measure.restype = ctypes.c_char_p
-            library.gpugauge_connect(_answer, _step, *map(os.fsencode, [*COMMAND, str(folder)]))
+            library.gpugauge_connect(*CALLBACKS, *map(os.fsencode, [*COMMAND, str(folder)]))
             return library
     raise Error("this is the package's source alone. Install it with `pip install .`")
 
@@ -34,12 +34,10 @@ def _reply(sink: int, reply: Message) -> None:
     _library().gpugauge_reply(sink, text)
 
 
-@ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p)
 def _answer(request: bytes, sink: int) -> None:
     _reply(sink, server.answer(json.loads(request)))
 
 
-@ctypes.CFUNCTYPE(None, ctypes.c_uint64, ctypes.c_bool, ctypes.c_void_p)
 def _step(number: int, is_after: bool, sink: int) -> None:
     """A call may be timed, so it goes without JSON unless it fails."""
     bound = server.objects[number]
@@ -47,6 +45,12 @@ def _step(number: int, is_after: bool, sink: int) -> None:
         bound.after() if is_after else bound.work()
     except BaseException as error:
         _reply(sink, failure(error, bound.declared.place))
+
+
+CALLBACKS = [
+    ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p)(_answer),
+    ctypes.CFUNCTYPE(None, ctypes.c_uint64, ctypes.c_bool, ctypes.c_void_p)(_step),
+]
 
 
 def run_command(arguments: list[str]) -> int:

@@ -57,6 +57,11 @@ def write_kernel(folder, device, body="y[i] = 2 * x[i];"):
 
 def kernel(file, name="mine", **keywords):
     """The line that adds a kernel to `double`. Each keyword's value is its source text."""
-    usual = {"entry": '"twice"', "args": '["x", "y", "n"]', "grid": "lambda n: n // 32", "block": 32}
+    usual = {
+        "entry": '"twice"',
+        "args": '["x", "y", "n"]',
+        "grid": "lambda n: n // 32",
+        "block": 32,
+    }
     listed = ", ".join(f"{key}={value}" for key, value in {**usual, **keywords}.items())
     return f'double.kernel("{name}", "{file}", {listed})\n'

@@ -75,7 +75,9 @@ def test_a_device_that_takes_one_process_only_gets_a_clear_message(gpugauge):
         return card
     """
     for folder in [gpugauge.folder, gpugauge.folder / "base"]:
-        write_side(folder, exclusive, function("mine", "return x + x", options="setup=take_the_card"))
+        write_side(
+            folder, exclusive, function("mine", "return x + x", options="setup=take_the_card")
+        )
     assert "exclusive mode" in gpugauge.refused("run", "bench.py", *AGAINST)
 
 

@@ -11,7 +11,12 @@ EXAMPLES = ROOT / "examples/python"
 @pytest.mark.parametrize(
     ("example", "libraries", "flags", "impls"),
     [
-        ("softmax_torch.py", ["triton"], sets("cols=1000"), {"mine", "torch", "compiled", "triton"}),
+        (
+            "softmax_torch.py",
+            ["triton"],
+            sets("cols=1000"),
+            {"mine", "torch", "compiled", "triton"},
+        ),
         ("matmul.py", ["cupy"], sets("n=32"), {"tiled", "cublas"}),
         ("fft_libraries.py", ["torch", "cupy"], ["--impl=torch,cupy"], {"torch", "cupy"}),
     ],

@@ -106,7 +106,9 @@ def test_an_impossible_time_is_never_the_best(gpugauge):
     ranked = [row for row in rows if row[:1] == ["cuda:0"] and row[1] != "Model"]
     assert [row[1] for row in ranked] == ["lib", "rival", "cheat"]
     assert "1.00×" in ranked[0] and not any("×" in cell for cell in ranked[2])
-    assert made_up.comparison(gpugauge, "r.json", "r.json", "--best")["rows"][0]["new_impl"] == "lib"
+    assert (
+        made_up.comparison(gpugauge, "r.json", "r.json", "--best")["rows"][0]["new_impl"] == "lib"
+    )
     assert "nothing to compare" in gpugauge.refused("versus", "r.json", "cheat")
 
 

@@ -5,7 +5,16 @@ import numpy as np
 import gpugauge as gg
 
 ROWS = 32
-VARIANTS = ["plain", "backwards", "fast", "tf32", "half-inside", "no-epsilon", "no-tail", "one-wrong"]
+VARIANTS = [
+    "plain",
+    "backwards",
+    "fast",
+    "tf32",
+    "half-inside",
+    "no-epsilon",
+    "no-tail",
+    "one-wrong",
+]
 
 
 def type_named(name):
