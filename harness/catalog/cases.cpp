@@ -38,13 +38,17 @@ std::vector<DeviceRecord> select_devices(const Survey& survey,
   std::vector<std::string> known;
   for (const DeviceRecord& device : survey.devices) {
     known.insert(known.end(), {device.id, device.backend});
+    const bool is_gpu = device.type == DeviceType::gpu;
+    if (is_gpu) known.emplace_back("gpu");
     if (wanted.empty() ? is_default(survey, device)
-                       : contains(wanted, device.id) || contains(wanted, device.backend)) {
+                       : contains(wanted, device.id) || contains(wanted, device.backend) ||
+                             (is_gpu && contains(wanted, "gpu"))) {
       devices.push_back(device);
     }
   }
   for (const std::string& name : wanted) {
     if (contains(known, name)) continue;
+    if (name == "gpu") throw BadInput("--device gpu: no GPU was found; `gpugauge devices` says why");
     const Unavailable* missing = find_unavailable(survey, name.substr(0, name.find(':')));
     throw BadInput(missing != nullptr ? explain(*missing) : unknown_name("device", name, known));
   }

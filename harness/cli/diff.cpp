@@ -26,6 +26,7 @@ struct Diff {
   std::string base_file;
   std::vector<std::string> new_files;
   bool best = false;
+  bool changed = false;
   std::string threshold = "5%";
   std::optional<std::string> filter;
   std::string format = "table";
@@ -37,6 +38,7 @@ struct Diff {
     flags.require("base");
     flags.require("new");
     flags.flag("--best", best, "Pair each problem's fastest implementation, whatever its backend");
+    flags.flag("--changed", changed, "Leave out the cases whose time and error are the same");
     flags.option("--threshold", "PERCENT", threshold, "The least change that counts");
     declare_filter(flags, filter);
     flags.choice("--format", {"table", "markdown", "csv", "json"}, format, "How to print it");
@@ -51,7 +53,7 @@ struct Diff {
   }
 
   [[nodiscard]] int run() const {
-    const CompareOptions options{parse_percentage("--threshold", threshold), best};
+    const CompareOptions options{parse_percentage("--threshold", threshold), best, changed};
     const auto load = [this](const std::string& file) {
       return filtered(load_any_report(file), filter);
     };

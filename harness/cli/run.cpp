@@ -8,6 +8,7 @@
 #include "cli/run_flags.hpp"
 #include "present/tables.hpp"
 #include "report/report_json.hpp"
+#include "report/revision.hpp"
 #include "supervise/interrupt.hpp"
 #include "supervise/live_report.hpp"
 #include "supervise/supervisor.hpp"
@@ -84,6 +85,7 @@ void tell_where(const LiveReport& live, const std::string& title) {
 
 int run(const RunFlags& flags, const Tool& tool) {
   Settings settings = flags.settings();
+  const auto meta = flags.meta_pairs();
   const RunOptions options = flags.options();
   MeasureOptions measure = flags.measure_options();
   const std::filesystem::path file = flags.report_file();
@@ -97,6 +99,8 @@ int run(const RunFlags& flags, const Tool& tool) {
   settings.selection = selection_hash(problems, selection);
 
   Report header = header_for(tool, settings, survey, cases);
+  header.revision = revision_of(".");
+  header.meta = meta;
   for (const DeviceRecord& device : header.devices) measure.backends.push_back(device.backend);
   std::vector<Side> sides;
   sides.reserve(2);

@@ -6,6 +6,7 @@
 #include "cli/run_flags.hpp"
 #include "cli/shared_flags.hpp"
 #include "compare/comparison.hpp"
+#include "report/revision.hpp"
 #include "supervise/base_selection.hpp"
 
 namespace gpugauge {
@@ -79,6 +80,7 @@ Side base_side(const RunFlags& flags, const Catalog& catalog, const Survey& surv
 
   header.settings.pairing = fmt::format("{}-{:08x}", header.started, std::random_device()());
   Report base = header;
+  base.revision = has_tracked_files(folder) ? revision_of(folder) : std::nullopt;
   base.settings.plugins = selected.plugin_files;
   if (!selected.cases.empty()) base.devices = devices_of(survey, selected.cases);
   options.plugins = selected.plugins;

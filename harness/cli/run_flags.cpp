@@ -67,6 +67,7 @@ void RunFlags::declare(Flags& flags) {
                "The report; by default a new, dated file. {host} becomes the node's name");
   flags.option("--label", "TEXT", label,
                "The report's name in comparisons; by default the main device's");
+  flags.option("--meta", "KEY=VALUE", meta, "Recorded in the report; repeatable");
   for (const Setting& setting : all_settings()) {
     if (setting.value_name != nullptr) {
       const std::string usual = text_of(setting, {});
@@ -109,6 +110,22 @@ Settings RunFlags::settings() const {
   if (!settings.timing) settings.rounds = 1;
   if (settings.energy && !settings.timing) throw BadInput("--energy cannot go with --no-timing");
   return settings;
+}
+
+std::map<std::string, std::string> RunFlags::meta_pairs() const {
+  std::map<std::string, std::string> pairs;
+  for (const std::string& typed : meta) {
+    const std::string pair = as_utf8(typed);
+    const std::size_t sign = pair.find('=');
+    const std::string key(trimmed(std::string_view(pair).substr(0, sign)));
+    if (sign == std::string::npos || key.empty()) {
+      throw BadInput(fmt::format("--meta {}: write KEY=VALUE", pair));
+    }
+    if (!pairs.emplace(key, pair.substr(sign + 1)).second) {
+      throw BadInput(fmt::format("--meta: '{}' is given twice", key));
+    }
+  }
+  return pairs;
 }
 
 RunOptions RunFlags::options() const {

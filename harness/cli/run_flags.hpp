@@ -15,6 +15,7 @@ struct RunFlags {
   std::vector<std::string> plugins;
   std::optional<std::string> out;
   std::optional<std::string> label;
+  std::vector<std::string> meta;
   std::string timeout_s = "120";
   std::optional<std::string> artifacts;
   bool resume = false;
@@ -30,6 +31,7 @@ struct RunFlags {
   void declare(Flags& flags);
 
   [[nodiscard]] Settings settings() const;
+  [[nodiscard]] std::map<std::string, std::string> meta_pairs() const;
   [[nodiscard]] RunOptions options() const;
   [[nodiscard]] MeasureOptions measure_options() const;
   /// Where the report goes, once that is known to be writable.

@@ -50,7 +50,7 @@ void declare_selection(Flags& flags, Selection& selection) {
                "Parameter values, which multiply: 2048, 2^11, 1e8, 2^8..2^20, 1080x1920, 512MiB");
   flags.option("--input", "FILE", selection.input, "Your own data in place of generated data");
   flags.option("--device", "D1,D2", selection.devices,
-               "Device ids or backends; by default every GPU, and the CPU");
+               "Device ids, backends, or gpu for every GPU; by default every GPU, and the CPU");
   flags.option("--impl", "A,B", selection.impls, "Only these implementations");
   declare_filter(flags, selection.filter);
 }

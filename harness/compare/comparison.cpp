@@ -77,6 +77,17 @@ std::string why_times_cannot_compare(const ComparedCase& row, const Report& base
   return "";
 }
 
+/// Of another tool's figures for the two sides, the best kind that both have.
+std::optional<std::pair<Timing, Timing>> like_figures(const Timing& base, const Timing& next) {
+  for (const TimeFigure& before : base.figures) {
+    const auto after = std::ranges::find(next.figures, before.name, &TimeFigure::name);
+    if (after == next.figures.end()) continue;
+    return std::pair(Timing{.rounds = {{before.time_s}}, .figures = {before}},
+                     Timing{.rounds = {{after->time_s}}, .figures = {*after}});
+  }
+  return std::nullopt;
+}
+
 void compare_times(ComparedCase& row, const Report& base, const Report& next, double threshold) {
   row.reason = why_times_cannot_compare(row, base, next);
   if (!row.reason.empty()) return;
@@ -86,8 +97,19 @@ void compare_times(ComparedCase& row, const Report& base, const Report& next, do
   };
   const double base_tick_s = tick_s(base, *row.base);
   const double next_tick_s = tick_s(next, *row.next);
-  const Timing& before = row.base->time.value();
-  const Timing& after = row.next->time.value();
+  const Timing& whole_before = row.base->time.value();
+  const Timing& whole_after = row.next->time.value();
+  const auto like = like_figures(whole_before, whole_after);
+  if (like) {
+    row.base_s = like->first.figures.front().time_s;
+    row.next_s = like->second.figures.front().time_s;
+  } else if (!whole_before.figures.empty() && !whole_after.figures.empty()) {
+    row.reason = fmt::format("timed in different ways: {} and {}", whole_before.figures[0].name,
+                             whole_after.figures[0].name);
+    return;
+  }
+  const Timing& before = like ? like->first : whole_before;
+  const Timing& after = like ? like->second : whole_after;
   // Only a case and its own twin took turns: not the rivals that `versus` and `--best` pair.
   row.in_turns = took_turns(base, next) && row.base->name == row.next->name &&
                  row.base->device == row.next->device;
@@ -138,6 +160,15 @@ std::size_t Comparison::matched() const {
 std::size_t Comparison::timed() const {
   return std::count_if(rows.begin(), rows.end(),
                        [](const ComparedCase& row) { return row.interval.has_value(); });
+}
+
+bool Comparison::lists(const ComparedCase& row) const {
+  if (!options.changed_only) return true;
+  if (row.verdict != Change::same && row.verdict != Change::not_compared) return true;
+  const auto& before = row.base->accuracy;
+  const auto& after = row.next->accuracy;
+  return before && after &&
+         (after->error > allowed_error(*before) || before->error > allowed_error(*after));
 }
 
 bool took_turns(const Report& base, const Report& next) {

@@ -37,6 +37,8 @@ struct CompareOptions {
   /// The least change that matters: 0.05 is 5%.
   double threshold = 0.05;
   bool best = false;
+  /// Lists leave out the rows that did not change. Counts and means still cover them.
+  bool changed_only = false;
 };
 
 /// It points into both reports.
@@ -56,11 +58,20 @@ struct Comparison {
   [[nodiscard]] std::size_t matched() const;
   /// The rows that have a ratio.
   [[nodiscard]] std::size_t timed() const;
+  [[nodiscard]] bool lists(const ComparedCase& row) const;
   /// Both reports are gpugauge's own.
   [[nodiscard]] bool verified() const {
     return base->origin == Origin::gpugauge && next->origin == Origin::gpugauge;
   }
 };
+
+inline constexpr double usual_error_growth = 1.25;
+
+/// What an error may grow to. The sixteenth of the limit keeps rounding from raising alarms where
+/// the error is next to nothing.
+inline double allowed_error(const Accuracy& before, double growth = usual_error_growth) {
+  return growth * before.error + before.limit / 16;
+}
 
 /// Whether these are the two reports of one `run --against`. Their cases are then judged round
 /// against round, and sample against sample in rounds that have equally many.

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "compare/pairing.hpp"
+#include "report/revision.hpp"
 
 namespace gpugauge {
 namespace {
@@ -78,6 +79,11 @@ std::vector<Difference> run_differences(const Report& base, const Report& next) 
   for (const DevicePair& pair : pair_devices(base, next)) add_device(all, base, next, pair);
   all.push_back({"host", hosts_of(base), hosts_of(next)});
   for (Difference& setting : settings_differences(base, next)) all.push_back(std::move(setting));
+  all.push_back({"source", revision_text(base.revision), revision_text(next.revision)});
+  std::map<std::string, Difference> meta;
+  for (const auto& [key, value] : base.meta) meta[key].base = value;
+  for (const auto& [key, value] : next.meta) meta[key].next = value;
+  for (const auto& [key, sides] : meta) all.push_back({"meta " + key, sides.base, sides.next});
   all.push_back({"compiler", base.tool.compiler, next.tool.compiler});
   return only_unequal(std::move(all));
 }

@@ -39,7 +39,7 @@ double spread_of(const std::vector<double>& logs) {
 
 /// Each sample is held against its own round's median.
 double deviation_of_samples(const Timing& timing) {
-  if (timing.log_deviation) return *timing.log_deviation;
+  if (!timing.figures.empty()) return timing.figures.front().log_deviation;
   std::vector<double> residuals;
   for (const std::vector<double>& round : timing.rounds) {
     const std::vector<double> logs = logs_of(round);

@@ -107,6 +107,22 @@ std::vector<std::string> gaps_in(const std::vector<Report>& parts) {
   return gaps;
 }
 
+/// What the parts disagree on is not true of the whole.
+void keep_common_origin(const std::vector<Report>& parts, Report& whole) {
+  whole.revision = parts.front().revision;
+  for (const Report& part : parts) whole.meta.insert(part.meta.begin(), part.meta.end());
+  for (const Report& part : parts) {
+    if (whole.revision && part.revision && whole.revision->commit == part.revision->commit) {
+      whole.revision->dirty = whole.revision->dirty || part.revision->dirty;
+    } else {
+      whole.revision.reset();
+    }
+    for (const auto& [key, value] : part.meta) {
+      if (whole.meta.contains(key) && whole.meta[key] != value) whole.meta.erase(key);
+    }
+  }
+}
+
 }  // namespace
 
 Merged merge_reports(std::vector<Report> parts) {
@@ -127,6 +143,7 @@ Merged merge_reports(std::vector<Report> parts) {
   whole.complete = merged.gaps.empty();
   whole.settings.shard.reset();
   whole.settings.plugins = plugins_of_all(parts);
+  keep_common_origin(parts, whole);
   std::set<std::string> pairings;
   std::set<std::pair<std::string, std::string>> devices;
   std::set<std::pair<std::string, std::string>> unavailable;

@@ -92,6 +92,7 @@ std::string diff_csv(const std::vector<Comparison>& comparisons) {
   };
   for (const Comparison& comparison : comparisons) {
     for (const ComparedCase& row : comparison.rows) {
+      if (!comparison.lists(row)) continue;
       csv += line({field(comparison.base->label), field(comparison.next->label), field(row.name),
                    field(name_of(row.verdict)), field(row.base_s), field(row.next_s),
                    field_of(row.interval, &Interval::ratio), field_of(row.interval, &Interval::low),

@@ -76,7 +76,7 @@ Table case_table(const Comparison& comparison) {
   const bool by_problem = comparison.verified() && !comparison.options.best;
   std::map<std::string, std::size_t> positions;
   for (const ComparedCase& row : comparison.rows) {
-    if (!ran(row.base) && !ran(row.next)) continue;
+    if (!comparison.lists(row) || (!ran(row.base) && !ran(row.next))) continue;
     const std::string title = by_problem ? problem_of(row.either()) : "";
     const auto [entry, is_new] = positions.emplace(title, table.sections.size());
     if (is_new) table.sections.push_back({.title = title});

@@ -73,6 +73,10 @@ Json outlier_json(const FleetDevice& device) {
 }  // namespace
 
 Json comparison_json(const Comparison& comparison) {
+  Json rows = Json::array();
+  for (const ComparedCase& row : comparison.rows) {
+    if (comparison.lists(row)) rows.push_back(json_of(row));
+  }
   return {{"label", comparison.next->label},
           {"verified", comparison.verified()},
           {"matched", comparison.matched()},
@@ -80,7 +84,7 @@ Json comparison_json(const Comparison& comparison) {
           {"workloads", json_list(comparison.workloads, as_json)},
           {"differences", json_list(comparison.differences, as_json)},
           {"notes", caveats(comparison)},
-          {"rows", json_list(comparison.rows, as_json)}};
+          {"rows", std::move(rows)}};
 }
 
 std::string diff_json(const std::vector<Comparison>& comparisons) {

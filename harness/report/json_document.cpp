@@ -44,7 +44,7 @@ class TreeBuilder {
     std::vector<std::string_view> sorted(members.keys.begin(), members.keys.end());
     std::sort(sorted.begin(), sorted.end());
     if (const auto twice = std::adjacent_find(sorted.begin(), sorted.end());
-        twice != sorted.end()) {
+        twice != sorted.end() && !is_in_benchmarks()) {
       return refuse(fmt::format("the key '{}' is there twice", *twice));
     }
     Json::object_t object;
@@ -77,6 +77,12 @@ class TreeBuilder {
     std::vector<std::string> keys;
     Json::array_t values;
   };
+
+  /// Google Benchmark writes a user's counters after a row's own keys, whatever their names.
+  /// Look-ups find the first.
+  [[nodiscard]] bool is_in_benchmarks() const {
+    return open_.size() == 2 && !open_[0].keys.empty() && open_[0].keys.back() == "benchmarks";
+  }
 
   bool open() {
     if (open_.size() == json_depth_limit) {

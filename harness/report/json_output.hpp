@@ -2,6 +2,7 @@
 
 #include <nlohmann/json.hpp>
 #include <optional>
+#include <span>
 #include <string>
 
 #include "report/report.hpp"
@@ -41,5 +42,8 @@ Json json_list(const Items& items, Convert convert) {
 Json json_of(const Case& each);
 Json json_of(const DeviceRecord& device);
 Json json_of(const Settings& settings);
+
+/// A report's layout: all but `results` indented, then a line a result.
+std::string report_text(const Json& head, std::span<const std::string> result_lines);
 
 }  // namespace gpugauge

@@ -34,10 +34,15 @@ Report read_any_report(const std::string& file) {
     // Our own reports are strict JSON, so a bare word in one gets its error after all.
     return mended ? report_from(JsonDocument(text, file).root()) : report_from(root);
   }
-  if (!root.is_object() || !root.find("benchmarks")) {
-    root.fail("this is not a gpugauge report, nor Google Benchmark's or NVBench's JSON");
+  if (root.is_object() && root.find("benchmarks")) {
+    if (root.find("meta")) return report_from_nvbench(root);
+    // Before it had a version, NVBench's JSON had another layout.
+    const std::vector<JsonNode> rows = root.at("benchmarks").items();
+    if (rows.empty() || !rows.front().find("states")) return report_from_gbench(root);
   }
-  return root.find("meta") ? report_from_nvbench(root) : report_from_gbench(root);
+  root.fail(
+      "this is not a gpugauge report, nor Google Benchmark's JSON, nor NVBench's JSON of version "
+      "1, which has a \"meta\" key");
 }
 
 void narrow(Report& report, const std::string& file, const std::string& wanted) {

@@ -3,6 +3,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "report/json_input.hpp"
 #include "report/report.hpp"
@@ -13,6 +14,12 @@ namespace gpugauge {
 /// Google Benchmark writes a counter that is not finite as a bare word, which JSON does not allow.
 /// Gives the text with null in their place, or nothing if it has none.
 std::optional<std::string> without_bare_words(std::string_view text);
+
+/// `spread` is the samples' standard deviation over the time, where the file has one.
+TimeFigure time_figure(std::string name, double time_s, std::optional<double> spread);
+
+/// Nothing if there is no figure.
+std::optional<Timing> timing_of_figures(std::vector<TimeFigure> figures);
 
 Report report_from_gbench(const JsonNode& root);
 Report report_from_nvbench(const JsonNode& root);

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <cmath>
 #include <map>
 #include <set>
 #include <tuple>
@@ -47,16 +48,22 @@ std::optional<double> seconds_of(const JsonNode& row) {
   return *time / per_second.at(unit ? unit->choice({"ns", "us", "ms", "s"}) : 0);
 }
 
+/// A number under the key is a user's counter of that name.
+bool is_marked(const JsonNode& row, const char* key) {
+  const auto mark = row.find(key);
+  return mark && !mark->is_number() && mark->boolean();
+}
+
 struct Benchmark {
   Result result{{}, Status::pass};
   std::vector<double> repetitions;
   std::map<std::string, std::optional<double>> aggregates;
 
   void add(const JsonNode& row, const std::string& aggregate) {
-    if (row.boolean_or("error_occurred", false)) {
+    if (is_marked(row, "error_occurred")) {
       result.status = Status::error;
       result.message = row.text_or("error_message");
-    } else if (row.boolean_or("skipped", false)) {
+    } else if (is_marked(row, "skipped")) {
       result.status = std::max(result.status, Status::skipped);
       result.message = row.text_or("skip_message", result.message);
     } else if (!aggregate.empty()) {
@@ -69,10 +76,15 @@ struct Benchmark {
   std::optional<Timing> timing() {
     if (result.status != Status::pass) return std::nullopt;
     if (!repetitions.empty()) return Timing{.rounds = {repetitions}};
-    const auto centre_s = aggregates["median"] ? aggregates["median"] : aggregates["mean"];
-    if (!centre_s) return std::nullopt;
-    return Timing{.rounds = {{*centre_s}},
-                  .log_deviation = aggregates["stddev"].value_or(0) / *centre_s};
+    std::vector<TimeFigure> figures;
+    for (const char* centre : {"median", "mean"}) {
+      const std::optional<double> time_s = aggregates[centre];
+      if (!time_s) continue;
+      std::optional<double> spread = aggregates["stddev"];
+      if (spread) *spread /= *time_s;
+      figures.push_back(time_figure(centre, *time_s, spread));
+    }
+    return timing_of_figures(std::move(figures));
   }
 };
 
@@ -104,6 +116,21 @@ std::optional<std::string> without_bare_words(std::string_view text) {
   }
   if (copied == 0) return std::nullopt;
   return mended.append(text.substr(copied));
+}
+
+TimeFigure time_figure(std::string name, double time_s, std::optional<double> spread) {
+  // Where noise is unknown, small changes must stay unclear and a third more time must show.
+  constexpr double unknown = 0.1;
+  // A wider spread comes from outliers, which must not hide twice the time.
+  constexpr double widest = 0.2;
+  const bool is_known = spread && std::isfinite(*spread) && *spread >= 0;
+  return {std::move(name), time_s, is_known ? std::min(*spread, widest) : unknown};
+}
+
+std::optional<Timing> timing_of_figures(std::vector<TimeFigure> figures) {
+  std::erase_if(figures, [](const TimeFigure& figure) { return figure.time_s <= 0; });
+  if (figures.empty()) return std::nullopt;
+  return Timing{.rounds = {{figures.front().time_s}}, .figures = std::move(figures)};
 }
 
 Report report_from_gbench(const JsonNode& root) {

@@ -31,15 +31,32 @@ std::optional<double> summary_value(const JsonNode& state, const std::string& ta
   return std::nullopt;
 }
 
+/// The standard deviation that the quartiles imply, over the median.
+std::optional<double> quartile_spread(const JsonNode& state, const std::string& clock,
+                                      double median_s) {
+  constexpr double deviations_between_quartiles = 1.349;
+  const auto low_s = summary_value(state, clock + "/q1");
+  const auto high_s = summary_value(state, clock + "/q3");
+  auto range = summary_value(state, clock + "/iqr/relative");
+  if (!range) range = summary_value(state, clock + "/ir/relative");
+  if (!range && low_s && high_s) range = (*high_s - *low_s) / median_s;
+  return range ? std::optional(*range / deviations_between_quartiles) : std::nullopt;
+}
+
 std::optional<Timing> state_timing(const JsonNode& state) {
-  for (const std::string clock :
-       {"nv/cold/time/gpu", "nv/batch/time/gpu", "nv/cpu_only/time/cpu"}) {
+  std::vector<TimeFigure> figures;
+  for (const std::string kind : {"cold", "batch", "cpu_only"}) {
+    const std::string clock = "nv/" + kind + (kind == "cpu_only" ? "/time/cpu" : "/time/gpu");
+    const auto spread = summary_value(state, clock + "/stdev/relative");
+    if (const auto median_s = summary_value(state, clock + "/median")) {
+      const auto robust = quartile_spread(state, clock, *median_s);
+      figures.push_back(time_figure(kind + " median", *median_s, robust ? robust : spread));
+    }
     if (const auto mean_s = summary_value(state, clock + "/mean")) {
-      return Timing{.rounds = {{*mean_s}},
-                    .log_deviation = summary_value(state, clock + "/stdev/relative")};
+      figures.push_back(time_figure(kind + " mean", *mean_s, spread));
     }
   }
-  return std::nullopt;
+  return timing_of_figures(std::move(figures));
 }
 
 /// A state is named "Device=0 Size=2^6". A case name holds no device.
@@ -58,8 +75,9 @@ Result state_result(const std::string& benchmark, const JsonNode& state) {
                  .device = device ? device_id(*device) : "cpu"},
                 Status::pass};
   if (state.boolean_or("is_skipped", false)) {
-    result.status = Status::skipped;
     result.message = state.text_or("skip_reason");
+    // NVBench records an exception as a skip with this reason.
+    result.status = result.message.starts_with("Unexpected error") ? Status::error : Status::skipped;
   } else {
     result.time = state_timing(state);
   }

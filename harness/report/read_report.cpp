@@ -218,6 +218,11 @@ Report report_from(const JsonNode& root) {
   report.started = root.text_or("started");
   if (const auto tool = root.find("tool")) report.tool = tool_from(*tool);
   if (const auto settings = root.find("settings")) report.settings = settings_from(*settings);
+  if (const auto source = root.find("source")) {
+    report.revision = {source->text_or("commit"), source->text_or("branch"),
+                       source->text_or("date"), source->boolean_or("dirty", false)};
+  }
+  report.meta = texts_of(root, "meta");
   for (const JsonNode& result : root.at("results").items()) {
     report.results.push_back(result_from(result));
   }

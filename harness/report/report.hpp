@@ -19,6 +19,16 @@ std::string_view name_of(Status status);
 /// Any but `pass`, `unsupported` and `skipped`.
 bool is_failure(Status status);
 
+/// A time that another tool's file has in place of samples.
+struct TimeFigure {
+  /// Such as "cold median". Only figures of one name compare.
+  std::string name{};
+  double time_s = 0;
+  /// The standard deviation of the samples' logarithms.
+  double log_deviation = 0;
+  bool operator==(const TimeFigure&) const = default;
+};
+
 struct Timing {
   /// Every sample, one list a worker process.
   std::vector<std::vector<double>> rounds{};
@@ -30,9 +40,8 @@ struct Timing {
   bool host_timed = false;
   /// Each round's own `end_to_end_s`.
   std::vector<double> end_to_end_rounds_s{};
-  /// Set where another tool's file has a summary in place of its samples: the standard deviation of
-  /// their logarithms. Not saved.
-  std::optional<double> log_deviation{};
+  /// The best first, which is also the one sample in `rounds`. Not saved.
+  std::vector<TimeFigure> figures{};
   bool operator==(const Timing&) const = default;
 };
 
@@ -192,6 +201,18 @@ struct Tool {
   bool operator==(const Tool&) const = default;
 };
 
+/// The state of the user's git repository.
+struct Revision {
+  std::string commit{};
+  /// Empty on a detached HEAD.
+  std::string branch{};
+  /// The commit's.
+  std::string date{};
+  /// A tracked file differs from the commit.
+  bool dirty = false;
+  bool operator==(const Revision&) const = default;
+};
+
 /// The tool that wrote a file. Only gpugauge verifies what it times.
 enum class Origin { gpugauge, google_benchmark, nvbench };
 
@@ -206,6 +227,9 @@ struct Report {
   std::vector<Unavailable> unavailable{};
   std::vector<DeviceRecord> devices{};
   std::vector<Result> results{};
+  /// Saved as "source".
+  std::optional<Revision> revision{};
+  std::map<std::string, std::string> meta{};
   /// Neither is saved. `source` is the argument that named the file.
   Origin origin = Origin::gpugauge;
   std::string source{};

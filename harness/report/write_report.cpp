@@ -147,7 +147,7 @@ std::string result_json(const Result& result) {
 }
 
 std::string report_json(const Report& report, std::span<const std::string> result_lines) {
-  const Json head = {{"format", report_format},
+  Json head = {{"format", report_format},
                      {"version", report_version},
                      {"complete", report.complete},
                      {"label", report.label},
@@ -160,6 +160,17 @@ std::string report_json(const Report& report, std::span<const std::string> resul
                      {"settings", json_of(report.settings)},
                      {"unavailable", json_of(report.unavailable)},
                      {"devices", json_of(report.devices)}};
+  if (const auto& source = report.revision) {
+    head["source"] = {{"commit", source->commit},
+                      {"branch", source->branch},
+                      {"date", source->date},
+                      {"dirty", source->dirty}};
+  }
+  if (!report.meta.empty()) head["meta"] = report.meta;
+  return report_text(head, result_lines);
+}
+
+std::string report_text(const Json& head, std::span<const std::string> result_lines) {
   std::string text = json_text(head, 2);
   text.erase(text.rfind('\n'));
   text += ",\n  \"results\": [";

@@ -179,6 +179,13 @@ void resume_from(Report earlier, const std::vector<SelectedCase>& cases, LiveRep
   header.label = earlier.label;
   header.started = earlier.started;
   header.devices = earlier.devices;
+  header.meta.merge(earlier.meta);
+  // Results from two states of the repository are not those of one clean commit.
+  if (header.revision && earlier.revision) {
+    earlier.revision->dirty = earlier.revision->dirty || header.revision->dirty ||
+                              earlier.revision->commit != header.revision->commit;
+  }
+  header.revision = earlier.revision;
 
   std::map<std::pair<std::string, std::string>, std::size_t> places;
   for (std::size_t i = 0; i < cases.size(); ++i) {

@@ -4,12 +4,33 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cctype>
 #include <cstdint>
 
 #include "support/text.hpp"
 
 namespace gpugauge {
+namespace {
+
+/// The bytes of the character that opens the text, or 0 if it is not UTF-8.
+std::size_t character_bytes(std::string_view text) {
+  const auto lead = static_cast<unsigned char>(text.front());
+  const auto length = static_cast<std::size_t>(std::countl_one(lead));
+  if (length == 0) return 1;
+  if (length == 1 || length > 4 || length > text.size()) return 0;
+  std::uint32_t code = lead & (0x7FU >> length);
+  for (const char byte : text.substr(1, length - 1)) {
+    if ((byte & 0xC0) != 0x80) return 0;
+    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
+  }
+  constexpr std::array least{0x80U, 0x800U, 0x10000U};
+  const bool is_surrogate = code >= 0xD800 && code < 0xE000;
+  return code >= least.at(length - 2) && code <= 0x10FFFF && !is_surrogate ? length : 0;
+}
+
+}  // namespace
 
 std::string printable(std::string_view text) {
   const auto byte_at = [text](std::size_t i) -> unsigned {
@@ -17,13 +38,15 @@ std::string printable(std::string_view text) {
   };
   std::string safe;
   for (std::size_t i = 0; i < text.size(); ++i) {
+    const std::size_t length = character_bytes(text.substr(i));
     // Terminals also obey U+0080 to U+009F, which UTF-8 writes as C2 80 to C2 9F.
     if (byte_at(i) == 0xC2 && byte_at(i + 1) >= 0x80 && byte_at(i + 1) < 0xA0) {
       safe += fmt::format("\\u{:04x}", byte_at(++i));
-    } else if (byte_at(i) < 0x20 || byte_at(i) == 0x7F) {
+    } else if (length == 0 || byte_at(i) < 0x20 || byte_at(i) == 0x7F) {
       safe += text[i] == '\n' ? "\\n" : fmt::format("\\x{:02x}", byte_at(i));
     } else {
-      safe += text[i];
+      safe += text.substr(i, length);
+      i += length - 1;
     }
   }
   return safe;

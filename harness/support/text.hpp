@@ -8,7 +8,8 @@
 
 namespace gpugauge {
 
-/// Text that is safe on one line of a terminal: control characters become escapes such as `\x1b`.
+/// Text that is safe on one line of a terminal: control characters, and bytes that are not UTF-8,
+/// become escapes such as `\x1b`.
 std::string printable(std::string_view text);
 
 /// Without the blanks at each end.

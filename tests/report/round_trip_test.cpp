@@ -121,7 +121,9 @@ Report any_report() {
             return Unavailable{any_text(), any_text(), any_text()};
           }),
           some(any_device),
-          some(any_result)};
+          some(any_result),
+          maybe([] { return Revision{any_text(), any_text(), any_text(), any_below(2) == 0}; }),
+          any_texts()};
 }
 
 TEST(ReportJson, AnyReportSurvivesWriteThenRead) {
@@ -132,6 +134,7 @@ TEST(ReportJson, AnyReportSurvivesWriteThenRead) {
               std::tie(report.complete, report.label, report.started));
     RC_ASSERT(static_cast<bool>(read.tool == report.tool && read.settings == report.settings));
     RC_ASSERT(static_cast<bool>(read.unavailable == report.unavailable));
+    RC_ASSERT(static_cast<bool>(read.revision == report.revision && read.meta == report.meta));
     RC_ASSERT(static_cast<bool>(read.devices == report.devices));
     RC_ASSERT(std::equal(read.results.begin(), read.results.end(), report.results.begin(),
                          report.results.end(), same));

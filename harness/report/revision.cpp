@@ -1,0 +1,52 @@
+#include "report/revision.hpp"
+
+#include <fmt/chrono.h>
+
+#include <cstdio>
+
+#include "support/text.hpp"
+
+namespace gpugauge {
+namespace {
+
+/// What git printed, without the last line end, if it succeeded.
+std::optional<std::string> ask_git(const std::filesystem::path& folder, const char* question) {
+  std::string quoted;
+  for (const char letter : folder.string()) {
+    quoted += letter == '\'' ? std::string_view(R"('\'')") : std::string_view(&letter, 1);
+  }
+  // Inside a git hook these variables would name the hook's repository, whatever the folder.
+  const std::string command = fmt::format(
+      "unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE; git --no-optional-locks -C '{}' {} 2>/dev/null",
+      quoted, question);
+  std::FILE* output = popen(command.c_str(), "re");
+  if (output == nullptr) return std::nullopt;
+  std::string answer;
+  for (int letter = 0; (letter = std::fgetc(output)) != EOF;) answer += static_cast<char>(letter);
+  if (pclose(output) != 0) return std::nullopt;
+  if (answer.ends_with('\n')) answer.pop_back();
+  return answer;
+}
+
+}  // namespace
+
+std::optional<Revision> revision_of(const std::filesystem::path& folder) {
+  const auto head = ask_git(folder, "rev-list --max-count=1 --timestamp HEAD --");
+  if (!head) return std::nullopt;
+  const std::vector<std::string> words = split(*head, ' ');
+  return Revision{
+      .commit = words.at(1),
+      .branch = ask_git(folder, "symbolic-ref --quiet --short HEAD").value_or(""),
+      .date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time_t{std::stol(words[0])})),
+      .dirty = !ask_git(folder, "status --porcelain --untracked-files=no").value_or("").empty()};
+}
+
+bool has_tracked_files(const std::filesystem::path& folder) {
+  return ask_git(folder, "ls-files --error-unmatch . >/dev/null").has_value();
+}
+
+std::string revision_text(const std::optional<Revision>& revision) {
+  return revision ? fmt::format("{:.8}{}", revision->commit, revision->dirty ? "-dirty" : "") : "";
+}
+
+}  // namespace gpugauge
