@@ -37,7 +37,7 @@ class Gpugauge:
             errors="replace",
             check=False,
         )
-        assert done.returncode == expect, done.stdout[-4000:] + done.stderr[-4000:]
+        assert expect in (None, done.returncode), done.stdout[-4000:] + done.stderr[-4000:]
         return done
 
     def run(self, *args, expect=0, out="report.json", env=None):

@@ -14,6 +14,7 @@ Command show_command();
 Command versus_command();
 Command diff_command();
 Command check_command();
+Command history_command();
 Command html_command();
 Command merge_command();
 Command outliers_command();

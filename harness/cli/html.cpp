@@ -9,15 +9,27 @@ namespace {
 struct Html {
   std::vector<std::string> files;
   std::string out;
+  bool history = false;
 
   void declare(Flags& flags) {
     flags.option("reports", "REPORT", files, "Any after the first are also compared with it");
     flags.option("--out", "FILE", out, "The page to write");
+    flags.flag("--history", history,
+               "Draw each case over the commits; a REPORT may then be a folder of them");
     flags.require("reports");
     flags.require("--out");
   }
 
+  [[nodiscard]] int write_history_page() const {
+    const History read = read_history(files, std::nullopt);
+    for (const Moment& moment : read.moments) require_other_file(out, moment.file);
+    replace_file(out, history_page(read));
+    tell("Wrote " + out + ".");
+    return exit_ok;
+  }
+
   [[nodiscard]] int run() const {
+    if (history) return write_history_page();
     const std::vector<Report> reports = load_reports_for(out, files);
     const Pictures pictures = find_pictures(reports);
     for (const std::string& omission : pictures.omissions) tell("gpugauge: " + omission);
@@ -33,7 +45,8 @@ Command html_command() {
   return {"html",
           "Write reports as one web page that works offline",
           {"gpugauge html report.json --out report.html",
-           "gpugauge html h100.json h200.json --out both.html"},
+           "gpugauge html h100.json h200.json --out both.html",
+           "gpugauge html --history reports/ --out history.html"},
           declare_options<Html>};
 }
 

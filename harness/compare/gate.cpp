@@ -1,17 +1,17 @@
 #include "compare/gate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
-#include "compare/comparison.hpp"
+#include "report/figures.hpp"
 
 namespace gpugauge {
 namespace {
 
 std::size_t count_passed(const Report& report) {
-  return std::count_if(report.results.begin(), report.results.end(),
-                       [](const Result& result) { return result.status == Status::pass; });
+  return std::ranges::count(report.results, Status::pass, &Result::status);
 }
 
 /// " (cuda was not available: ...)", if that explains why BACKEND/IMPL did not run.
@@ -24,127 +24,265 @@ std::string why_unavailable(const Report& report, const std::string& wanted) {
   return "";
 }
 
-void check_results(const Report& report, std::vector<Finding>& findings) {
-  for (const Result& result : report.results) {
-    const auto& accuracy = result.accuracy;
-    const std::string numbers =
-        accuracy ? fmt::format("error {:.3g}, limit {:.3g}", accuracy->error, accuracy->limit) : "";
+std::string error_and_limit(const Accuracy& accuracy) {
+  return fmt::format("error {:.3g}, limit {:.3g}", accuracy.error, accuracy.limit);
+}
+
+/// The device, if the report says that it is a GPU.
+const DeviceRecord* gpu_of(const Report& report, const Result& result) {
+  const DeviceRecord* device = device_of(report, result);
+  return device != nullptr && device->type == DeviceType::gpu ? device : nullptr;
+}
+
+/// Its own warnings and, if it was timed, its device's.
+std::vector<Warning> flags_on(const Report& report, const Result& result) {
+  std::vector<Warning> flags = result.warnings;
+  if (const DeviceRecord* device = device_of(report, result); device != nullptr && result.time) {
+    flags.insert(flags.end(), device->warnings.begin(), device->warnings.end());
+  }
+  return flags;
+}
+
+std::string times_text(const ComparedCase& row) {
+  const Interval& interval = row.interval.value();
+  return fmt::format("from {:.3g} s to {:.3g} s: {:.3f}× ({:.3f} to {:.3f})", row.base_s.value(),
+                     row.next_s.value(), interval.ratio, interval.low, interval.high);
+}
+
+/// Holds the rules, and collects what breaks them.
+class Gate {
+ public:
+  Gate(const Report& report, const GateRules& rules)
+      : report_(report), rules_(rules), outcome_{.passed = count_passed(report)} {}
+
+  GateOutcome apply(const Report* baseline) && {
+    for (const Result& result : report_.results) check_status(result);
+    check_whole_report(baseline != nullptr);
+    for (const std::string& wanted : rules_.required) check_required(wanted);
+    if (baseline != nullptr) {
+      check_baseline(*baseline);
+    } else {
+      for (const Result& result : report_.results) check_flags({{.next = &result}});
+    }
+    apply_waivers(report_, baseline, rules_, outcome_);
+    return std::move(outcome_);
+  }
+
+ private:
+  Finding& add(std::string_view rule, const Result* result, std::string detail) {
+    return outcome_.findings.emplace_back(Finding{std::string(rule), result, std::move(detail)});
+  }
+
+  [[nodiscard]] Weight weight_of_doubt() const {
+    return rules_.strict ? Weight::fails : Weight::doubt;
+  }
+
+  void check_status(const Result& result) {
     if (is_failure(result.status)) {
-      const bool has_numbers = accuracy && result.status == Status::wrong;
-      findings.push_back({std::string(name_of(result.status)), &result,
-                          result.message + (has_numbers ? " (" + numbers + ")" : "")});
-    } else if (result.status == Status::pass && accuracy && !(accuracy->error <= accuracy->limit)) {
-      findings.push_back({"wrong", &result, "marked as a pass, but has " + numbers});
+      const bool has_numbers = result.accuracy && result.status == Status::wrong;
+      add(name_of(result.status), &result,
+          result.message + (has_numbers ? " (" + error_and_limit(*result.accuracy) + ")" : ""));
+    } else if (const std::string excess = over_limit(result); !excess.empty()) {
+      add("wrong", &result, "marked as a pass, but has " + excess);
     }
   }
-}
 
-void check_required(const Report& report, const std::string& wanted,
-                    std::vector<Finding>& findings) {
-  const bool met = std::any_of(report.results.begin(), report.results.end(), [&](const Result& it) {
-    return it.status == Status::pass &&
-           (wanted == it.backend || wanted == it.backend + "/" + it.impl);
-  });
-  if (met) return;
-  findings.push_back({.rule = "require",
-                      .detail = wanted + " has no passing case" + why_unavailable(report, wanted)});
-}
-
-void check_error_growth(const ComparedCase& row, double growth, std::vector<Finding>& findings) {
-  const auto& before = row.base->accuracy;
-  const auto& after = row.next->accuracy;
-  if (!before) return;
-  if (!after) {
-    findings.push_back({"unverified", row.next, "it was verified in the baseline, and is not now"});
-    return;
+  void check_whole_report(bool has_baseline) {
+    if (!report_.complete) {
+      add("incomplete", nullptr, "its run did not finish, or a shard is missing");
+    } else if (const auto& shard = report_.settings.shard; shard && shard->count > 1) {
+      add("incomplete", nullptr,
+          fmt::format("it is only shard {}/{}; `gpugauge merge` joins the shards", shard->index,
+                      shard->count));
+    }
+    if (outcome_.passed == 0) {
+      add("unverified", nullptr, "no case was verified");
+    } else if (report_.origin != Origin::gpugauge && !has_baseline) {
+      add("unverified", nullptr,
+          fmt::format("{}'s results are not verified, so they can only be held to a --baseline",
+                      name_of(report_.origin)));
+    }
   }
-  // The last term keeps rounding from raising alarms where the error is next to nothing.
-  const double allowed = growth * before->error + after->limit / 16;
-  if (after->error > allowed) {
-    findings.push_back(
-        {"max-error-growth", row.next,
-         fmt::format("the error grew from {:.3g} to {:.3g}; allowed is {} × {:.3g} + limit / 16 = "
-                     "{:.3g}",
-                     before->error, after->error, growth, before->error, allowed)});
-  }
-}
 
-Finding slowdown(const ComparedCase& row, double most) {
-  return {
-      "max-slowdown", row.next,
-      fmt::format("slower, from {:.3g} s to {:.3g} s: {:.3f}× ({:.3f} to {:.3f}); allowed is {:g}%",
-                  *row.base_s, *row.next_s, row.interval->ratio, row.interval->low,
-                  row.interval->high, most * 100)};
-}
-
-void check_baseline(const Report& report, const Report& baseline, const GateRules& rules,
-                    GateOutcome& outcome) {
-  if (count_passed(baseline) == 0) {
-    throw BadInput(baseline.source + ": the baseline has no passing case to compare with");
+  void check_required(const std::string& wanted) {
+    const bool met = std::ranges::any_of(report_.results, [&](const Result& it) {
+      const auto names = [&](const std::string& place) {
+        return wanted == place || wanted == place + "/" + it.impl;
+      };
+      return it.status == Status::pass &&
+             (names(it.backend) || (names("gpu") && gpu_of(report_, it) != nullptr));
+    });
+    if (met) return;
+    add("require", nullptr, wanted + " has no passing case" + why_unavailable(report_, wanted));
   }
-  Comparison comparison =
-      compare_reports(baseline, report, {.threshold = rules.max_slowdown.value_or(0)});
-  std::vector<Finding>& findings = outcome.findings;
-  for (ComparedCase& row : comparison.rows) {
-    if (row.base == nullptr || row.base->status != Status::pass) continue;
-    if (row.next == nullptr) {
-      findings.push_back({"missing", row.base,
-                          "it passed in the baseline, and is missing now" +
-                              why_unavailable(report, row.base->backend + "/" + row.base->impl)});
-    } else if (row.next->status == Status::pass) {
-      ++outcome.held_to_baseline;
-      check_error_growth(row, rules.max_error_growth, findings);
-      if (rules.max_slowdown && row.verdict == Change::slower) {
-        findings.push_back(slowdown(row, *rules.max_slowdown));
+
+  void check_flags(const ComparedCase& row) {
+    if (row.next->status != Status::pass) return;
+    std::vector<std::string> texts;
+    for (const Warning& flag : flags_on(report_, *row.next)) {
+      // A busy host slowed both sides alike.
+      if (row.in_turns && flag.kind == "busy-host") continue;
+      texts.push_back(fmt::format("{}: {}", flag.kind, flag.message));
+    }
+    if (texts.empty()) return;
+    add("flagged", row.next,
+        fmt::format("{}flagged {}", row.interval ? times_text(row) + ", but " : "",
+                    fmt::join(texts, "; ")))
+        .weight = weight_of_doubt();
+  }
+
+  void check_accuracy(const ComparedCase& row) {
+    const auto& before = row.base->accuracy;
+    const auto& after = row.next->accuracy;
+    if (!before) return;
+    if (!after) {
+      add("unverified", row.next, "it was verified in the baseline, and is not now");
+      return;
+    }
+    // A limit that is derived from a reference's own error differs a little between machines.
+    if (after->limit > before->limit && (report_.settings.limit || after->error > before->limit)) {
+      add("limit", row.next,
+          fmt::format("the limit was loosened from {:.3g} to {:.3g}; the error is {:.3g}",
+                      before->limit, after->limit, after->error));
+    }
+    const double growth = rules_.max_error_growth;
+    const double allowed = rules_.strict ? growth * before->error : allowed_error(*before, growth);
+    if (after->error > allowed) {
+      add("max-error-growth", row.next,
+          fmt::format("the error grew from {:.3g} to {:.3g}; allowed is {} × {:.3g}{} = {:.3g}",
+                      before->error, after->error, growth, before->error,
+                      rules_.strict ? "" : " + limit / 16", allowed));
+    }
+  }
+
+  void check_device(const Report& baseline, const ComparedCase& row) {
+    const DeviceRecord* before = gpu_of(baseline, *row.base);
+    const DeviceRecord* after = device_of(report_, *row.next);
+    if (before == nullptr || after == nullptr || baseline.origin != report_.origin) return;
+    if (after->type != DeviceType::gpu) {
+      add("device", row.next,
+          fmt::format("it ran on a GPU in the baseline ({}), and does not now ({})", before->name,
+                      after->name));
+    } else if (rules_.max_slowdown && before->name != after->name) {
+      other_models_.insert(fmt::format("{} then and {} now", before->name, after->name));
+    }
+  }
+
+  void check_time(const Report& baseline, const ComparedCase& row, double most) {
+    if (!row.interval) {
+      if (row.base_s) {
+        add("untimed", row.next, "it has a time in the baseline, and is " + row.reason);
       }
-    } else if (!is_failure(row.next->status)) {
-      findings.push_back({std::string(name_of(row.next->status)), row.next,
-                          "it passed in the baseline, and is " + row.reason});
+      return;
+    }
+    if (row.verdict == Change::slower || row.verdict == Change::unclear) {
+      const bool is_slower = row.verdict == Change::slower;
+      Finding& finding = add(is_slower ? "max-slowdown" : "unclear", row.next,
+                             fmt::format("{}, {}; allowed is {:g}%", name_of(row.verdict),
+                                         times_text(row), most * 100));
+      finding.weight = is_slower ? Weight::fails : weight_of_doubt();
+      finding.times = row;
+    }
+    // No change can mend the baseline's flags, so they never fail.
+    for (const Warning& flag : row.in_turns ? row.base->warnings : flags_on(baseline, *row.base)) {
+      if (row.in_turns && flag.kind == "busy-host") continue;
+      add("flagged", row.next,
+          fmt::format("{}, but the baseline is flagged {}", times_text(row), flag.kind))
+          .weight = Weight::doubt;
+      break;
     }
   }
 
-  if (!rules.max_slowdown) {
-    comparison.rows.clear();  // What casts doubt on the times is then of no interest.
-  } else if (comparison.timed() == 0 && findings.empty()) {
-    throw BadInput(
-        "--max-slowdown has no times to compare: both reports must be timed, with the same "
-        "--cache");
+  void check_case(const Report& baseline, const ComparedCase& row) {
+    const Status status = row.either().status;
+    const bool did_not_run = status != Status::pass && !is_failure(status);
+    if (row.base == nullptr && did_not_run && rules_.strict) {
+      add(name_of(status), row.next, "it is new, and " + row.reason);
+    }
+    if (row.next != nullptr) check_flags(row);
+    if (row.base == nullptr || row.base->status != Status::pass) return;
+    if (row.next == nullptr) {
+      add("missing", row.base,
+          "it passed in the baseline, and is missing now" +
+              why_unavailable(report_, row.base->backend + "/" + row.base->impl));
+    } else if (did_not_run) {
+      add(name_of(status), row.next, "it passed in the baseline, and is " + row.reason);
+    } else if (status == Status::pass) {
+      ++outcome_.held_to_baseline;
+      check_device(baseline, row);
+      check_accuracy(row);
+      if (rules_.max_slowdown) check_time(baseline, row, *rules_.max_slowdown);
+    }
   }
-  outcome.notes = caveats(comparison);
-  if (rules.max_slowdown) {
-    outcome.notes.push_back(
+
+  void check_baseline(const Report& baseline) {
+    if (count_passed(baseline) == 0) {
+      throw BadInput(baseline.source + ": the baseline has no passing case to compare with");
+    }
+    const bool same_tool = report_.origin == baseline.origin;
+    if (same_tool && baseline.settings.guard_zones && !report_.settings.guard_zones) {
+      add("guard-zones", nullptr,
+          "it ran without the guard zones that the baseline had, so stray writes went unseen");
+    }
+    Comparison comparison =
+        compare_reports(baseline, report_, {.threshold = rules_.max_slowdown.value_or(0)});
+    for (const ComparedCase& row : comparison.rows) check_case(baseline, row);
+
+    if (rules_.max_slowdown) {
+      summarise_times(comparison);
+    } else {
+      comparison.rows.clear();  // What casts doubt on the times is then of no interest.
+    }
+    outcome_.notes = caveats(comparison);
+    for (const std::string& models : other_models_) {
+      outcome_.notes.push_back(fmt::format("The times are from different GPUs: {}.", models));
+    }
+    if (same_tool && report_.settings.seed != baseline.settings.seed) {
+      outcome_.notes.push_back(fmt::format("The seeds differ ({} and {}), so the errors may too.",
+                                           baseline.settings.seed, report_.settings.seed));
+    }
+  }
+
+  void summarise_times(const Comparison& comparison) {
+    const bool has_other_cause = std::ranges::any_of(outcome_.findings, [](const Finding& it) {
+      return it.weight == Weight::fails && it.rule != "untimed";
+    });
+    if (comparison.timed() == 0 && !has_other_cause) {
+      throw BadInput(
+          "--max-slowdown has no times to compare: both reports must be timed, with the same "
+          "--cache");
+    }
+    outcome_.time_summary =
         fmt::format("Time: {} slower, {} unclear, {} same, {} faster, {} not compared.",
                     comparison.count(Change::slower), comparison.count(Change::unclear),
                     comparison.count(Change::same), comparison.count(Change::faster),
-                    outcome.held_to_baseline - comparison.timed()));
+                    outcome_.held_to_baseline - comparison.timed());
   }
-  if (report.origin == baseline.origin && report.settings.seed != baseline.settings.seed) {
-    outcome.notes.push_back(fmt::format("The seeds differ ({} and {}), so the errors may too.",
-                                        baseline.settings.seed, report.settings.seed));
-  }
-}
+
+  const Report& report_;
+  const GateRules& rules_;
+  GateOutcome outcome_;
+  std::set<std::string> other_models_;
+};
 
 }  // namespace
 
+std::size_t GateOutcome::count(Weight weight) const {
+  return std::ranges::count(findings, weight, &Finding::weight);
+}
+
+std::string over_limit(const Result& result) {
+  if (result.status != Status::pass || !result.accuracy) return "";
+  const Accuracy& accuracy = *result.accuracy;
+  if (!(accuracy.error <= accuracy.limit)) return error_and_limit(accuracy);
+  // A report writes an error that is not finite as null.
+  const double largest = accuracy.max_error.value_or(std::numeric_limits<double>::infinity());
+  if (!accuracy.max_limit || largest <= *accuracy.max_limit) return "";
+  return fmt::format("max_error {:.3g}, max_limit {:.3g}", largest, *accuracy.max_limit);
+}
+
 GateOutcome apply_gate(const Report& report, const Report* baseline, const GateRules& rules) {
-  GateOutcome outcome{.passed = count_passed(report)};
-  std::vector<Finding>& findings = outcome.findings;
-  check_results(report, findings);
-  if (!report.complete) {
-    findings.push_back(
-        {.rule = "incomplete", .detail = "its run did not finish, or a shard is missing"});
-  }
-  if (outcome.passed == 0) {
-    findings.push_back({.rule = "unverified", .detail = "no case was verified"});
-  } else if (report.origin != Origin::gpugauge && baseline == nullptr) {
-    findings.push_back({.rule = "unverified",
-                        .detail = fmt::format("{}'s results are not verified, so they can only be "
-                                              "held to a --baseline",
-                                              name_of(report.origin))});
-  }
-  for (const std::string& wanted : rules.required) check_required(report, wanted, findings);
-  if (baseline != nullptr) check_baseline(report, *baseline, rules, outcome);
-  return outcome;
+  return Gate(report, rules).apply(baseline);
 }
 
 }  // namespace gpugauge

@@ -36,12 +36,17 @@ std::string escaped(const std::string& raw) {
 class Suite {
  public:
   void add_case(const Result& result, const std::vector<const Finding*>& findings) {
-    std::string body = failure(findings);
-    if (findings.empty() && result.status != Status::pass) {
-      ++skipped_;
-      body = fmt::format(R"(<skipped message="{}: {}"/>)", name_of(result.status),
-                         escaped(result.message));
+    std::map<Weight, std::vector<const Finding*>> by_weight;
+    for (const Finding* finding : findings) by_weight[finding->weight].push_back(finding);
+    const std::vector<const Finding*>& waived = by_weight[Weight::waived];
+    std::string body = failure(by_weight[Weight::fails]);
+    if (body.empty() && !waived.empty()) {
+      body = skip("waived: " + waived.front()->why);
+    } else if (body.empty() && result.status != Status::pass) {
+      body = skip(fmt::format("{}: {}", name_of(result.status), result.message));
     }
+    const std::string remarks = lines_of(waived) + lines_of(by_weight[Weight::doubt]);
+    if (!remarks.empty()) body += fmt::format("<system-out>{}</system-out>", remarks);
     add(result.workload, result.name + " on " + result.device, time_of(result).value_or(0), body);
   }
 
@@ -58,16 +63,25 @@ class Suite {
   }
 
  private:
-  /// Servers show one failure a test, so its text lists all the findings.
-  std::string failure(const std::vector<const Finding*>& findings) {
-    if (findings.empty()) return "";
-    ++failures_;
+  static std::string lines_of(const std::vector<const Finding*>& findings) {
     std::string all;
     for (const Finding* finding : findings) {
       all += fmt::format("{} [{}]\n", escaped(finding->detail), finding->rule);
     }
+    return all;
+  }
+
+  std::string skip(const std::string& message) {
+    ++skipped_;
+    return fmt::format(R"(<skipped message="{}"/>)", escaped(message));
+  }
+
+  /// Servers show one failure a test, so its text lists all the findings.
+  std::string failure(const std::vector<const Finding*>& findings) {
+    if (findings.empty()) return "";
+    ++failures_;
     return fmt::format(R"(<failure type="{}" message="{}">{}</failure>)", findings.front()->rule,
-                       escaped(findings.front()->detail), all);
+                       escaped(findings.front()->detail), lines_of(findings));
   }
 
   void add(const std::string& group, const std::string& name, double time_s,

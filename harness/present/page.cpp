@@ -3,6 +3,7 @@
 #include "embedded/answer_js.hpp"
 #include "embedded/charts_js.hpp"
 #include "embedded/common_js.hpp"
+#include "embedded/history_js.hpp"
 #include "embedded/main_js.hpp"
 #include "embedded/page_css.hpp"
 #include "embedded/page_html.hpp"
@@ -11,6 +12,7 @@
 #include "embedded/sweeps_js.hpp"
 #include "embedded/table_js.hpp"
 #include "gpugauge/errors.hpp"
+#include "present/history_output.hpp"
 #ifdef GPUGAUGE_HAVE_CHARTJS
 #include "embedded/chart_min_js.hpp"
 #endif
@@ -35,19 +37,29 @@ std::string without_angle_brackets(const std::string& json) {
   return safe;
 }
 
+std::string page_of(const std::string& data, const std::vector<std::string_view>& own_scripts) {
+  std::string scripts = R"(<script type="application/json" id="data">)" +
+                        without_angle_brackets(data) + "</script>\n";
+  std::vector all{chart_library(), embedded::common_js, embedded::charts_js};
+  all.insert(all.end(), own_scripts.begin(), own_scripts.end());
+  for (const std::string_view script : all) {
+    scripts.append("<script>\n").append(script).append("\n</script>\n");
+  }
+  std::string page(embedded::page_html);
+  page.insert(page.find("</body>"), scripts);
+  return page.insert(page.find("</style>"), embedded::page_css);
+}
+
 }  // namespace
 
 std::string report_page(const std::vector<Report>& reports, const std::vector<Picture>& pictures) {
   using namespace embedded;
-  std::string scripts = R"(<script type="application/json" id="data">)" +
-                        without_angle_brackets(page_data(reports, pictures)) + "</script>\n";
-  for (const std::string_view script : {chart_library(), common_js, charts_js, answer_js, sweeps_js,
-                                        problem_js, ratios_js, table_js, main_js}) {
-    scripts.append("<script>\n").append(script).append("\n</script>\n");
-  }
-  std::string page(page_html);
-  page.insert(page.find("</body>"), scripts);
-  return page.insert(page.find("</style>"), page_css);
+  return page_of(page_data(reports, pictures),
+                 {answer_js, sweeps_js, problem_js, ratios_js, table_js, main_js});
+}
+
+std::string history_page(const History& history) {
+  return page_of(history_page_data(history), {embedded::history_js});
 }
 
 }  // namespace gpugauge

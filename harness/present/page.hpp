@@ -3,6 +3,7 @@
 #include <string>
 #include <vector>
 
+#include "compare/history.hpp"
 #include "present/pictures.hpp"
 
 namespace gpugauge {
@@ -12,5 +13,8 @@ std::string page_data(const std::vector<Report>& reports, const std::vector<Pict
 
 /// One HTML file that needs no other, and no network. The first report is the others' base.
 std::string report_page(const std::vector<Report>& reports, const std::vector<Picture>& pictures);
+
+/// The same kind of file, for a history.
+std::string history_page(const History& history);
 
 }  // namespace gpugauge

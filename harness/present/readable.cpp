@@ -51,8 +51,8 @@ std::string error_text(std::optional<double> error) {
   return is_count ? fmt::format("{:.0f}", *error) : fmt::format("{:.1e}", *error);
 }
 
-std::string shortened(const std::string& message) {
-  const std::string start = fmt::format("{:.400}", message);
+std::string shortened(const std::string& message, std::size_t characters) {
+  const std::string start = fmt::format("{:.{}}", message, characters);
   return start.size() < message.size() ? start + "…" : start;
 }
 

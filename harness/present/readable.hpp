@@ -25,6 +25,6 @@ std::string percent_text(std::optional<double> share);
 std::string error_text(std::optional<double> error);
 
 /// The start of a message. A compiler's log can run to pages; the report keeps all of it.
-std::string shortened(const std::string& message);
+std::string shortened(const std::string& message, std::size_t characters = 400);
 
 }  // namespace gpugauge

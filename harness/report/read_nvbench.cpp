@@ -77,7 +77,8 @@ Result state_result(const std::string& benchmark, const JsonNode& state) {
   if (state.boolean_or("is_skipped", false)) {
     result.message = state.text_or("skip_reason");
     // NVBench records an exception as a skip with this reason.
-    result.status = result.message.starts_with("Unexpected error") ? Status::error : Status::skipped;
+    result.status =
+        result.message.starts_with("Unexpected error") ? Status::error : Status::skipped;
   } else {
     result.time = state_timing(state);
   }

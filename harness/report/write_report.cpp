@@ -148,18 +148,18 @@ std::string result_json(const Result& result) {
 
 std::string report_json(const Report& report, std::span<const std::string> result_lines) {
   Json head = {{"format", report_format},
-                     {"version", report_version},
-                     {"complete", report.complete},
-                     {"label", report.label},
-                     {"started", report.started},
-                     {"tool",
-                      {{"version", report.tool.version},
-                       {"commit", report.tool.commit},
-                       {"compiler", report.tool.compiler},
-                       {"command", report.tool.command}}},
-                     {"settings", json_of(report.settings)},
-                     {"unavailable", json_of(report.unavailable)},
-                     {"devices", json_of(report.devices)}};
+               {"version", report_version},
+               {"complete", report.complete},
+               {"label", report.label},
+               {"started", report.started},
+               {"tool",
+                {{"version", report.tool.version},
+                 {"commit", report.tool.commit},
+                 {"compiler", report.tool.compiler},
+                 {"command", report.tool.command}}},
+               {"settings", json_of(report.settings)},
+               {"unavailable", json_of(report.unavailable)},
+               {"devices", json_of(report.devices)}};
   if (const auto& source = report.revision) {
     head["source"] = {{"commit", source->commit},
                       {"branch", source->branch},

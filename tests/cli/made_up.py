@@ -1,7 +1,9 @@
 """Made-up reports, for testing the commands that read them."""
 
 import json
+import os
 import statistics
+import subprocess
 
 MODELS = {"gpu": "Model G", "cpu": "Model C"}
 
@@ -81,3 +83,28 @@ def save(gpugauge, name, content, **fields):
 def comparison(gpugauge, *args):
     """The first comparison of `diff --format json`."""
     return json.loads(gpugauge("diff", *args, "--format", "json").stdout)["comparisons"][0]
+
+
+def save_history(gpugauge, runs):
+    """Writes reports, or lists of results, as those of the commits c0, c1... Returns the folder."""
+    (gpugauge.folder / "store").mkdir()
+    for i, run in enumerate(runs):
+        date = f"2026-01-01T{i // 60:02}:{i % 60:02}:00Z"
+        source = {"commit": f"c{i}", "branch": "main", "date": date, "dirty": False}
+        whole = report(run) if isinstance(run, list) else run
+        save(gpugauge, f"store/{i}.json", {**whole, "source": source})
+    return "store"
+
+
+#: Keeps the settings of whoever runs the tests out of their repositories.
+GIT_ENV = {
+    "GIT_CONFIG_GLOBAL": os.devnull,
+    **{
+        f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
+    },
+}
+
+
+def git(folder, *args, **env):
+    env = {**os.environ, **GIT_ENV, **env}
+    return subprocess.check_output(["git", *args], cwd=folder, env=env, text=True).strip()

@@ -173,3 +173,11 @@ def test_each_further_report_is_compared_with_the_first(gpugauge):
         ("L2", 2),
         ("L3", 3),
     ]
+
+
+@pytest.mark.parametrize("style", ["table", "markdown", "csv", "json"])
+def test_changed_lists_only_the_cases_whose_time_or_error_changed(gpugauge, style):
+    base = save(gpugauge, "base", [*map(result, range(1, 5))])
+    new = save(gpugauge, "new", [result(1), result(2, scale=2), result(3, error=1e-6)])
+    text = gpugauge("diff", base, new, "--changed", "--format", style).stdout
+    assert [n for n in range(1, 5) if f"fft/n={n}" in text] == [2, 3, 4]

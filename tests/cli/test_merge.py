@@ -70,3 +70,13 @@ def test_whole_runs_of_different_cases_merge_too(gpugauge):
     whole, _ = merge(gpugauge, [result(1)], [result(1, on="cpu")])
     assert (whole["complete"], len(whole["results"]), len(whole["devices"])) == (True, 2, 2)
     assert "being read" in gpugauge.refused("merge", "part0", "part1", "--out", "./part0")
+
+
+def test_the_whole_keeps_the_source_and_the_meta_that_its_parts_agree_on(gpugauge):
+    source = {"commit": "a", "branch": "main", "date": "2026-01-01T00:00:00Z", "dirty": False}
+    first = {**shard(0), "source": source, "meta": {"job": "7", "node": "a"}}
+    second = {**shard(1), "source": {**source, "dirty": True}, "meta": {"job": "7", "node": "b"}}
+    whole, _ = merge(gpugauge, first, second)
+    assert (whole["source"], whole["meta"]) == (second["source"], {"job": "7"})
+    whole, _ = merge(gpugauge, first, {**second, "source": {**source, "commit": "b"}})
+    assert "source" not in whole

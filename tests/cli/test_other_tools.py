@@ -1,9 +1,12 @@
 """Google Benchmark's and NVBench's JSON, with the traits that public files of theirs have."""
 
 import math
+from pathlib import Path
 
 import pytest
 from made_up import comparison, result, save
+
+FILES = Path(__file__).parent / "other_tools"
 
 
 def row(name, time=10.0, unit="ns", **fields):
@@ -158,3 +161,74 @@ def test_nvbench_has_two_gpus_numbers_as_text_and_skipped_states(gpugauge):
 def test_a_later_or_damaged_nvbench_file_is_refused(gpugauge):
     assert "version 1 of NVBench" in gpugauge.refused("check", nvbench(gpugauge, "n", ["1"], 2))
     assert "summaries[1].data[0].value" in gpugauge.refused("check", nvbench(gpugauge, "n", ["1x"]))
+
+
+@pytest.mark.parametrize(
+    ("new", "base", "finding"),
+    [
+        ("gb-aggregates-100x", "gb-aggregates-base", "sum on host: slower, from 1e-05 s to 0.001"),
+        ("nv-batch-only", "nv-base", "scale/N=1 on cuda:0: slower, from 4e-06 s to 8e-06"),
+        ("nv-no-samples", "nv-base", "scale/N=1 on cuda:0: it has a time in the baseline"),
+        ("nv-threw", "nv-base", "cudaErrorIllegalAddress [error]"),
+    ],
+)
+def test_a_fault_in_another_tools_file_fails_the_gate(gpugauge, new, base, finding):
+    gate = ["--baseline", FILES / f"{base}.json", "--max-slowdown", "5%"]
+    text = gpugauge("check", FILES / f"{new}.json", *gate, expect=1).stdout
+    assert finding in text
+    assert "failed with 1 finding" in text
+    gpugauge("check", FILES / f"{base}.json", *gate)
+
+
+def test_a_counter_may_have_the_name_of_any_key(gpugauge):
+    found = comparison(gpugauge, FILES / "gb-base.json", FILES / "gb-counter-threads.json")
+    assert [it["ratio"] for it in found["rows"]] == [1, 1]
+    counters = '"real_time": 5, "real_time": 99, "name": 3, "skipped": 1'
+    (gpugauge.folder / "g").write_text(f'{{"benchmarks": [{{"name": "a", {counters}}}]}}')
+    assert comparison(gpugauge, "g", "g")["rows"][0]["new_s"] == pytest.approx(5e-9, abs=0)
+
+
+def test_an_unread_format_is_told_which_are_read(gpugauge):
+    message = gpugauge.refused("diff", FILES / "nv-2021.json", FILES / "nv-2021.json")
+    assert "nor Google Benchmark's JSON, nor NVBench's JSON of version 1" in message
+
+
+@pytest.mark.parametrize("text", [b'["\xff\xed\xa0\x80"]', ('["' + "日" * 99).encode() + b'\1"]'])
+def test_a_message_is_utf8_whatever_the_file_holds(gpugauge, text):
+    (gpugauge.folder / "bad").write_bytes(text)
+    assert "\ufffd" not in gpugauge.refused("check", "bad")
+
+
+def figures(gpugauge, name, **values):
+    """An NVBench file of one state. In a tag, _ stands for /."""
+    summaries = [
+        {"tag": "nv/" + tag.replace("_", "/"), "data": [{"name": "value", "value": str(value)}]}
+        for tag, value in values.items()
+    ]
+    state = {"name": "Device=0", "device": 0, "summaries": summaries}
+    meta = {"version": {"json": {"major": 1}}}
+    return save(gpugauge, name, {"meta": meta, "benchmarks": [{"name": "a", "states": [state]}]})
+
+
+def cold(**values):
+    return {f"cold_time_gpu_{tag}": value for tag, value in values.items()}
+
+
+STEADY = cold(mean=2, stdev_relative=3, median=1, q1=0.999, q3=1.001)
+
+
+@pytest.mark.parametrize(
+    ("base", "new", "ratio", "verdict"),
+    [
+        (STEADY, cold(mean=2, stdev_relative=3, median=1.1, iqr_relative=0.002), 1.1, "slower"),
+        (STEADY, cold(mean=2), 1, "unclear"),
+        (cold(mean=1, stdev_relative="inf"), cold(mean=1.1, stdev_relative=0), 1.1, "unclear"),
+        (cold(mean=1), cold(mean=1.5), 1.5, "slower"),
+        (cold(mean=1, stdev_relative=50), cold(mean=2, stdev_relative=0), 2, "slower"),
+        (STEADY, {"batch_time_gpu_mean": 1}, None, "not-compared"),
+    ],
+)
+def test_the_best_figure_that_both_files_have_is_compared(gpugauge, base, new, ratio, verdict):
+    files = figures(gpugauge, "base", **base), figures(gpugauge, "new", **new)
+    (found,) = comparison(gpugauge, *files)["rows"]
+    assert (found["ratio"], found["verdict"]) == (pytest.approx(ratio), verdict)

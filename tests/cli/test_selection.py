@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from conftest import survey
 from driving import MOCK, cases, plugin, sets, write_suite
 
 FFTW = ["fft", "--device", "cpu", "--impl", "fftw"]
@@ -91,6 +92,13 @@ def test_a_users_file_is_named_by_its_data(gpugauge):
 def test_a_backends_cpu_is_left_out_beside_its_gpu_unless_asked_for(gpugauge, flags, devices):
     listed = cases(gpugauge, *plugin("mock"), "increment", "--impl", "honest", *flags)
     assert [each["device"] for each in listed] == devices
+
+
+def test_device_gpu_is_every_gpu_and_needs_one(gpugauge):
+    listed = cases(gpugauge, *plugin("mock"), "increment", "--impl=honest", "--device=gpu")
+    assert [each["device"] for each in listed] == ["mock:0"]
+    if all(device["type"] != "gpu" for device in survey()):
+        assert "no GPU was found" in gpugauge.refused("run", "settle", "--device=gpu")
 
 
 def test_the_host_is_a_default_device(gpugauge):

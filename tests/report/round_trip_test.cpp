@@ -122,7 +122,9 @@ Report any_report() {
           }),
           some(any_device),
           some(any_result),
-          maybe([] { return Revision{any_text(), any_text(), any_text(), any_below(2) == 0}; }),
+          maybe([] {
+            return Revision{any_text(), any_text(), any_text(), any_below(2) == 0};
+          }),
           any_texts()};
 }
 

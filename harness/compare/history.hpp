@@ -1,0 +1,64 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "report/report.hpp"
+
+namespace gpugauge {
+
+/// One report of a history.
+struct Moment {
+  std::string file{};
+  std::string label{};
+  std::optional<Revision> revision{};
+  /// The commit's, or else the run's.
+  std::string date{};
+};
+
+struct Reading {
+  /// A position in `History::moments`.
+  std::size_t moment = 0;
+  double value = 0;
+};
+
+/// One case on one model of device, under one cache setting. Only a pass gives readings.
+struct Track {
+  std::string name{};
+  std::string device{};
+  Cache cache = Cache::cold;
+  std::vector<Reading> times_s{};
+  std::vector<Reading> errors{};
+  /// The largest step of the clocks, and the least of the error limits.
+  double tick_s = 0;
+  std::optional<double> limit{};
+};
+
+struct TrackChange {
+  /// A position in `History::tracks`.
+  std::size_t track = 0;
+  bool is_time = true;
+  bool is_step = true;
+  /// The fitted values on each side of a step, or at the ends of a drift.
+  Reading from{};
+  Reading to{};
+
+  [[nodiscard]] double ratio() const { return to.value / from.value; }
+};
+
+struct History {
+  double threshold = 0.05;
+  /// The oldest first.
+  std::vector<Moment> moments{};
+  std::vector<Track> tracks{};
+  /// What got worse, then what got better; the largest first in each.
+  std::vector<TrackChange> changes{};
+};
+
+/// `arguments` are reports, or folders of them. It holds one report in memory at a time. Throws
+/// BadInput.
+History read_history(const std::vector<std::string>& arguments,
+                     const std::optional<std::string>& filter, double threshold = 0.05);
+
+}  // namespace gpugauge
