@@ -1,4 +1,6 @@
 #include "cli/commands.hpp"
+#include "cli/shared_flags.hpp"
+#include "compare/columns.hpp"
 #include "present/page.hpp"
 #include "report/load.hpp"
 #include "support/files.hpp"
@@ -10,18 +12,21 @@ struct Html {
   std::vector<std::string> files;
   std::string out;
   bool history = false;
+  std::optional<std::string> filter;
 
   void declare(Flags& flags) {
-    flags.option("reports", "REPORT", files, "Any after the first are also compared with it");
+    flags.option("reports", "REPORT", files,
+                 "Those of one card are joined, and the other cards are compared with the first");
     flags.option("--out", "FILE", out, "The page to write");
     flags.flag("--history", history,
                "Draw each case over the commits; a REPORT may then be a folder of them");
+    declare_filter(flags, filter);
     flags.require("reports");
     flags.require("--out");
   }
 
   [[nodiscard]] int write_history_page() const {
-    const History read = read_history(files, std::nullopt);
+    const History read = read_history(files, filter);
     for (const Moment& moment : read.moments) require_other_file(out, moment.file);
     replace_file(out, history_page(read));
     tell("Wrote " + out + ".");
@@ -30,10 +35,10 @@ struct Html {
 
   [[nodiscard]] int run() const {
     if (history) return write_history_page();
-    const std::vector<Report> reports = load_reports_for(out, files);
+    const std::vector<Report> reports = all_filtered(load_reports_for(out, files), filter);
     const Pictures pictures = find_pictures(reports);
     for (const std::string& omission : pictures.omissions) tell("gpugauge: " + omission);
-    replace_file(out, report_page(reports, pictures.found));
+    replace_file(out, report_page(join_columns(reports), pictures.found));
     tell("Wrote " + out + ".");
     return exit_ok;
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
 
 #include "report/figures.hpp"
@@ -123,6 +124,41 @@ void compare_times(ComparedCase& row, const Report& base, const Report& next, do
   if (row.verdict == Change::unclear) row.reason = "too noisy to tell; more rounds would help";
 }
 
+/// Only the end-to-end time is measured in every round. For a single figure, the noise is taken to
+/// be that of the case's kernel times, and at least what is usual for the metric.
+TimeEstimate estimate_figure(const Report& report, const Result& result, Metric metric) {
+  constexpr double usual_planning_noise = 0.1;
+  const Timing& timing = result.time.value();
+  Timing by_round;
+  for (const double round_s : timing.end_to_end_rounds_s) {
+    if (metric == Metric::end_to_end && round_s > 0) by_round.rounds.push_back({round_s});
+  }
+  const bool has_rounds = by_round.rounds.size() > 1;
+  TimeEstimate estimate = estimate_time(has_rounds ? by_round : timing, report.settings.in_process);
+  estimate.median_s = value_of(result, metric).value_or(1);
+  const double shift = std::log(estimate.median_s) - mean(estimate.logs);
+  for (double& value : estimate.logs) value += shift;
+  if (has_rounds) return estimate;
+  return {.median_s = estimate.median_s,
+          .logs = {std::log(estimate.median_s)},
+          .deviation = metric == Metric::plan ? usual_planning_noise : estimate.deviation};
+}
+
+void compare_figures(ComparedCase& row, const Report& base, const Report& next, double threshold,
+                     Metric metric) {
+  if (!row.base_s || !row.next_s) {
+    row.reason = fmt::format(
+        "with no {} figure in {}", name_of(metric),
+        row.base_s ? "the new report" : (row.next_s ? "the base report" : "either report"));
+    return;
+  }
+  const Judgement judgement = judge_apart(estimate_figure(base, *row.base, metric),
+                                          estimate_figure(next, *row.next, metric), threshold);
+  row.interval = judgement.interval;
+  row.verdict = judgement.verdict;
+  if (row.verdict == Change::unclear) row.reason = "too noisy to tell";
+}
+
 void add_means(Comparison& comparison) {
   std::vector<double> all;
   std::map<std::string, std::vector<double>> by_workload;
@@ -192,15 +228,20 @@ bool needs_more_rounds(const Result& base, const Result& next, double threshold,
   return sure.low <= 1 && sure.high >= 1;
 }
 
-ComparedCase compare_case(Pair pair, const Report& base, const Report& next, double threshold) {
+ComparedCase compare_case(Pair pair, const Report& base, const Report& next, double threshold,
+                          Metric metric) {
   ComparedCase row{std::move(pair)};
-  if (row.base != nullptr) row.base_s = time_of(*row.base);
-  if (row.next != nullptr) row.next_s = time_of(*row.next);
+  if (row.base != nullptr) row.base_s = value_of(*row.base, metric);
+  if (row.next != nullptr) row.next_s = value_of(*row.next, metric);
   if (row.base == nullptr || row.next == nullptr) {
     row.verdict = row.base == nullptr ? Change::added : Change::missing;
     if (row.either().status != Status::pass) row.reason = fate_of(row.either());
   } else if (row.base->status == Status::pass && row.next->status == Status::pass) {
-    compare_times(row, base, next, threshold);
+    if (metric == Metric::time) {
+      compare_times(row, base, next, threshold);
+    } else {
+      compare_figures(row, base, next, threshold, metric);
+    }
   } else if (row.base->status == Status::pass) {
     row.verdict = Change::broken;
     row.reason = "now " + fate_of(*row.next);
@@ -221,9 +262,10 @@ Comparison compare_reports(const Report& base, const Report& next, const Compare
                         .options = options,
                         .differences = run_differences(base, next),
                         .gpus_only = has_gpu(base) && has_gpu(next)};
-  for (Pair& pair :
-       options.best ? pair_best(base, next, comparison.gpus_only) : pair_cases(base, next)) {
-    comparison.rows.push_back(compare_case(std::move(pair), base, next, options.threshold));
+  for (Pair& pair : options.best ? pair_best(base, next, comparison.gpus_only, options.metric)
+                                 : pair_cases(base, next)) {
+    comparison.rows.push_back(
+        compare_case(std::move(pair), base, next, options.threshold, options.metric));
   }
   add_means(comparison);
   return comparison;
@@ -247,10 +289,11 @@ std::vector<std::string> caveats(const Comparison& comparison) {
     flagged += row.base->warnings.empty() && row.next->warnings.empty() ? 0 : 1;
   }
   if (weak != 0) {
-    notes.push_back(
-        fmt::format("The verdict is weaker for {} of {}: a file has one process only, so the noise "
-                    "between processes is a guess.",
-                    weak, comparison.timed()));
+    notes.push_back(fmt::format(
+        "The verdict is weaker for {} of {}: {}, so the noise between processes is a guess.", weak,
+        comparison.timed(),
+        comparison.options.metric == Metric::time ? "a file has one process only"
+                                                  : "a file has only one figure for the case"));
   }
   if (flagged != 0) {
     notes.push_back(fmt::format("The run flagged a time as doubtful in {} of {}; `show` says why.",
@@ -260,7 +303,10 @@ std::vector<std::string> caveats(const Comparison& comparison) {
     const auto rounds =
         std::max(comparison.base->settings.rounds, comparison.next->settings.rounds);
     std::string more;
-    if (took_turns(*comparison.base, *comparison.next)) {
+    const Metric metric = comparison.options.metric;
+    if (metric == Metric::energy || metric == Metric::plan) {
+      more = "";  // Only the first round measures these.
+    } else if (took_turns(*comparison.base, *comparison.next)) {
       more = "this --threshold and more --max-rounds in the run, ";
     } else if (comparison.next->origin == Origin::gpugauge) {
       more = fmt::format("run --against, --rounds {} in both runs, ",

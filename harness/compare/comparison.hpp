@@ -8,6 +8,7 @@
 #include "compare/differences.hpp"
 #include "compare/interval.hpp"
 #include "compare/pairing.hpp"
+#include "report/figures.hpp"
 
 namespace gpugauge {
 
@@ -18,6 +19,7 @@ std::string_view name_of(Change change);
 
 struct ComparedCase : Pair {
   Change verdict = Change::not_compared;
+  /// Joules, in a comparison by energy.
   std::optional<double> base_s{};
   std::optional<double> next_s{};
   std::optional<Interval> interval{};
@@ -39,6 +41,7 @@ struct CompareOptions {
   bool best = false;
   /// Lists leave out the rows that did not change. Counts and means still cover them.
   bool changed_only = false;
+  Metric metric = Metric::time;
 };
 
 /// It points into both reports.
@@ -83,7 +86,8 @@ bool took_turns(const Report& base, const Report& next);
 /// the device's `clock_tick_s`.
 bool needs_more_rounds(const Result& base, const Result& next, double threshold, double tick_s = 0);
 
-ComparedCase compare_case(Pair pair, const Report& base, const Report& next, double threshold);
+ComparedCase compare_case(Pair pair, const Report& base, const Report& next, double threshold,
+                          Metric metric = Metric::time);
 
 Comparison compare_reports(const Report& base, const Report& next, const CompareOptions& options);
 

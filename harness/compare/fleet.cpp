@@ -6,6 +6,7 @@
 #include <cmath>
 #include <span>
 
+#include "compare/differences.hpp"
 #include "report/figures.hpp"
 #include "support/statistics.hpp"
 
@@ -62,6 +63,42 @@ void add_slow_cases(FleetDevice& device, std::vector<Standing> standings, double
   }
 }
 
+/// Each reading's median, and the reasons for throttling that most of the cards have.
+CardState usual_state(const std::vector<const CardState*>& states) {
+  std::map<std::string, std::vector<double>> readings;
+  std::map<std::vector<std::string>, std::size_t> reasons;
+  for (const CardState* state : states) {
+    for (const auto& [key, value] : state->readings) readings[key].push_back(value);
+    ++reasons[state->throttle_reasons];
+  }
+  CardState usual;
+  for (const auto& [key, values] : readings) usual.readings[key] = median(values);
+  for (const auto& [listed, count] : reasons) {
+    if (2 * count > states.size()) usual.throttle_reasons = listed;
+  }
+  return usual;
+}
+
+/// Holds each outlier's state against that of the group's sound cards.
+void add_causes(const std::vector<std::size_t>& group, std::vector<FleetDevice>& devices) {
+  std::vector<const CardState*> sound;
+  for (const std::size_t member : group) {
+    const FleetDevice& device = devices[member];
+    if (device.state && device.evidence.empty()) sound.push_back(&*device.state);
+  }
+  const CardState usual = usual_state(sound);
+  for (const std::size_t member : group) {
+    FleetDevice& device = devices[member];
+    if (!device.state || device.evidence.empty()) continue;
+    for (const Difference& entry : state_differences(usual, *device.state)) {
+      if (entry.next.empty()) continue;
+      device.causes.push_back(
+          fmt::format("{} {}{}", entry.what, entry.next,
+                      entry.base.empty() ? "" : ", against the group's " + entry.base));
+    }
+  }
+}
+
 }  // namespace
 
 void Fleet::add(const Report& report) {
@@ -81,6 +118,10 @@ void Fleet::add(const Report& report) {
     if (is_new) {
       group.devices.push_back(devices_.size());
       devices_.push_back({report.source, host, result.device, model});
+      if (record != nullptr) devices_.back().state = record->state;
+      if (record != nullptr && was_shared(report, *record)) {
+        devices_.back().causes.emplace_back("another process had the card open");
+      }
     }
     if (is_failure(result.status)) {
       devices_[entry->second].evidence.push_back({result.name, result.status, result.message});
@@ -128,6 +169,7 @@ FleetGroup Fleet::judge_group(const Group& group, double threshold,
   for (auto& [device, own] : standings) {
     add_slow_cases(devices[device], std::move(own), std::log1p(threshold), spread);
   }
+  add_causes(group.devices, devices);
   return summary;
 }
 

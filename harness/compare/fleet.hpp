@@ -32,6 +32,9 @@ struct FleetDevice {
   std::optional<double> ratio{};
   /// Failures, then the slowest first. A sound device has none.
   std::vector<Evidence> evidence{};
+  std::optional<CardState> state{};
+  /// How its state differs from its group's, and whether it was shared.
+  std::vector<std::string> causes{};
 
   /// "wrong" or "slow", for a device that has evidence.
   [[nodiscard]] const char* verdict() const {

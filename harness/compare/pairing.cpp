@@ -74,7 +74,7 @@ std::vector<Candidate> cases_of(const Report& report, const std::vector<DevicePa
   return cases;
 }
 
-std::vector<Candidate> best_of(const Report& report, bool gpus_only) {
+std::vector<Candidate> best_of(const Report& report, bool gpus_only, Metric metric) {
   std::vector<Candidate> winners;
   for (ProblemResults& problem : by_problem(report)) {
     std::vector<const Result*>& results = problem.results;
@@ -83,6 +83,11 @@ std::vector<Candidate> best_of(const Report& report, bool gpus_only) {
              (gpus_only && device_type_of(report, *result) != DeviceType::gpu);
     });
     if (results.empty()) continue;
+    if (metric != Metric::time) {
+      std::ranges::stable_sort(results, {}, [metric](const Result* result) {
+        return value_of(*result, metric).value_or(std::numeric_limits<double>::infinity());
+      });
+    }
     auto best = std::find_if(results.begin(), results.end(),
                              [](const Result* result) { return result->status == Status::pass; });
     if (best == results.end()) {
@@ -134,8 +139,8 @@ std::vector<Pair> pair_cases(const Report& base, const Report& next) {
               cases_of(next, devices, &DevicePair::next));
 }
 
-std::vector<Pair> pair_best(const Report& base, const Report& next, bool gpus_only) {
-  return join(best_of(base, gpus_only), best_of(next, gpus_only));
+std::vector<Pair> pair_best(const Report& base, const Report& next, bool gpus_only, Metric metric) {
+  return join(best_of(base, gpus_only, metric), best_of(next, gpus_only, metric));
 }
 
 bool has_gpu(const Report& report) {

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "report/report.hpp"
+#include "report/figures.hpp"
 
 namespace gpugauge {
 
@@ -29,8 +29,8 @@ struct Pair {
 /// By case name and device, in the base's order, with what is new at the end.
 std::vector<Pair> pair_cases(const Report& base, const Report& next);
 
-/// By problem: each side's fastest passing result, on GPUs alone if `gpus_only`.
-std::vector<Pair> pair_best(const Report& base, const Report& next, bool gpus_only);
+/// By problem: each side's best passing result in this metric, on GPUs alone if `gpus_only`.
+std::vector<Pair> pair_best(const Report& base, const Report& next, bool gpus_only, Metric metric);
 
 bool has_gpu(const Report& report);
 

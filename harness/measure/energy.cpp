@@ -5,40 +5,46 @@
 
 #include "gpugauge/host.hpp"
 #include "measure/warnings.hpp"
+#include "support/statistics.hpp"
 
 namespace gpugauge {
 namespace {
 
 /// The card's power and clocks take this long to settle under a new load.
-constexpr double settling_s = 0.4;
-constexpr double energy_window_s = 1;
-constexpr double longest_counter_step_s = 0.5;
+constexpr double settling_s = 0.35;
+constexpr double energy_window_s = 1.4;
 /// The host waits for the device about this often, so that the queue stays short.
 constexpr double energy_batch_s = 0.02;
 
-struct CounterStep {
-  double at_s;
-  double energy_j;
-};
-
-/// Waits until `from_s`, and then for the counter to move: only at that moment is it up to date.
-std::optional<CounterStep> next_step(const Card& card, const Stopwatch& clock, double from_s) {
-  std::this_thread::sleep_for(std::chrono::duration<double>(from_s - clock.elapsed_s()));
-  const std::optional<double> before_j = card.energy_j();
-  for (const Stopwatch waiting; before_j && waiting.elapsed_s() < longest_counter_step_s;) {
-    std::this_thread::sleep_for(std::chrono::microseconds(500));
-    const std::optional<double> now_j = card.energy_j();
-    if (now_j && *now_j > *before_j) return CounterStep{clock.elapsed_s(), *now_j};
-  }
-  return std::nullopt;
-}
-
+/// Only at the moment when the counter moves is it up to date, and reading it takes milliseconds.
+/// So the power is the slope of a line through all of its steps in the window.
 std::optional<double> mean_power_w(const Card& card, const Stopwatch& clock) {
-  const auto first = next_step(card, clock, settling_s);
-  if (!first) return std::nullopt;
-  const auto last = next_step(card, clock, first->at_s + energy_window_s);
-  if (!last) return std::nullopt;
-  return (last->energy_j - first->energy_j) / (last->at_s - first->at_s);
+  std::this_thread::sleep_for(std::chrono::duration<double>(settling_s));
+  std::vector<double> times_s;
+  std::vector<double> energies_j;
+  std::optional<double> last_j;
+  for (double last_s = 0; clock.elapsed_s() < settling_s + energy_window_s;) {
+    const double asked_s = clock.elapsed_s();
+    const std::optional<double> now_j = card.energy_j();
+    const double now_s = (asked_s + clock.elapsed_s()) / 2;
+    if (!now_j) return std::nullopt;
+    if (last_j && *now_j > *last_j) {
+      times_s.push_back((last_s + now_s) / 2);
+      energies_j.push_back(*now_j);
+    }
+    last_s = now_s;
+    last_j = now_j;
+    std::this_thread::sleep_for(std::chrono::microseconds(500));
+  }
+  if (times_s.size() < 2) return std::nullopt;
+  const double middle_s = mean(times_s);
+  double products = 0;
+  double squares = 0;
+  for (std::size_t i = 0; i < times_s.size(); ++i) {
+    products += (times_s[i] - middle_s) * (energies_j[i] - energies_j.front());
+    squares += (times_s[i] - middle_s) * (times_s[i] - middle_s);
+  }
+  return products / squares;
 }
 
 /// Keeps the device busy until the power is known. Returns the time a call, once it had settled.

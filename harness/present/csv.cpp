@@ -84,9 +84,10 @@ std::string report_csv(const Report& report) {
 }
 
 std::string diff_csv(const std::vector<Comparison>& comparisons) {
-  std::string csv =
-      "base,label,case,verdict,base_s,new_s,ratio,low,high,base_error,new_error,base_device,"
-      "new_device,base_impl,new_impl,weak,verified,reason\n";
+  std::string csv = fmt::format(
+      "base,label,case,verdict,base_{0},new_{0},ratio,low,high,base_error,new_error,base_device,"
+      "new_device,base_impl,new_impl,weak,verified,reason\n",
+      comparisons.front().options.metric == Metric::energy ? "j" : "s");
   const auto error = [](const Result* result) {
     return result != nullptr ? field(error_of(*result)) : "";
   };

@@ -37,14 +37,15 @@ std::string error_cell(const Result* result) {
   return result != nullptr ? error_text(error_of(*result)) : "";
 }
 
-Row row_of(const ComparedCase& row, bool by_problem) {
+Row row_of(const ComparedCase& row, bool by_problem, Metric metric) {
+  const auto figure_text = metric == Metric::energy ? energy_text : duration_text;
   const auto& interval = row.interval;
   const Tone tone = tone_of(row.verdict);
   Row line{{{by_problem ? "" : row.name},
             {row.either().device == "host" ? "" : both(row, &Result::device)},
             {both(row, &Result::impl)},
-            {duration_text(row.base_s)},
-            {duration_text(row.next_s)},
+            {figure_text(row.base_s)},
+            {figure_text(row.next_s)},
             {interval ? ratio_text(interval->ratio) : "", tone},
             {interval ? three_digits(interval->low) + "–" + three_digits(interval->high) : "",
              Tone::faint},
@@ -80,7 +81,8 @@ Table case_table(const Comparison& comparison) {
     const std::string title = by_problem ? problem_of(row.either()) : "";
     const auto [entry, is_new] = positions.emplace(title, table.sections.size());
     if (is_new) table.sections.push_back({.title = title});
-    table.sections[entry->second].rows.push_back(row_of(row, by_problem));
+    table.sections[entry->second].rows.push_back(
+        row_of(row, by_problem, comparison.options.metric));
   }
   return table;
 }
@@ -117,22 +119,37 @@ std::vector<Text> not_compared(const Comparison& comparison) {
 
 Text closing_count(const Comparison& comparison) {
   std::map<Change, std::size_t> counts;
-  for (const ComparedCase& row : comparison.rows) ++counts[row.verdict];
+  std::size_t slower_on_host = 0;
+  for (const ComparedCase& row : comparison.rows) {
+    ++counts[row.verdict];
+    if (comparison.gpus_only && row.verdict == Change::slower &&
+        device_type_of(*comparison.next, *row.next) != DeviceType::gpu) {
+      ++slower_on_host;
+    }
+  }
+  const std::string on_host =
+      slower_on_host == 0
+          ? ""
+          : fmt::format(" Of the slower, {} ran on the host's CPU.", slower_on_host);
   std::vector<std::string> parts;
   parts.reserve(counts.size());
   for (const auto& [verdict, count] : counts) {
     parts.push_back(fmt::format("{} {}", count, name_of(verdict)));
   }
-  return {fmt::format("{}: {}. Threshold {:g}%, {:g}% intervals.",
+  return {fmt::format("{}: {}.{} Threshold {:g}%, {:g}% intervals.",
                       counted(comparison.rows.size(), comparison.options.best ? "problem" : "case"),
-                      fmt::join(parts, ", "), comparison.options.threshold * 100, confidence * 100),
+                      fmt::join(parts, ", "), on_host, comparison.options.threshold * 100,
+                      confidence * 100),
           counts.empty() ? Tone::plain : tone_of(counts.begin()->first)};
 }
 
 }  // namespace
 
 void write_comparison(Document& document, const Comparison& comparison) {
-  document.heading(fmt::format("{} → {}", title_of(*comparison.base), title_of(*comparison.next)));
+  const Metric metric = comparison.options.metric;
+  document.heading(
+      fmt::format("{} → {}{}", title_of(*comparison.base), title_of(*comparison.next),
+                  metric == Metric::time ? "" : fmt::format(", by {}", name_of(metric))));
   if (comparison.differences.empty()) {
     document.paragraph({"No device, driver, library or setting on record differs."});
   } else {

@@ -1,5 +1,6 @@
 #include "present/findings_json.hpp"
 
+#include "present/answer.hpp"
 #include "report/figures.hpp"
 #include "report/json_output.hpp"
 
@@ -12,14 +13,15 @@ Json member_or_null(const Pointer& owner, Member T::*member) {
   return owner ? Json((*owner).*member) : Json();
 }
 
-Json json_of(const ComparedCase& row) {
+Json row_json(const ComparedCase& row, Metric metric) {
+  const bool in_joules = metric == Metric::energy;
   const auto error = [](const Result* result) {
     return number_or_null(result != nullptr ? error_of(*result) : std::nullopt);
   };
   Json json = {{"case", row.name},
                {"verdict", name_of(row.verdict)},
-               {"base_s", number_or_null(row.base_s)},
-               {"new_s", number_or_null(row.next_s)},
+               {in_joules ? "base_j" : "base_s", number_or_null(row.base_s)},
+               {in_joules ? "new_j" : "new_s", number_or_null(row.next_s)},
                {"ratio", member_or_null(row.interval, &Interval::ratio)},
                {"low", member_or_null(row.interval, &Interval::low)},
                {"high", member_or_null(row.interval, &Interval::high)},
@@ -67,6 +69,7 @@ Json outlier_json(const FleetDevice& device) {
           {"report", device.source},
           {"verdict", device.verdict()},
           {"ratio", number_or_null(device.ratio)},
+          {"possible_causes", device.causes},
           {"cases", json_list(device.evidence, as_json)}};
 }
 
@@ -75,7 +78,7 @@ Json outlier_json(const FleetDevice& device) {
 Json comparison_json(const Comparison& comparison) {
   Json rows = Json::array();
   for (const ComparedCase& row : comparison.rows) {
-    if (comparison.lists(row)) rows.push_back(json_of(row));
+    if (comparison.lists(row)) rows.push_back(row_json(row, comparison.options.metric));
   }
   return {{"label", comparison.next->label},
           {"verified", comparison.verified()},
@@ -87,12 +90,13 @@ Json comparison_json(const Comparison& comparison) {
           {"rows", std::move(rows)}};
 }
 
-std::string diff_json(const std::vector<Comparison>& comparisons) {
+std::string diff_json(const std::vector<Comparison>& comparisons, const Standings& standings) {
   const Comparison& first = comparisons.front();
   const Json json = {
-      {"format", "gpugauge-diff"}, {"version", 1},
-      {"base", first.base->label}, {"threshold", first.options.threshold},
-      {"confidence", confidence},  {"comparisons", json_list(comparisons, comparison_json)}};
+      {"format", "gpugauge-diff"},        {"version", 1},
+      {"base", first.base->label},        {"threshold", first.options.threshold},
+      {"confidence", confidence},         {"metric", name_of(first.options.metric)},
+      {"answer", answer_json(standings)}, {"comparisons", json_list(comparisons, comparison_json)}};
   return json_text(json, 2) + "\n";
 }
 

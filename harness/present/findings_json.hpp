@@ -6,6 +6,7 @@
 
 #include "compare/comparison.hpp"
 #include "compare/fleet.hpp"
+#include "compare/standings.hpp"
 
 namespace gpugauge {
 
@@ -13,7 +14,7 @@ namespace gpugauge {
 nlohmann::ordered_json comparison_json(const Comparison& comparison);
 
 /// The comparisons share a base and options, and there is at least one.
-std::string diff_json(const std::vector<Comparison>& comparisons);
+std::string diff_json(const std::vector<Comparison>& comparisons, const Standings& standings);
 
 std::string outliers_json(const FleetVerdict& fleet);
 

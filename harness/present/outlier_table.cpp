@@ -42,6 +42,9 @@ Section section_of(const FleetDevice& device) {
     section.notes.push_back(
         {fmt::format("its median case takes {} the group's time", ratio_text(device.ratio))});
   }
+  for (const std::string& cause : device.causes) {
+    section.notes.push_back({"possible cause: " + cause, Tone::doubt});
+  }
   return section;
 }
 

@@ -1,3 +1,5 @@
+#include "compare/columns.hpp"
+#include "present/answer.hpp"
 #include "present/findings_json.hpp"
 #include "present/page.hpp"
 #include "report/figures.hpp"
@@ -19,13 +21,16 @@ Json case_json(const Report& report, const Result& result) {
   json["problem"] = problem_of(result);
   json["ranked"] = ranked_time_of(result).has_value();
   json["failed"] = is_failure(result.status);
+  json["work_type"] = ceiling_type(report, result);
   json["bytes_per_s"] = number_or_null(bytes_per_s(result));
   json["ceiling_share"] = number_or_null(ceiling_share(report, result));
   return json;
 }
 
-Json summary_json(const Report& report) {
+Json summary_json(const Report& report, const ColumnName& name) {
   Json json = Json::parse(report_json(report, {}));
+  json["name"] = name.full;
+  json["tag"] = name.brief;
   json["source"] = std::filesystem::path(report.source).filename().string();
   json["results"] =
       json_list(report.results, [&](const Result& result) { return case_json(report, result); });
@@ -62,7 +67,12 @@ std::string page_data(const std::vector<Report>& reports, const std::vector<Pict
             {"url", picture.url}};
   };
   const auto against_first = [&](const Report& next) { return compared_json(reports[0], next); };
-  return json_text({{"reports", json_list(reports, summary_json)},
+  const std::vector<ColumnName> names = name_columns(reports);
+  Json summaries = Json::array();
+  for (std::size_t i = 0; i < reports.size(); ++i)
+    summaries.push_back(summary_json(reports[i], names[i]));
+  return json_text({{"answer", answer_json(rank_cards(reports, CompareOptions().threshold))},
+                    {"reports", std::move(summaries)},
                     {"comparisons", json_list(std::span(reports).subspan(1), against_first)},
                     {"pictures", json_list(pictures, picture_json)}});
 }

@@ -87,7 +87,19 @@ std::string type_of_work(const Result& result) {
 std::optional<double> flops_ceiling(const Ceilings& ceilings, std::string_view type) {
   if (type == "f32") return ceilings.f32_flops_per_s;
   if (type == "f64") return ceilings.f64_flops_per_s;
+  if (type == "tf32" && ceilings.f16_flops_per_s) return *ceilings.f16_flops_per_s / 2;
   return type == "f16" || type == "bf16" ? ceilings.f16_flops_per_s : std::nullopt;
+}
+
+std::string ceiling_type(const Report& report, const Result& result) {
+  std::string type = type_of_work(result);
+  const DeviceRecord* device = device_of(report, result);
+  const auto time_s = time_of(result);
+  if (type != "f32" || device == nullptr || !time_s || !result.work) return type;
+  const double plain = device->ceilings.f32_flops_per_s.value_or(0);
+  const bool is_on_tensor_cores = static_cast<double>(result.work->flops) / *time_s > plain &&
+                                  flops_ceiling(device->ceilings, "tf32") > plain;
+  return is_on_tensor_cores ? "tf32" : type;
 }
 
 Floors floors_of(const Report& report, const Result& result) {
@@ -98,7 +110,7 @@ Floors floors_of(const Report& report, const Result& result) {
   };
   const Ceilings& ceilings = device->ceilings;
   return {least_s(result.work->bytes, ceilings.copy_bytes_per_s),
-          least_s(result.work->flops, flops_ceiling(ceilings, type_of_work(result))),
+          least_s(result.work->flops, flops_ceiling(ceilings, ceiling_type(report, result))),
           ceilings.empty_kernel_s.value_or(0)};
 }
 

@@ -46,6 +46,10 @@ std::optional<double> bytes_per_s(const Result& result);
 /// "f16", "f32" or "f64". Where the work does not say, its `type` parameter does, or it is "f32".
 std::string type_of_work(const Result& result);
 
+/// `type_of_work`, or "tf32" for float32 work that only tensor cores can have done in its time.
+std::string ceiling_type(const Report& report, const Result& result);
+
+/// TF32's is taken to be half of float16's.
 std::optional<double> flops_ceiling(const Ceilings& ceilings, std::string_view type);
 
 /// The least time that each of its device's ceilings allows a case; 0 where one is not known.

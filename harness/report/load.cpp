@@ -150,6 +150,18 @@ Report filtered(Report report, const std::optional<std::string>& filter) {
   return report;
 }
 
+std::vector<Report> all_filtered(std::vector<Report> reports,
+                                 const std::optional<std::string>& filter) {
+  if (!filter) return reports;
+  const NameFilter matches = name_filter(*filter);
+  const auto has_match = [&](const Report& report) {
+    return std::ranges::any_of(report.results, matches, &Result::name);
+  };
+  if (std::ranges::any_of(reports, has_match)) std::erase_if(reports, std::not_fn(has_match));
+  for (Report& report : reports) report = filtered(std::move(report), filter);
+  return reports;
+}
+
 void require_other_file(const std::string& output, const std::string& argument) {
   std::error_code ignored;
   if (fs::equivalent(output, file_of(argument), ignored)) {

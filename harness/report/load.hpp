@@ -21,6 +21,10 @@ Report load_any_report(const std::string& argument);
 /// The report with only the cases that `--filter` matches, if there is one. It must match some.
 Report filtered(Report report, const std::optional<std::string>& filter);
 
+/// As `filtered`, but a report with no match is left out, so long as another has one.
+std::vector<Report> all_filtered(std::vector<Report> reports,
+                                 const std::optional<std::string>& filter);
+
 /// Refuses to write `output` if it is the file that `argument` names.
 void require_other_file(const std::string& output, const std::string& argument);
 

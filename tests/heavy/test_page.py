@@ -85,7 +85,8 @@ def test_it_opens_with_failures_then_the_fastest(gpugauge, page):
 
 def test_the_charts_hold_the_figures_and_one_colour_an_implementation(gpugauge, page):
     shown = page(save(gpugauge, "a", sweep()), save(gpugauge, "b", sweep(1.5)))
-    (_, bandwidths, ours), (_, _, lib) = datasets(shown, "#sweeps")[0]
+    (_, bandwidths, ours), (_, _, lib), (_, on_b, _), _ = datasets(shown, "#sweeps")[0]
+    assert on_b == pytest.approx([value / 1.5 for value in bandwidths])
     assert bandwidths == pytest.approx([500, 125, 62.5])
     assert ours != lib
     enter(shown, "[aria-label=Measure]", "time", "change")
@@ -98,8 +99,8 @@ def test_the_charts_hold_the_figures_and_one_colour_an_implementation(gpugauge, 
     assert [part[1][0] for part in transfers] == pytest.approx([0.03, 0.002, 0.02])
 
     (ratios,) = datasets(shown, "#ratios")
-    assert [value for series in ratios for value in series[1]] == pytest.approx([1.5] * 9)
-    assert "b takes 1.50× the time of a" in texts(shown, "#ratios h3")
+    assert [value for series in ratios for value in series[1]] == pytest.approx([1.5] * 6)
+    assert texts(shown, "#ratios dd")[:2] == ["6 slower", "3 slower"]
     for label, _, colour in [*errors, *ratios]:
         assert colour == {"ours": ours, "lib": lib}[label]
 
@@ -107,7 +108,50 @@ def test_the_charts_hold_the_figures_and_one_colour_an_implementation(gpugauge, 
 def test_long_labels_are_cut_to_what_tells_them_apart(gpugauge, page):
     labels = ["Vendor A100 80GB HBM", "Vendor B200"]
     shown = page(*(save(gpugauge, label, [result()], label=label) for label in labels))
-    assert texts(shown, "#fastest thead th")[1:] == ["A100 cuda:0Model G", "B200 cuda:0Model G"]
+    assert texts(shown, "#fastest thead th")[1:] == ["A100Model G", "B200Model G"]
+
+
+@pytest.mark.parametrize("width", [1280, 360])
+def test_diffs_answer_is_on_the_first_screen(gpugauge, page, width):
+    names = [f"{card}-{suite}.json" for card in ("h100", "h200") for suite in ("classic", "fft-sweep")]
+    files = [gpugauge.root / "results" / name for name in names]
+    shown = page(*files, width=width)
+    assert texts(shown, "h2")[0] == gpugauge("diff", *files).stdout.splitlines()[0]
+    assert shown("document.querySelector('.answer .overall').getBoundingClientRect().bottom") < 600
+    assert shown("document.documentElement.scrollWidth") <= width
+    assert shown("data.reports.length") == 2
+    assert "missing" not in texts(shown, "main")[0]
+
+
+def test_a_colour_follows_from_the_name_alone(gpugauge, page):
+    def colours(cases):
+        shown = page(save(gpugauge, "r", cases))
+        return {label: colour for label, _, colour in datasets(shown, "#sweeps")[0]}
+
+    swapped = [result(n, scale=k, impl=it) for n in (2, 4) for k, it in ((1, "lib"), (2, "ours"))]
+    assert colours(sweep()) == colours(swapped)
+
+
+def test_lines_keep_the_primes_apart(gpugauge, page):
+    shown = page(save(gpugauge, "r", [result(n) for n in (1000, 1009, 2048, 4093, 8192)]))
+    labels = shown("Chart.getChart(document.querySelector('#sweeps canvas')).data.labels")
+    assert labels == ["1000", "2048", "8192", "", "1009", "4093"]
+
+
+def test_the_roofline_has_the_best_of_each_problem_under_its_roof(gpugauge, page):
+    shown = page(save(gpugauge, "r", sweep()))
+    marks, roof = shown(
+        "Chart.getChart(document.querySelector('#ceilings canvas')).data.datasets"
+        ".map(set => set.data.map(it => [it.x, it.y]))"
+    )
+    assert sorted(y for _, y in marks) == pytest.approx([1e12 / 16, 1e12 / 8, 1e12 / 2])
+    assert roof[1] == pytest.approx([25, 5e13])
+
+
+def test_a_filter_keeps_some_cases(gpugauge, page):
+    name = save(gpugauge, "r", sweep())
+    assert "All 3 cases" in texts(page(name, "--filter", "/ours$"), "h2")[0]
+    assert "no case" in gpugauge.refused("html", name, "--filter", "zzz", "--out", "page.html")
 
 
 def test_the_table_filters_and_sorts(gpugauge, page):

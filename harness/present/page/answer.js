@@ -1,79 +1,55 @@
-// The top of the page: what failed, then what was fastest. And, at its foot, the machines.
+// The first screen: which card is better, and why. The words and figures are those of `diff`.
 "use strict";
 
-const caseText = (result) => `${problemText(result.problem)} · ${result.impl} on ${result.on.title}`;
+const measures = [["time", "Kernel time"], ["end_to_end", "End to end"], ["energy", "Energy"]];
 
-function folded(title, items, render) {
-  return items.length > 0 && el("details", {}, el("summary", {}, title), pagedList(items, render));
+// A bar from the line of equality: to the right where the rival is better. All share one scale.
+function changeBar(change, { worst, best }) {
+  const span = worst + best;
+  const gain = -Math.log(change.ratio);
+  const place = (value) => `${(100 * value) / span}%`;
+  const tone = ["worse", "even", "better"][change.leaning + 1];
+  return el("div", { class: `change ${tone}` },
+    el("div", { class: "track" },
+      el("i", { class: "zero", style: `left: ${place(worst)}` }),
+      el("i", { class: "bar", style: `left: ${place(worst + Math.min(gain, 0))}; width: ${place(Math.abs(gain))}` })),
+    el("span", {}, change.text));
 }
 
-function verdictSection() {
-  const having = (status) => cases.filter((result) => result.status === status);
-  const failed = cases.filter((result) => result.failed);
-  const passed = having("pass").length;
-  const flagged = cases.filter((result) => result.warnings);
-  const incomplete = data.reports.filter((report) => !report.complete);
-  const unavailable = data.reports.flatMap((report) => report.unavailable.map((entry) => ({ report, ...entry })));
-
-  let [tone, headline] = ["good", `All ${counted(passed, "case")} that ran matched the reference`];
-  if (failed.length) [tone, headline] = ["bad", `${counted(failed.length, "case")} failed, and ${passed} passed`];
-  else if (!passed) [tone, headline] = ["bad", "No case was verified"];
-  else if (incomplete.length) tone = "doubt";
-
-  const explained = (result, why) => [caseText(result), el("div", { class: "faint small" }, why)];
-  const withMessage = (result) => explained(result, result.message.slice(0, 2000));
-  return el("section", { id: "verdict", class: "card", style: `--tone: var(--${tone})` },
-    el("h2", {}, headline),
-    failed.length > 0 && pagedList(failed, (result) => [el("b", { class: "bad" }, `${result.status} `), withMessage(result)]),
-    incomplete.map((report) => el("div", { class: "doubt" }, `${report.name} is incomplete: its run did not finish, or a shard is missing.`)),
-    folded(`${counted(flagged.length, "time")} in doubt`, flagged,
-      (result) => explained(result, result.warnings.map((warning) => warning.message).join("; "))),
-    ["skipped", "unsupported"].map((status) => folded(`${having(status).length} ${status}`, having(status), withMessage)),
-    folded(`Not available: ${unique(unavailable.map((entry) => entry.what)).join(", ")}`, unavailable,
-      (entry) => [`${entry.what} in ${entry.report.name}: ${entry.why}`, el("div", { class: "faint small" }, entry.cure)]));
+function answerChart({ cards: [base], rivals }) {
+  const all = rivals.flatMap((rival) => rival.rows);
+  const shown = measures.filter(([key]) => all.some((row) => row[key]));
+  const gains = all.flatMap((row) => shown.map(([key]) => (row[key] ? -Math.log(row[key].ratio) : 0)));
+  const scale = { best: Math.max(0.1, largest(gains)), worst: Math.max(0.1, largest(gains.map((gain) => -gain))) };
+  const line = (row) => el("tr", { class: row.kind },
+    el("th", { scope: "row" }, row.name, " ", el("span", { class: "faint small" }, [counted(row.problems, "problem"), row.fastest].filter(Boolean).join(" · "))),
+    shown.map(([key]) => el("td", {}, row[key] && changeBar(row[key], scale))));
+  return el("table", { class: "answer", style: `--measures: ${shown.length}` }, rivals.map((rival) => [
+    el("thead", {}, el("tr", {}, el("th", {}, `${rival.name} against ${base.name}`), shown.map(([, title]) => el("th", {}, title)))),
+    el("tbody", {}, rival.rows.filter((row) => row.kind !== "bound").map(line)),
+    el("tbody", { class: "bounds" },
+      el("tr", {}, el("th", { colspan: shown.length + 1, class: "faint small" }, `The same problems, by what bounds them on ${base.name}`)),
+      rival.rows.filter((row) => row.kind === "bound").map(line))]));
 }
 
-function fastestCell(device, ranked) {
-  const [best, second] = ranked.filter((result) => result.on === device);
-  const cell = el("td", { "data-device": device.title, class: best === ranked[0] ? "winner" : "" });
-  if (!best) return cell;
-  const lead = second && timeOf(second) / timeOf(best);
-  cell.append(implTag(best.impl), " ", el("span", { class: best.warnings ? "time doubt" : "time" }, duration(timeOf(best))));
-  if (second) cell.append(el("div", { class: "faint small" }, `${second.impl} ${digits(lead)}×`));
-  return cell;
+function specificationTable(entrants) {
+  const described = entrants.filter((card) => card.device);
+  const rows = specifications.filter(({ value }) => described.some((card) => value(card.device)));
+  const cell = ({ value, show }, { device }, i) => {
+    const [own, base] = [value(device), value(described[0].device)];
+    return el("td", { class: "number" }, own && show(own), i > 0 && own && base && el("span", { class: "faint small ratio" }, `${digits(own / base)}×`));
+  };
+  return rows.length > 0 && el("div", { class: "card scroll" }, el("table", {},
+    el("thead", {}, el("tr", {}, el("th", {}), described.map((card) => el("th", { class: "number" }, card.name)))),
+    el("tbody", {}, rows.map((row) => el("tr", {}, el("th", { scope: "row" }, row.title), described.map((card, i) => cell(row, card, i)))))));
 }
 
-function fastestSection(showProblem) {
-  const rankings = [...problems].map(([problem, results]) => [problem, fastestFirst(results)]).filter(([, ranked]) => ranked.length);
-  if (!rankings.length) return null;
-  const body = el("tbody");
-  const more = paged(body, rankings, onPhone() ? 8 : 24, ([problem, ranked]) => el("tr", {},
-    el("th", { scope: "row" }, el("button", { class: "link", onclick: () => showProblem(problem) }, problemText(problem))),
-    devices.map((device) => fastestCell(device, ranked))));
-  const head = el("tr", {}, el("th", {}, "Problem"),
-    devices.map((device) => el("th", {}, device.title, el("div", { style: "font-weight: 400" }, device.name))));
-  return section("fastest", "Fastest", "The best verified implementation on each device; below it, the runner-up and how many times as long that takes. The fastest of all is bold.",
-    el("div", { class: "card scroll" }, el("table", { class: devices.length > 4 ? "dense" : "" }, el("thead", {}, head), body), more));
-}
-
-function pictureSection() {
-  if (!data.pictures.length) return null;
-  const cards = data.pictures.map((picture) => el("figure", { class: "card" },
-    el("img", { src: picture.url, alt: `The output of ${problemText(picture.problem)}` }),
-    el("h3", {}, problemText(picture.problem)),
-    el("div", { class: picture.status === "pass" ? "faint small" : "bad small" }, `${picture.impl} on ${picture.device}: ${picture.status}`)));
-  return section("pictures", "Pictures", "The output that was checked.", el("div", { class: "cards" }, cards));
-}
-
-function machineSection() {
-  const facts = (pairs) => el("dl", {}, pairs.filter(([, value]) => value).map(([name, value]) => [el("dt", {}, name), el("dd", {}, value)]));
-  const deviceCards = devices.map((device) => textCard(device.title, device.name, facts([
-    ["copy", device.copy_bytes_per_s && gigabytes(device.copy_bytes_per_s)],
-    ["float32", device.f32_flops_per_s && `${digits(device.f32_flops_per_s / 1e12)} TFLOP/s`],
-    ["launch", device.empty_kernel_s && duration(device.empty_kernel_s)],
-    ["driver", device.driver], ...Object.entries(device.libraries ?? {}), ["host", device.hosts.join(", ")]])));
-  const runCards = data.reports.map(({ name, source, tool }) => textCard(name, source, facts([
-    ["command", tool.command.join(" ")], ["gpugauge", `${tool.version} ${tool.commit}`], ["compiler", tool.compiler]])));
-  return section("machines", "Machines", "The ceilings were measured in the same run as the cases.",
-    el("div", { class: "cards narrow" }, deviceCards), el("div", { class: "cards" }, runCards));
+function answerSection() {
+  const { answer } = data;
+  return answer && el("section", { id: "answer", class: "card" },
+    el("h2", {}, answer.headline),
+    el("div", { class: "reasons" }, answer.reasons.map((text) => el("p", {}, text))),
+    answer.doubts.map((text) => el("p", { class: "doubt" }, text)),
+    answerChart(answer),
+    el("p", { class: "faint small notes" }, ["Kernel time is for data that is on the device already; end to end adds its upload and download.", ...answer.notes].join(" ")));
 }

@@ -14,14 +14,22 @@ const shapes = [["circle", "●"], ["triangle", "▲"], ["rect", "■"], ["rectR
 const shapeOf = (device) => shapes[devices.indexOf(device) % shapes.length];
 
 function pointStyle(impl, device, radius) {
-  const colour = colours.get(impl);
+  const colour = colourOf(impl);
   return { backgroundColor: colour, borderColor: colour, borderWidth: 1.5, pointStyle: shapeOf(device)[0], pointRadius: radius, pointHoverRadius: radius + 2 };
+}
+
+// Where cards share a chart, each has its own kind of line.
+const dashOf = (place) => [[], [6, 4], [2, 3], [10, 3, 2, 3]][place % 4];
+
+function lineKey(device, place, title) {
+  const stroke = el("span", { class: "stroke", style: `border-top-style: ${["solid", "dashed", "dotted", "double"][place % 4]}` });
+  return el("span", { class: "faint" }, stroke, `${shapeOf(device)[1]} ${title}`);
 }
 
 function legend(impls, shownDevices = [], ...more) {
   const deviceKeys = devices.filter((device) => shownDevices.includes(device))
     .map((device) => el("span", { class: "faint" }, `${shapeOf(device)[1]} ${device.title}`));
-  return el("div", { class: "legend" }, [...colours.keys()].filter((impl) => impls.includes(impl)).map(implTag), deviceKeys, more);
+  return el("div", { class: "legend" }, unique(impls).sort().map(implTag), deviceKeys, more);
 }
 
 // The ticks within a power of ten, by how many of those the axis spans.
@@ -59,7 +67,7 @@ function haloText(ctx, text, x, y) {
 // A dashed line across the chart at `value` of the axis "x" or "y".
 function ruleAt(axis, value, label, tone = "faint") {
   return {
-    id: "rule",
+    id: `rule ${label}`,
     beforeDatasetsDraw({ ctx, chartArea: area, scales }) {
       const at = scales[axis].getPixelForValue(value);
       ctx.save();

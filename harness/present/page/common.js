@@ -35,6 +35,7 @@ const round = (value) => value.toLocaleString("en", { maximumSignificantDigits: 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const percent = (share) => `${(share * 100).toFixed(share < 0.0995 ? 1 : 0)}%`;
 const gigabytes = (bytesPerSecond) => `${digits(bytesPerSecond / 1e9)} GB/s`;
+const teraflops = (flopsPerSecond) => `${digits(flopsPerSecond / 1e12)} TFLOP/s`;
 const errorText = (error) => (Number.isInteger(error) && error < 1e10 ? `${error}` : error.toExponential(1));
 
 function duration(seconds, format = digits) {
@@ -42,22 +43,18 @@ function duration(seconds, format = digits) {
   return `${format(seconds * scale)} ${unit}`;
 }
 
+const joules = (energy) => duration(energy).replace(/s$/, "J");
+
+// What there is to know of a device, in the order in which it is shown.
+const specifications = [
+  ["Memory", "memory_bytes", (bytes) => `${digits(bytes / 2 ** 30)} GiB`], ["Copy rate", "copy_bytes_per_s", gigabytes],
+  ["float64", "f64_flops_per_s", teraflops], ["float32", "f32_flops_per_s", teraflops], ["float16", "f16_flops_per_s", teraflops],
+  ["Upload", "upload_bytes_per_s", gigabytes], ["Download", "download_bytes_per_s", gigabytes],
+  ["Launch", "empty_kernel_s", (seconds) => duration(seconds)], ["Power limit", "power_limit_w", (watts) => `${round(watts)} W`],
+].map(([title, key, show]) => ({ title, show, value: (device) => device[key] ?? device.state?.[key] }));
+
 // "fft/n=8,kind=r2c" reads as "fft n=8, kind=r2c", which can also wrap.
 const problemText = (problem) => problem.replace("/", " ").replaceAll(",", ", ");
-
-for (const report of data.reports) {
-  const twins = data.reports.filter((other) => other.label === report.label);
-  const filesDiffer = unique(twins.map((twin) => twin.source)).length === twins.length;
-  if (twins.length === 1) report.name = report.label;
-  else report.name = filesDiffer ? report.source.replace(/\.json$/, "") : `${report.label} #${twins.indexOf(report) + 1}`;
-}
-
-// For rows and legends: of "NVIDIA H100 80GB HBM3" beside "NVIDIA H200", "H100" is enough.
-for (const report of data.reports) {
-  const others = data.reports.filter((other) => other !== report).map((other) => other.name.split(" "));
-  const telling = report.name.split(" ").find((word) => others.every((words) => !words.includes(word)));
-  report.tag = data.reports.some(({ name }) => name.length > 14) && telling ? telling : report.name;
-}
 
 // A device is an id in a report: the shards of a merged run are one device on several hosts.
 const devices = data.reports.flatMap((report) =>
@@ -70,27 +67,39 @@ const devices = data.reports.flatMap((report) =>
   }).sort((a, b) => a.id.localeCompare(b.id, "en", { numeric: true })))
   .sort((a, b) => (a.type === "cpu") - (b.type === "cpu") || (a.id === "cpu") - (b.id === "cpu"));
 
+// A card is one model in one report, through whichever backend. A report's CPUs are its host.
+const cards = data.reports.flatMap((report) => {
+  const models = [...groupBy(devices.filter((device) => device.report === report), (device) => (device.type === "cpu" ? "" : device.name)).values()];
+  const chips = models.filter(([first]) => first.type !== "cpu").length;
+  return models.map((own) => {
+    const { type, name } = own.at(-1);
+    const title = type === "cpu" ? `${report.tag}${chips ? " host CPU" : ""}` : chips > 1 ? own[0].title : report.tag;
+    return { title, type, name, devices: own };
+  });
+}).sort((a, b) => (a.type === "cpu") - (b.type === "cpu"));
+
 const cases = data.reports.flatMap((report) => report.results);
 const problems = groupBy(cases, (result) => result.problem);
 const timeOf = (result) => result.time.median_s;
 // A time that a flag shows to be impossible has no rank.
 const fastestFirst = (results) => results.filter((result) => result.ranked).sort((a, b) => timeOf(a) - timeOf(b));
 
-// A colour means an implementation, everywhere. Those that win most get the clearest colours, and
-// red is kept for failures.
-const palette = ["#2f7de1", "#ee8a1c", "#1fa774", "#9a62d9", "#e160a8", "#1fb3cf", "#b3a11a", "#a5714f",
-                 "#6f7fa0", "#7fbf3f", "#5a56d6", "#e9a48a", "#2b7f86", "#b5409b", "#8fb8ee", "#77803a"];
-const colours = new Map();
-{
-  const merit = new Map(cases.map((result) => [result.impl, 0]));
-  for (const results of problems.values()) {
-    fastestFirst(results).forEach((result, rank) => merit.set(result.impl, merit.get(result.impl) + 1 / (rank + 1)));
-  }
-  [...merit].sort((a, b) => b[1] - a[1]).forEach(([impl], i) => colours.set(impl, palette[i] ?? `hsl(${30 + ((i * 97) % 300)}, 50%, 55%)`));
+// A colour means one implementation, on every page, so it follows from the name alone. Red and green
+// are kept for worse and better.
+const knownColours = new Map(Object.entries({
+  stockham: "#2f7de1", cufft: "#ee8a1c", vkfft: "#9a62d9", clfft: "#1fb3cf", fftw: "#a5714f", "cufft-fused": "#b3a11a",
+  tuned: "#2446a8", thrust: "#e160a8", cub: "#c9640f", "cub-prefix": "#e9a48a", naive: "#6f7fa0",
+  butterfly: "#8fb8ee", matrix: "#77803a", "matrix-tensor": "#b5409b", cublas: "#2b7f86",
+}));
+
+function colourOf(impl) {
+  const hash = [...impl].reduce((sum, letter) => Math.imul(sum ^ letter.codePointAt(0), 16777619) >>> 0, 2166136261);
+  const hue = 175 + (hash % 190);
+  return knownColours.get(impl) ?? `hsl(${hue < 330 ? hue : hue - 305}, 65%, ${42 + 9 * ((hash >>> 12) % 3)}%)`;
 }
 
 const swatch = (colour) => el("span", { class: "swatch", style: `background: ${colour}` });
-const implTag = (impl) => el("span", { class: "impl" }, swatch(colours.get(impl)), impl);
+const implTag = (impl) => el("span", { class: "impl" }, swatch(colourOf(impl)), impl);
 
 function section(id, title, explanation, ...content) {
   return el("section", { id }, el("h2", {}, title), el("p", { class: "faint" }, explanation), content);

@@ -1,4 +1,4 @@
-// One problem from three sides: speed against error, share of the ceiling, and transfers.
+// One problem from all sides: speed against error, share of the ceiling, transfers and energy.
 "use strict";
 
 const rowLabel = (result) => `${result.impl} · ${result.on.title}`;
@@ -14,7 +14,7 @@ function barChart(results, datasets, x, plugins, describe) {
   };
 }
 
-const implColours = (results) => results.map((result) => colours.get(result.impl));
+const implColours = (results) => results.map((result) => colourOf(result.impl));
 
 // With no times there is no second axis.
 function errorCard(results, limit) {
@@ -55,7 +55,7 @@ function ceilingCard(results) {
   if (!rated.length) return null;
   const shares = rated.map((result) => result.ceiling_share);
   const x = { min: 0, max: Math.max(1, ...shares), ticks: { callback: (share) => `${Math.round(share * 100)}%`, maxTicksLimit: 6, includeBounds: false } };
-  return chartCard("Share of the device's ceiling", "Of its copy rate or its float32 rate, whichever bounds the problem.", barsHeight(rated.length),
+  return chartCard("Share of the device's ceiling", "Of its copy rate or its arithmetic rate, whichever bounds the problem.", barsHeight(rated.length),
     barChart(rated, [{ data: shares, backgroundColor: implColours(rated) }], x, [ruleAt("x", 1, "ceiling"), barLabels(shares.map(percent))],
       ({ dataIndex }) => `${duration(timeOf(rated[dataIndex]))}, ${gigabytes(rated[dataIndex].bytes_per_s ?? 0)}`));
 }
@@ -72,8 +72,18 @@ function transferCard(results) {
     return `${dataset.label}: ${duration(raw)}${whole ? `; end to end on the host's clock: ${duration(whole)}` : ""}`;
   };
   const keys = ["upload", "download"].map((name) => el("span", {}, swatch(`var(--${name})`), name));
-  return chartCard("Kernel beside transfers", "Is the device worth the trip? Each device's fastest kernel, with its upload and download.", barsHeight(best.length) + 6 * best.length,
+  return chartCard("Kernel beside transfers", "Is the device worth the transfers? Each device's fastest kernel, with its upload and download.", barsHeight(best.length) + 6 * best.length,
     barChart(best, datasets, x, [barLabels(totals.map((total) => duration(total)))], describe), legend(best.map((result) => result.impl), [], keys));
+}
+
+function energyCard(results) {
+  const metered = devices.flatMap((device) => fastestFirst(results).filter((result) => result.on === device && result.metrics?.energy_j));
+  if (!metered.length) return null;
+  const energies = metered.map((result) => result.metrics.energy_j);
+  const x = { min: 0, max: largest(energies), ticks: { callback: (value) => (value ? joules(value) : "0"), maxTicksLimit: 5, maxRotation: 0, includeBounds: false } };
+  const describe = ({ dataIndex }) => `${digits(metered[dataIndex].metrics.power_w ?? 0)} W for ${duration(metered[dataIndex].metrics.sustained_s ?? 0)}`;
+  return chartCard("Energy a call", "Of the whole card, under back-to-back calls. Shorter is better.", barsHeight(metered.length),
+    barChart(metered, [{ data: energies, backgroundColor: implColours(metered) }], x, [barLabels(energies.map(joules))], describe));
 }
 
 // Returns the section, and a function that turns it to a problem.
@@ -86,8 +96,8 @@ function problemSection() {
   which.value = names.indexOf(least(names, (name) => -interest(name)));
   function paint() {
     const results = problems.get(names[which.value]);
-    const cards = [accuracyCard(results), ceilingCard(results), transferCard(results)];
-    showCards(holder, cards.some(Boolean) ? cards : [textCard("Nothing to chart", "This problem has no time, and no error short of a mismatch.")]);
+    const charts = [accuracyCard(results), ceilingCard(results), transferCard(results), energyCard(results)];
+    showCards(holder, charts.some(Boolean) ? charts : [textCard("Nothing to chart", "This problem has no time, and no error short of a mismatch.")]);
   }
   painters.push(paint);
   const node = section("problem", "One problem", "Every implementation, on the same input and against the same limit.", el("div", { class: "controls" }, which), holder);

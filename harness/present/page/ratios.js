@@ -36,7 +36,8 @@ function intervalMarks(threshold) {
 }
 
 function ratioCard(comparison, report, workload) {
-  const all = [...groupBy(comparison.rows.filter((row) => row.ratio && row.problem.split("/")[0] === workload), (row) => row.problem)];
+  const isShown = (row) => !comparison.gpus_only || devices.some((device) => device.report === report && device.id === row.new_device && device.type === "gpu");
+  const all = [...groupBy(comparison.rows.filter((row) => row.ratio && isShown(row) && row.problem.split("/")[0] === workload), (row) => row.problem)];
   if (!all.length) return null;
   const change = ([, rows]) => largest(rows.map((row) => Math.abs(Math.log(row.ratio))));
   const shown = all.length > mostRatioRows ? all.sort((a, b) => change(b) - change(a)).slice(0, mostRatioRows) : all;
@@ -65,16 +66,19 @@ function ratioCard(comparison, report, workload) {
 }
 
 function comparisonCard(comparison, report) {
-  const mean = comparison.geomean_ratio;
-  const base = data.reports[0].tag;
-  const counts = [...groupBy(comparison.rows, (row) => row.verdict)].map(([verdict, rows]) => `${rows.length} ${verdict}`).join(", ");
-  const scope = `${comparison.best ? "each problem's fastest implementation" : "the paired cases"}${comparison.gpus_only ? " on GPUs" : ""}`;
-  const lost = comparison.rows.filter((row) => row.verdict === "broken" || row.verdict === "missing");
-  return textCard(mean ? `${report.tag} takes ${digits(mean)}× the time of ${base}` : `${report.tag} and ${base} have no times to compare`,
-    mean ? `The geometric mean over ${scope}. In all: ${counts}.` : counts,
-    el("dl", {}, comparison.workloads.length > 1 && comparison.workloads.map((entry) => [el("dt", {}, entry.workload), el("dd", {}, `${digits(entry.geomean_ratio)}×`)])),
+  const base = data.reports[0];
+  const paired = comparison.rows.filter((row) => row.base_device != null && row.new_device != null);
+  const onHost = (row) => comparison.gpus_only && devices.some((device) => device.report === report && device.id === row.new_device && device.type !== "gpu");
+  const tally = (rows) => [...groupBy(rows, (row) => row.verdict)].map(([verdict, same]) => `${same.length} ${verdict}`).join(", ");
+  const groups = [[comparison.gpus_only ? "On the GPUs" : "Paired cases", paired.filter((row) => !onHost(row))], ["On the hosts' CPUs", paired.filter(onHost)]];
+  const having = (verdict) => comparison.rows.filter((row) => row.verdict === verdict);
+  const alone = (verdict, owner) => folded(`${counted(having(verdict).length, "case")} only in ${owner.tag}`, having(verdict), (row) => `${row.case} on ${row.base_device ?? row.new_device}`);
+  return textCard(`${report.tag} against ${base.tag}`, paired.length ? "" : "They have no case in common.",
+    el("dl", {}, groups.filter(([, rows]) => rows.length).map(([title, rows]) => [el("dt", {}, title), el("dd", {}, tally(rows))]),
+      comparison.geomean_ratio && [el("dt", {}, "Geometric mean"), el("dd", {}, `${digits(comparison.geomean_ratio)}× the time, over ${comparison.best ? "each problem's fastest" : "every"} implementation`)]),
     comparison.notes.map((note) => el("div", { class: "doubt small" }, note)),
-    folded(`${lost.length} broken or missing`, lost, (row) => `${row.case} on ${row.base_device}: ${row.reason ?? row.verdict}`),
+    folded(`${having("broken").length} broken`, having("broken"), (row) => `${row.case} on ${row.base_device}: ${row.reason}`),
+    alone("missing", base), alone("new", report),
     folded(`${counted(comparison.differences.length, "difference")} between the runs`, comparison.differences,
       (entry) => `${entry.what}: ${entry.base || "none"} → ${entry.new || "none"}`));
 }
@@ -89,6 +93,6 @@ function ratioSection() {
       [comparisonCard(comparison, data.reports[i + 1]), ratioCard(comparison, data.reports[i + 1], which.value)]));
   }
   painters.push(paint);
-  return section("ratios", "Between reports", `Each report's time over that of ${data.reports[0].name}.`,
+  return section("ratios", "Case by case", `Each implementation's kernel time over its own time in ${data.reports[0].name}.`,
     workloads.length > 1 && el("div", { class: "controls" }, which), holder);
 }

@@ -18,6 +18,8 @@ const columns = [
   { title: "GB/s", number: true, value: (result) => result.bytes_per_s, show: (value) => digits(value / 1e9) },
   { title: "Ceiling", number: true, value: (result) => result.ceiling_share, show: percent },
   { title: "End to end", number: true, value: (result) => result.time?.end_to_end_s, show: (value) => duration(value) },
+  { title: "Energy", number: true, value: (result) => result.metrics?.energy_j, show: joules },
+  { title: "Watts", number: true, value: (result) => result.metrics?.power_w, show: (value) => digits(value) },
   { title: "Error", number: true, value: (result) => result.accuracy?.error, show: errorText },
   { title: "Status", value: (result) => result.status, show: statusTag },
 ].filter((column) => cases.some((result) => column.value(result) != null));

@@ -1,0 +1,242 @@
+#include "present/answer_words.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "present/readable.hpp"
+#include "support/text.hpp"
+
+namespace gpugauge {
+namespace {
+
+/// "a, b and c"
+std::string in_prose(std::vector<std::string> items) {
+  const std::string last = items.back();
+  items.pop_back();
+  return items.empty() ? last : fmt::format("{} and {}", fmt::join(items, ", "), last);
+}
+
+/// The sentences about one rival.
+class DuelWords {
+ public:
+  DuelWords(const Standings& standings, const Duel& duel)
+      : duel_(duel),
+        base_(standings.entrants.front().name),
+        rival_(standings.entrants[duel.rival].name),
+        threshold_(standings.threshold) {}
+
+  [[nodiscard]] std::string verdict() const {
+    const int in_time = lean(Metric::time).value_or(0);
+    std::string text = fmt::format("{} is {} {} {} in kernel time", rival_,
+                                   speed(ratio(Metric::time)), in_time == 0 ? "as" : "than", base_);
+    const auto joint = [in_time](int other) { return other == in_time ? "and" : "but"; };
+    if (const auto whole = lean(Metric::end_to_end)) {
+      text += fmt::format(", {} {} end to end", joint(*whole), speed(ratio(Metric::end_to_end)));
+    }
+    if (const auto energy = lean(Metric::energy)) {
+      text += fmt::format(
+          ". It uses {} energy",
+          *energy == 0 ? "about as much" : change_text(ratio(Metric::energy), Metric::energy));
+    }
+    return text + ".";
+  }
+
+  /// Each is empty where there is nothing to say.
+  [[nodiscard]] std::vector<std::string> reasons() const {
+    return {on_bounds(), on_transfers(), on_power(), on_exceptions()};
+  }
+
+ private:
+  [[nodiscard]] std::optional<double> ratio(Metric metric) const {
+    return duel_.overall.ratios.of(metric);
+  }
+
+  [[nodiscard]] std::optional<int> lean(Metric metric) const {
+    const auto value = ratio(metric);
+    return value ? std::optional(leaning(*value, threshold_)) : std::nullopt;
+  }
+
+  [[nodiscard]] std::string speed(std::optional<double> value) const {
+    return leaning(value.value_or(1), threshold_) == 0 ? "about as fast"
+                                                       : change_text(value, Metric::time);
+  }
+
+  [[nodiscard]] std::string on_bounds() const {
+    constexpr std::array kinds{"memory-bound", "arithmetic-bound", "launch-bound"};
+    constexpr std::array limits{"memory is", "arithmetic is", "launches are"};
+    std::vector<std::string> parts;
+    for (const auto& [bound, tally] : duel_.bounds) {
+      const std::string change = speed(tally.ratios.of(Metric::time));
+      if (bound == Bound::none) {
+        parts.push_back(fmt::format("{} on {} far from any ceiling", change,
+                                    counted(tally.problems, "problem")));
+        continue;
+      }
+      const auto i = static_cast<std::size_t>(bound);
+      parts.push_back(fmt::format("{} on {}", change,
+                                  counted(tally.problems, fmt::format("{} problem", kinds.at(i)))));
+      if (tally.ceiling_ratio) {
+        parts.back() += fmt::format(" (its {} {})", limits.at(i), speed(tally.ceiling_ratio));
+      }
+    }
+    return fmt::format("In kernel time, {} is {}.", rival_, in_prose(parts));
+  }
+
+  [[nodiscard]] std::string on_transfers() const {
+    if (!lean(Metric::end_to_end) || lean(Metric::end_to_end) == lean(Metric::time)) return "";
+    std::string text = "Kernel time and end to end disagree.";
+    if (duel_.transfer_share == 0) return text;
+    text += fmt::format(" Transfers to and from the host take {} of the end-to-end time",
+                        percent_text(duel_.transfer_share));
+    if (duel_.transfer_ratio) {
+      text +=
+          fmt::format(", and are {} with {}, which is as much the machine's doing as the card's",
+                      speed(duel_.transfer_ratio), rival_);
+    }
+    const bool is_gain_hidden = lean(Metric::time) == 1 && duel_.transfer_share > 0.5;
+    return text + (is_gain_hidden ? ". The gain is for data that stays on the GPU." : ".");
+  }
+
+  [[nodiscard]] std::string on_power() const {
+    if (!lean(Metric::energy) || lean(Metric::energy) == lean(Metric::time)) return "";
+    std::string text = "Kernel time and energy disagree";
+    if (duel_.power_ratio) {
+      text += fmt::format(": {} draws {} the power", rival_, ratio_text(duel_.power_ratio));
+    }
+    return text + ".";
+  }
+
+  /// Workloads whose kernel times lean another way than the whole.
+  [[nodiscard]] std::string on_exceptions() const {
+    std::vector<std::string> parts;
+    for (const int side : {1, -1}) {
+      std::vector<std::string> names;
+      for (const Tally& tally : duel_.workloads) {
+        if (leaning(tally.ratios.of(Metric::time).value_or(1), threshold_) == side) {
+          names.push_back(tally.name);
+        }
+      }
+      if (names.empty() || lean(Metric::time) == side) continue;
+      parts.push_back(
+          fmt::format("{} is faster on {}", side == 1 ? rival_ : base_, in_prose(names)));
+    }
+    return parts.empty() ? "" : fmt::format("The workloads disagree: {}.", fmt::join(parts, "; "));
+  }
+
+  const Duel& duel_;
+  const std::string& base_;
+  const std::string& rival_;
+  double threshold_;
+};
+
+/// Names the best in each measure, with all that come within the threshold of it.
+std::string ranking(const Standings& standings) {
+  constexpr std::array titles{"Fastest in kernel time", "Fastest end to end", "Least energy"};
+  std::vector<std::string> parts;
+  for (const Metric metric : card_metrics) {
+    std::multimap<double, std::string> ranked{{1, standings.entrants.front().name}};
+    for (const Duel& duel : standings.duels) {
+      if (const auto ratio = duel.overall.ratios.of(metric)) {
+        ranked.emplace(*ratio, standings.entrants[duel.rival].name);
+      }
+    }
+    if (ranked.size() == 1) continue;
+    std::vector<std::string> leaders;
+    for (const auto& [ratio, name] : ranked) {
+      if (leaning(ratio / ranked.begin()->first, standings.threshold) == 0) leaders.push_back(name);
+    }
+    parts.push_back(fmt::format("{}: {}{}.", titles.at(static_cast<std::size_t>(metric)),
+                                in_prose(leaders), leaders.size() > 1 ? ", about equal" : ""));
+  }
+  return fmt::format("{}", fmt::join(parts, " "));
+}
+
+std::vector<std::string> doubts_about(const Standings& standings) {
+  std::vector<std::string> doubts;
+  for (const Entrant& entrant : standings.entrants) {
+    if (entrant.failures == 0) continue;
+    doubts.push_back(fmt::format("{} failed on {}, and no figure here counts a failure.",
+                                 counted(entrant.failures, "case"), entrant.name));
+  }
+  for (const Duel& duel : standings.duels) {
+    const auto add = [&](std::size_t count, const char* what) {
+      if (count == 0) return;
+      doubts.push_back(fmt::format(
+          "{} against {}: the times are {} in {} of {}.", standings.entrants[duel.rival].name,
+          standings.entrants.front().name, what, count, counted(duel.overall.problems, "problem")));
+    };
+    // A few noisy problems do not move a mean.
+    add(4 * duel.noisy > duel.overall.problems ? duel.noisy : 0, "too noisy to tell");
+    add(duel.flagged, "flagged as doubtful");
+  }
+  return doubts;
+}
+
+std::vector<std::string> notes_on(const Standings& standings) {
+  std::vector<std::string> notes{
+      "Each problem counts with its best verified implementation on each side, and each workload "
+      "counts once."};
+  std::vector<std::string> hosts;
+  std::vector<std::string> left_out;
+  for (std::size_t i = 0; i < standings.entrants.size(); ++i) {
+    const Entrant& entrant = standings.entrants[i];
+    if (entrant.also_on_host != 0) {
+      hosts.push_back(fmt::format("{} on {} of {}", entrant.name, entrant.host_wins,
+                                  counted(entrant.also_on_host, "problem")));
+    }
+    if (i != 0 && std::ranges::count(standings.duels, i, &Duel::rival) == 0) {
+      left_out.push_back(entrant.name);
+    }
+  }
+  if (!hosts.empty()) {
+    notes.push_back(
+        fmt::format("The host's CPU is kept apart. End to end, it beats {}.", in_prose(hosts)));
+  }
+  if (!left_out.empty()) {
+    notes.push_back(fmt::format("Left out, with no problem timed as on {}: {}.",
+                                standings.entrants.front().name, in_prose(left_out)));
+  }
+  const auto has_energy = [](const Duel& duel) {
+    return duel.overall.ratios.of(Metric::energy).has_value();
+  };
+  const DeviceRecord* base = standings.entrants.front().device;
+  if (std::ranges::none_of(standings.duels, has_energy) && base != nullptr &&
+      base->type == DeviceType::gpu) {
+    notes.emplace_back("To compare energy too, run both sides with --energy.");
+  }
+  return notes;
+}
+
+}  // namespace
+
+int leaning(double ratio, double threshold) {
+  if (ratio > 1 + threshold) return -1;
+  return ratio < 1 / (1 + threshold) ? 1 : 0;
+}
+
+std::string change_text(std::optional<double> ratio, Metric metric) {
+  if (!ratio) return "";
+  const double factor = std::max(*ratio, 1 / *ratio);
+  if (factor < 1.005) return "equal";
+  if (metric != Metric::energy) return ratio_text(factor) + (*ratio < 1 ? " faster" : " slower");
+  return percent_text(std::abs(*ratio - 1)) + (*ratio < 1 ? " less" : " more");
+}
+
+AnswerWords words_for(const Standings& standings) {
+  AnswerWords words{"", {}, doubts_about(standings), notes_on(standings)};
+  if (standings.duels.size() == 1) {
+    const DuelWords duel(standings, standings.duels.front());
+    words.headline = duel.verdict();
+    words.reasons = duel.reasons();
+    std::erase(words.reasons, "");
+    return words;
+  }
+  words.headline = ranking(standings);
+  for (const Duel& duel : standings.duels) {
+    words.reasons.push_back(DuelWords(standings, duel).verdict());
+  }
+  return words;
+}
+
+}  // namespace gpugauge
