@@ -7,6 +7,12 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PNG REQUIRED)
 
+find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)
+find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
+add_library(PCRE2::8bit INTERFACE IMPORTED)
+target_include_directories(PCRE2::8bit INTERFACE ${PCRE2_INCLUDE_DIR})
+target_link_libraries(PCRE2::8bit INTERFACE ${PCRE2_LIBRARY})
+
 find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 add_library(FFTW::all INTERFACE IMPORTED)
 target_include_directories(FFTW::all INTERFACE ${FFTW_INCLUDE_DIR})
@@ -16,9 +22,11 @@ foreach(library fftw3f_omp fftw3_omp fftw3l_omp fftw3f fftw3 fftw3l)
 endforeach()
 
 include(GpugaugeBackends)
-gpugauge_switches(CUFFT CUBLAS NVRTC CLFFT VKFFT BOOST CHARTJS TESTS)
+gpugauge_switches(CUFFT CUFFT_CALLBACKS CUBLAS NVRTC CLFFT VKFFT SNDFILE BOOST CHARTJS TESTS)
 
 gpugauge_decide(CUFFT TARGET CUDA::cufft)
+# Link-time callbacks came with CUDA 12.6 Update 2.
+gpugauge_decide(CUFFT_CALLBACKS TARGET CUDA::cufft AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.6.77)
 gpugauge_decide(CUBLAS TARGET CUDA::cublas)
 gpugauge_decide(NVRTC TARGET CUDA::nvrtc)
 
@@ -28,6 +36,10 @@ gpugauge_decide(CLFFT GPUGAUGE_HAVE_OPENCL AND CLFFT_INCLUDE_DIR AND CLFFT_LIBRA
 
 find_path(VKFFT_INCLUDE_DIR vkFFT.h PATH_SUFFIXES vkFFT)
 gpugauge_decide(VKFFT VKFFT_INCLUDE_DIR)
+
+find_path(SNDFILE_INCLUDE_DIR sndfile.hh)
+find_library(SNDFILE_LIBRARY sndfile)
+gpugauge_decide(SNDFILE SNDFILE_INCLUDE_DIR AND SNDFILE_LIBRARY)
 
 # A machine that only measures can do without these two.
 find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp)

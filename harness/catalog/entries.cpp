@@ -26,9 +26,10 @@ SetFlag parse_set(const std::string& text) {
   if (sides.size() != 2 || sides[0].empty() || sides[1].empty()) {
     throw BadInput(fmt::format("--set {}: write KEY=V1,V2, with one --set for each key", text));
   }
+  const std::vector<std::string> values = comma_separated({sides[1]});
   const std::size_t dot = sides[0].rfind('.');
-  if (dot == std::string::npos) return {"", sides[0], split(sides[1], ',')};
-  return {sides[0].substr(0, dot), sides[0].substr(dot + 1), split(sides[1], ',')};
+  if (dot == std::string::npos) return {"", sides[0], values};
+  return {sides[0].substr(0, dot), sides[0].substr(dot + 1), values};
 }
 
 void require_set_is_used(const Catalog& catalog, const std::vector<SuiteEntry>& entries,
@@ -112,7 +113,39 @@ Assignments overrides_for(const Workload& workload, const std::vector<std::strin
   return specific;
 }
 
+std::vector<std::string> doubts_about_sets(const Catalog& catalog,
+                                           const std::vector<SuiteEntry>& entries,
+                                           const std::vector<std::string>& sets) {
+  std::vector<SetFlag> flags;
+  std::transform(sets.begin(), sets.end(), std::back_inserter(flags), parse_set);
+  const auto has_leading_zero = [](const std::string& value) {
+    return value.size() > 1 && value[0] == '0' && value[1] >= '0' && value[1] <= '9';
+  };
+  std::vector<std::string> doubts;
+  for (std::size_t i = 0; i < flags.size(); ++i) {
+    const SetFlag& flag = flags[i];
+    const auto takes_it = [&](const SuiteEntry& entry) {
+      return contains(names_of(find_workload(catalog, entry.workload).parameters), flag.key) &&
+             std::none_of(flags.begin(), flags.end(), [&](const SetFlag& other) {
+               return other.workload == entry.workload && other.key == flag.key;
+             });
+    };
+    if (flag.workload.empty() && std::none_of(entries.begin(), entries.end(), takes_it)) {
+      doubts.push_back(
+          fmt::format("--set {} has no effect: --set WORKLOAD.{} replaces it", sets[i], flag.key));
+    }
+    if (std::any_of(flag.values.begin() + 1, flag.values.end(), has_leading_zero)) {
+      doubts.push_back(fmt::format("--set {} is {} values; a decimal fraction takes a point",
+                                   sets[i], flag.values.size()));
+    }
+  }
+  return doubts;
+}
+
 std::vector<SuiteEntry> select_entries(const Catalog& catalog, const Selection& selection) {
+  // After "--set n=64, 128" the shell leaves a word that would pass for a misspelt workload.
+  for (const std::string& text : selection.sets) parse_set(text);
+  for (const auto& names : {selection.devices, selection.impls}) comma_separated(names);
   std::vector<SuiteEntry> entries = entries_before_set(catalog, selection);
   for (SuiteEntry& entry : entries) {
     const Workload& workload = with_context(

@@ -181,6 +181,7 @@ SelectedProblems select_problems(const Catalog& catalog, const Selection& select
       selected.problems[place->second].entries.push_back(entry);
     }
   }
+  selected.warnings = doubts_about_sets(catalog, selected.entries, selection.sets);
   return selected;
 }
 

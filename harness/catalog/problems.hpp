@@ -37,6 +37,8 @@ struct SelectedProblem {
 struct SelectedProblems {
   std::vector<SuiteEntry> entries;
   std::vector<SelectedProblem> problems;
+  /// For the user to read.
+  std::vector<std::string> warnings{};
 };
 
 /// Adds the plug-ins that the suite lists, and the bench files among the workloads, to `plugins`.
@@ -54,6 +56,11 @@ void require_within_case_limit(std::size_t count);
 
 /// The suite's entries, narrowed to the named workloads, with `--set` laid over their values.
 std::vector<SuiteEntry> select_entries(const Catalog& catalog, const Selection& selection);
+
+/// A warning for each `--set` that is valid, but can hardly be what was meant.
+std::vector<std::string> doubts_about_sets(const Catalog& catalog,
+                                           const std::vector<SuiteEntry>& entries,
+                                           const std::vector<std::string>& sets);
 
 /// The values that `--set` gives the parameters of one workload.
 Assignments overrides_for(const Workload& workload, const std::vector<std::string>& sets);

@@ -20,7 +20,11 @@ std::vector<std::string> texts_of(const JsonNode& node) {
   std::vector<std::string> texts;
   for (const JsonNode& item : node.is_list() ? node.items() : std::vector{node}) {
     if (item.is_text()) {
-      for (std::string& piece : split(item.text(), ',')) texts.push_back(std::move(piece));
+      try {
+        for (std::string& piece : comma_separated({item.text()})) texts.push_back(std::move(piece));
+      } catch (const BadInput& error) {
+        item.fail(error.what());
+      }
     } else if (item.is_integer()) {
       texts.push_back(std::to_string(item.integer()));
     } else if (item.is_number()) {

@@ -92,6 +92,7 @@ int run(const RunFlags& flags, const Tool& tool) {
   Selection selection = flags.selection;
   const Catalog catalog = load_selected_catalog(selection, measure.plugins);
   const SelectedProblems problems = select_problems(catalog, selection);
+  for (const std::string& warning : problems.warnings) tell("gpugauge: warning: " + warning);
   const Survey survey = survey_machine(catalog, measure, selection.devices, settings.in_process);
   const std::vector<SelectedCase> cases =
       select_cases(catalog, survey, problems, selection, settings.shard);

@@ -64,6 +64,12 @@ class TreeBuilder {
       cause = text_.empty() ? "the file is empty" : "unexpected end of the JSON; was it cut off?";
       return false;
     }
+    const std::size_t last = before.find_last_not_of(" \t\r\n");
+    const char found = text_[before.size()];
+    if ((found == '}' || found == ']') && last != std::string_view::npos && before[last] == ',') {
+      cause = fmt::format("not valid JSON: remove the comma before this '{}'", found);
+      return false;
+    }
     // The library's text opens with its own code and place, and may quote a very long token.
     const std::string_view what = error.what();
     const std::size_t dash = what.find(" - ");

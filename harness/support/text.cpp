@@ -70,7 +70,13 @@ std::vector<std::string> split(std::string_view text, char separator) {
 std::vector<std::string> comma_separated(const std::vector<std::string>& flags) {
   std::vector<std::string> values;
   for (const std::string& flag : flags) {
-    for (std::string& value : split(flag, ',')) values.push_back(std::move(value));
+    for (std::string& value : split(flag, ',')) {
+      if (value.empty() && flag.find(',') != std::string::npos) {
+        throw BadInput(fmt::format(
+            "'{}' has a stray comma: write one comma between values, with no space", flag));
+      }
+      values.push_back(std::move(value));
+    }
   }
   return values;
 }

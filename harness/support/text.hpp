@@ -18,7 +18,7 @@ std::string_view trimmed(std::string_view text);
 /// The pieces between separators, each trimmed. Empty pieces are kept.
 std::vector<std::string> split(std::string_view text, char separator);
 
-/// The values of a flag that may be repeated, and may hold several between commas.
+/// The values, between commas, of a flag that may be repeated. A stray comma is BadInput.
 std::vector<std::string> comma_separated(const std::vector<std::string>& flags);
 
 bool contains(const std::vector<std::string>& texts, std::string_view text);

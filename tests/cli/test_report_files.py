@@ -35,7 +35,7 @@ def test_a_resaved_report_reads_the_same(gpugauge, text):
 DAMAGE = {
     "cut": (TEXT[:700], "was it cut off?"),
     "empty": ("", "the file is empty"),
-    "comma": ('{\n "a": 1,\n}', "line 3, column 1: not valid JSON"),
+    "comma": ('{\n "a": 1,\n}', "line 3, column 1: not valid JSON: remove the comma"),
     "other": ('{"name": "a package"}', "top level: this is not a gpugauge"),
     "list": ("[1]", "top level: this is not a gpugauge"),
     "suite": ('{"format": "gpugauge-suite"}', "found the text 'gpugauge-suite'"),

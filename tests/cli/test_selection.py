@@ -56,6 +56,19 @@ def test_set_reaches_every_workload_with_the_key_unless_it_names_one(gpugauge):
     ]
 
 
+@pytest.mark.parametrize(
+    ("command", "warning"),
+    [
+        ("hash-sort --set n=64 --set hash-sort.n=128", "--set n=64 has no effect"),
+        ("hash-sort --set duplicates=0,01", "is 2 values; a decimal fraction takes a point"),
+        ("hash-sort settle --set n=64 --set n=8 --set settle.n=128 --set duplicates=0,0.1", None),
+    ],
+)
+def test_a_set_that_can_hardly_be_meant_earns_a_warning(gpugauge, command, warning):
+    said = gpugauge("list", *command.split(), "--device", "cpu").stderr
+    assert warning in said if warning else said == ""
+
+
 def test_a_name_has_other_parameters_only_when_they_differ(gpugauge):
     assert problems(gpugauge, "julia", *sets("re=-0.80,-.75", "scale=2.0", "im=1.56e-1")) == [
         "julia/size=1000,iterations=200,scale=2",
