@@ -21,5 +21,10 @@ set_target_properties(reference-fft PROPERTIES UNITY_BUILD ON)
 target_include_directories(reference-fft PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(reference-fft PUBLIC gpugauge::workloads
                       PRIVATE fmt::fmt FFTW::all OpenMP::OpenMP_CXX)
+if(GPUGAUGE_HAVE_SNDFILE)
+  target_include_directories(reference-fft SYSTEM PRIVATE ${SNDFILE_INCLUDE_DIR})
+  target_link_libraries(reference-fft PRIVATE ${SNDFILE_LIBRARY})
+  target_compile_definitions(reference-fft PRIVATE GPUGAUGE_HAVE_SNDFILE)
+endif()
 gpugauge_builtin_module(fft SOURCES fft/module.cpp LIBRARIES reference-fft
                         CURE "install libfftw3-dev")

@@ -2,10 +2,10 @@
 
 namespace gpugauge::fft {
 
-std::vector<std::pair<std::size_t, std::size_t>> conjugate_bins(const Transform& transform) {
+std::vector<BinPair> conjugate_bins(const Transform& transform) {
   const std::size_t length = transform.shape.back();
   const std::size_t kept = length / 2 + 1;
-  std::vector<std::pair<std::size_t, std::size_t>> pairs;
+  std::vector<BinPair> pairs;
   for (std::size_t line = 0; line < transform.points() / length; ++line) {
     std::size_t mirror = 0;
     std::size_t stride = 1;

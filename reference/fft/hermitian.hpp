@@ -11,8 +11,10 @@
 /// a pair where the last index is 0 or n / 2. Libraries disagree on what to do when they differ.
 namespace gpugauge::fft {
 
+using BinPair = std::pair<std::size_t, std::size_t>;
+
 /// The pairs of bins in one row that must be conjugates. A bin that must be real is its own mate.
-std::vector<std::pair<std::size_t, std::size_t>> conjugate_bins(const Transform& transform);
+std::vector<BinPair> conjugate_bins(const Transform& transform);
 
 /// Makes those pairs exact conjugates, in every row.
 template <class Real>

@@ -2,4 +2,8 @@
 
 #include "fft/workload.hpp"
 
-GPUGAUGE_MODULE(registry) { registry.add(gpugauge::fft::workload()); }
+GPUGAUGE_MODULE(registry) {
+  registry.add(gpugauge::fft::workload());
+  registry.add(gpugauge::convolve::workload());
+  registry.add(gpugauge::spectrogram::workload());
+}

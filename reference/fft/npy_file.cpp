@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/mman.h>
 
+#include <bit>
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
@@ -31,8 +32,29 @@ NpyFile::NpyFile(const std::filesystem::path& path) {
   data_ = bytes.data() + (size_bytes - header_.data_bytes());
 }
 
+double NpyFile::real_at(std::size_t index) const {
+  const ElementType& type = header_.type;
+  const std::size_t size = type.number_bytes;
+  const char* stored = data_ + (header_.fortran_order ? fortran_index(index) : index) * size;
+  std::uint64_t bits = 0;
+  for (std::size_t i = 0; i < size; ++i) {
+    bits = bits << 8U | static_cast<unsigned char>(stored[header_.big_endian ? i : size - 1 - i]);
+  }
+  const std::size_t unused_bits = 64 - 8 * size;
+  switch (type.kind) {
+    case NumberKind::unsigned_integer:
+      return static_cast<double>(bits);
+    case NumberKind::signed_integer:
+      return static_cast<double>(static_cast<std::int64_t>(bits << unused_bits) >> unused_bits);
+    case NumberKind::floating:
+      break;
+  }
+  if (std::endian::native == std::endian::big) bits <<= unused_bits;
+  return float_at(type, reinterpret_cast<const std::byte*>(&bits));
+}
+
 std::size_t NpyFile::fortran_index(std::size_t index) const {
-  const std::size_t parts = header_.is_complex ? 2 : 1;
+  const std::size_t parts = header_.type.numbers;
   std::size_t rest = index / parts;
   std::size_t element = 0;
   for (std::size_t axis = header_.shape.size(); axis-- > 0;) {

@@ -11,34 +11,39 @@
 namespace gpugauge::fft {
 namespace {
 
-constexpr std::string_view magic = "\x93NUMPY";
 constexpr std::size_t version_bytes = 2;
 /// As in NumPy's own reader.
 constexpr std::size_t longest_header_bytes = 10000;
 
-[[noreturn]] void refuse_type(std::string_view type, std::string_view cure) {
-  throw BadInput(
-      fmt::format("it holds {}, not float32, float64, complex64 or complex128; {}", type, cure));
+constexpr std::array readable_types{types::f16,         types::f32, types::f64, types::complex_f32,
+                                    types::complex_f64, types::i8,  types::i16, types::i32,
+                                    types::i64,         types::u8,  types::u16, types::u32,
+                                    types::u64};
+
+/// "f4": the family and the size.
+std::string type_code(const ElementType& type) {
+  return fmt::format("{}{}", numpy_name(type).front(), type.size_bytes());
 }
 
-/// `code` is like "<f4": byte order, family, size.
+[[noreturn]] void refuse_type(std::string_view type, std::string_view fix) {
+  throw BadInput(fmt::format("it holds {}; {}", type, fix));
+}
+
+/// `code` is like "<f4", with the byte order first.
 void read_type(std::string_view code, NpyHeader& header) {
   header.big_endian = code.starts_with('>');
   if (code.find_first_of("<>|=") == 0) code.remove_prefix(1);
-  header.is_complex = code.starts_with('c');
-  header.is_f64 = code == "f8" || code == "c16";
-  if (header.is_f64 || code == "f4" || code == "c8") return;
-
-  const std::string cure = fmt::format("save array.astype(numpy.{}) instead",
-                                       header.is_complex ? "complex128" : "float32");
-  if (code.starts_with('b')) refuse_type("booleans", cure);
-  if (code.starts_with('O')) refuse_type("Python objects", cure);
-  if (code.find_first_of("SU") == 0) refuse_type("text", cure);
-  if (code.find_first_of("iufc") != 0) refuse_type("values that are not numbers", cure);
-  unsigned short size_bytes = 0;
-  std::from_chars(code.data() + 1, code.data() + code.size(), size_bytes);
-  const char* family = header.is_complex ? "complex" : code[0] == 'f' ? "float" : "int";
-  refuse_type(fmt::format("{}{}{}", code[0] == 'u' ? "u" : "", family, 8 * size_bytes), cure);
+  for (const ElementType& type : readable_types) {
+    header.type = type;
+    if (code == type_code(type)) return;
+  }
+  const std::string fix = fmt::format("save array.astype(numpy.{}) instead",
+                                      code.starts_with('c') ? "complex128" : "float32");
+  if (code.starts_with('b')) refuse_type("booleans", fix);
+  if (code.starts_with('O')) refuse_type("Python objects", fix);
+  if (code.find_first_of("SU") == 0) refuse_type("text", fix);
+  if (code.find_first_of("fc") == 0) refuse_type("floats of extended precision", fix);
+  refuse_type("values that are not numbers", fix);
 }
 
 /// Reads the Python dictionary {'descr': '<f4', 'fortran_order': False, 'shape': (3, 8), }.
@@ -130,13 +135,17 @@ std::string_view take_bytes(std::string_view& rest, std::size_t count) {
 }  // namespace
 
 std::size_t NpyHeader::reals() const {
-  std::size_t count = is_complex ? 2 : 1;
+  std::size_t count = type.numbers;
   for (const std::size_t extent : shape) count = checked_size(count, extent);
   return count;
 }
 
-std::size_t NpyHeader::data_bytes() const {
-  return checked_size(reals(), is_f64 ? sizeof(double) : sizeof(float));
+std::size_t NpyHeader::data_bytes() const { return checked_size(reals(), type.number_bytes); }
+
+std::string numpy_name(const ElementType& type) {
+  const char* real_family = type.is_float() ? "float" : "int";
+  return fmt::format("{}{}{}", type.kind == NumberKind::unsigned_integer ? "u" : "",
+                     type.numbers == 2 ? "complex" : real_family, 8 * type.size_bytes());
 }
 
 NpyHeader parse_npy_header(std::string_view file) {
@@ -144,10 +153,10 @@ NpyHeader parse_npy_header(std::string_view file) {
   if (file.starts_with("PK")) {
     throw BadInput("it is a .npz archive; save the one array with numpy.save instead");
   }
-  if (!magic.starts_with(file.substr(0, magic.size()))) {
+  if (!npy_magic.starts_with(file.substr(0, npy_magic.size()))) {
     throw BadInput("it is not a NumPy .npy file; save the array with numpy.save");
   }
-  take_bytes(file, magic.size());
+  take_bytes(file, npy_magic.size());
   const unsigned version = static_cast<unsigned char>(take_bytes(file, version_bytes)[0]);
   if (version < 1 || version > 3) {
     throw BadInput(fmt::format("it has .npy format version {}; 1 to 3 can be read", version));
@@ -177,16 +186,15 @@ NpyHeader parse_npy_header(std::string_view file) {
 std::string format_npy_header(const NpyHeader& header) {
   std::string shape;
   for (const std::size_t extent : header.shape) shape += fmt::format("{}, ", extent);
-  std::string text = fmt::format("{{'descr': '{}{}{}', 'fortran_order': {}, 'shape': ({}), }}",
-                                 header.big_endian ? '>' : '<', header.is_complex ? 'c' : 'f',
-                                 (header.is_f64 ? 8 : 4) * (header.is_complex ? 2 : 1),
+  std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': ({}), }}",
+                                 header.big_endian ? '>' : '<', type_code(header.type),
                                  header.fortran_order ? "True" : "False", shape);
   // The format asks for data that is aligned to 64 bytes, after a line end.
-  const std::size_t prefix_bytes = magic.size() + version_bytes + 2;
+  const std::size_t prefix_bytes = npy_magic.size() + version_bytes + 2;
   text.append(63 - (prefix_bytes + text.size()) % 64, ' ').push_back('\n');
   const std::string version_and_length{1, 0, static_cast<char>(text.size() % 256),
                                        static_cast<char>(text.size() / 256)};
-  return std::string(magic) + version_and_length + text;
+  return std::string(npy_magic) + version_and_length + text;
 }
 
 }  // namespace gpugauge::fft

@@ -10,6 +10,8 @@
 #include <stdexcept>
 #include <vector>
 
+#include "gpugauge/device.hpp"
+
 namespace gpugauge::fft {
 namespace {
 
@@ -112,8 +114,11 @@ void for_each_index(std::size_t count, bool on_all_cores, const Body& body) {
 }  // namespace
 
 template <class Real>
-HostArray<Wide<Real>> reference_transform(const Transform& transform, std::span<const Real> input) {
+HostArray<Wide<Real>> reference_transform_of(Transform transform, const RowReader<Real>& read) {
   using Number = Wide<Real>;
+  constexpr std::size_t piece_reals = 16384;
+  transform.is_in_place = false;
+  transform.layout = Layout::rows;
   const std::size_t input_reals = transform.input_reals();
   const std::size_t output_reals = transform.output_reals();
   const int workers = rows_at_once(transform);
@@ -130,11 +135,13 @@ HostArray<Wide<Real>> reference_transform(const Transform& transform, std::span<
 
   HostArray<Number> answer(transform.batch * output_reals);
   const auto transform_row = [&](std::size_t row, int worker) {
-    const Real* from = &input[row * input_reals];
     Number* in = widened[worker].span().data();
     Number* out = transformed[worker].span().data();
     Number* to = &answer.span()[row * output_reals];
-    for_each_index(input_reals, share_rows, [=](std::size_t i) { in[i] = from[i]; });
+    for_each_index(blocks_for(input_reals, piece_reals), share_rows, [&](std::size_t piece) {
+      const std::size_t first = piece * piece_reals;
+      read(row, first, {in + first, std::min(piece_reals, input_reals - first)});
+    });
     plan.execute(in, out);
     if (transform.kind == Kind::power) {
       for_each_index(output_reals, share_rows, [=](std::size_t i) {
@@ -156,13 +163,14 @@ HostArray<Wide<Real>> reference_transform(const Transform& transform, std::span<
   return answer;
 }
 
-template HostArray<double> reference_transform(const Transform&, std::span<const float>);
-template HostArray<long double> reference_transform(const Transform&, std::span<const double>);
+template HostArray<double> reference_transform_of<float>(Transform, const RowReader<float>&);
+template HostArray<long double> reference_transform_of<double>(Transform, const RowReader<double>&);
 
 std::uint64_t reference_transform_bytes(const Transform& transform) {
   // Two rows of scratch, and about as much again twice over in FFTW's tables and buffers.
   const std::uint64_t scratch_reals = 12 * transform.bins() * rows_at_once(transform);
-  return (transform.batch * transform.output_reals() + scratch_reals) * 2 * transform.real_bytes();
+  return (transform.batch * transform.output_reals() + scratch_reals) * 2 *
+         transform.compute_type().number_bytes;
 }
 
 }  // namespace gpugauge::fft

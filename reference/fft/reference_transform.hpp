@@ -1,7 +1,9 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <type_traits>
@@ -31,10 +33,24 @@ class HostArray {
 template <class Real>
 using Wide = std::conditional_t<std::is_same_v<Real, float>, double, long double>;
 
-/// The right answer, by FFTW one precision up, laid out like the output. For `power` it holds
-/// magnitudes, not decibels.
+/// Fills `to` with a row's real numbers from `first` on, which is even. Threads call it at once.
 template <class Real>
-HostArray<Wide<Real>> reference_transform(const Transform& transform, std::span<const Real> input);
+using RowReader = std::function<void(std::size_t row, std::size_t first, std::span<Wide<Real>> to)>;
+
+/// The right answer, by FFTW one precision up, in dense rows whatever the transform's layout. For
+/// `power` it holds magnitudes, not decibels.
+template <class Real>
+HostArray<Wide<Real>> reference_transform_of(Transform transform, const RowReader<Real>& read);
+
+/// The same for an input in dense rows.
+template <class Real>
+HostArray<Wide<Real>> reference_transform(const Transform& transform, std::span<const Real> input) {
+  return reference_transform_of<Real>(
+      transform, [input, row_reals = transform.input_reals()](std::size_t row, std::size_t first,
+                                                              std::span<Wide<Real>> to) {
+        std::copy_n(&input[row * row_reals + first], to.size(), to.begin());
+      });
+}
 
 /// The memory that `reference_transform` takes, at its peak.
 std::uint64_t reference_transform_bytes(const Transform& transform);

@@ -3,13 +3,13 @@
 #include <omp.h>
 
 #include <algorithm>
+#include <cmath>
 #include <type_traits>
 
 #include "fft/hermitian.hpp"
 #include "fft/portable_dft.hpp"
 #include "fft/reference_transform.hpp"
 #include "gpugauge/device.hpp"
-#include "gpugauge/random.hpp"
 
 namespace gpugauge::fft {
 namespace {
@@ -55,15 +55,7 @@ void fill_signal(const Transform& transform, const std::string& signal, std::uin
                  std::span<Real> values) {
   const std::size_t points = transform.points();
   if (signal == "random") {
-    const Random random(seed);
-#pragma omp parallel for
-    for (std::size_t i = 0; i < values.size(); ++i) {
-      if constexpr (std::is_same_v<Real, float>) {
-        values[i] = random.unit_float(i) - 0.5F;
-      } else {
-        values[i] = random.unit(i) - 0.5;
-      }
-    }
+    fill_uniform(Random(seed), values);
   } else if (signal == "ramp") {
     fill(transform, values, [](std::size_t /*row*/, std::size_t point, std::size_t part) {
       return part == 0 ? point : 0;
@@ -118,7 +110,44 @@ void fill_spectrum(const Transform& transform, const std::string& signal, std::u
   make_hermitian(transform, spectra);
 }
 
+/// Σ|x| bounds every bin, and every partial result on the way to it.
+template <class Real>
+void shrink_to_fit_f16(const Transform& transform, std::span<Real> input) {
+  const std::size_t row_reals = transform.input_reals();
+  double largest_sum = 0;
+#pragma omp parallel for reduction(max : largest_sum)
+  for (std::size_t row = 0; row < transform.batch; ++row) {
+    double sum = 0;
+    for (const Real value : input.subspan(row * row_reals, row_reals)) sum += std::abs(value);
+    largest_sum = std::max(largest_sum, sum);
+  }
+  // A bin of a half spectrum also stands for its mirror image.
+  if (transform.kind == Kind::c2r) largest_sum *= 2;
+  Real scale = 1;
+  while (largest_sum * scale > 0x1p14) scale /= 2;
+#pragma omp parallel for
+  for (std::size_t i = 0; i < input.size(); ++i) input[i] *= scale;
+}
+
 }  // namespace
+
+template <class Number>
+void fill_uniform(const Random& random, std::span<Number> values) {
+#pragma omp parallel for
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if constexpr (std::is_integral_v<Number>) {
+      values[i] = static_cast<Number>(random.bits(i));
+    } else if constexpr (std::is_same_v<Number, float>) {
+      values[i] = random.unit_float(i) - 0.5F;
+    } else {
+      values[i] = random.unit(i) - 0.5;
+    }
+  }
+}
+
+template void fill_uniform(const Random&, std::span<std::int16_t>);
+template void fill_uniform(const Random&, std::span<float>);
+template void fill_uniform(const Random&, std::span<double>);
 
 template <class Real>
 void generate_input(const Transform& transform, const std::string& signal, std::uint64_t seed,
@@ -128,6 +157,7 @@ void generate_input(const Transform& transform, const std::string& signal, std::
   } else {
     fill_signal(transform, signal, seed, input);
   }
+  if (transform.real_type() == types::f16) shrink_to_fit_f16(transform, input);
 }
 
 template void generate_input(const Transform&, const std::string&, std::uint64_t, std::span<float>);

@@ -4,12 +4,18 @@
 #include <span>
 #include <string>
 
+#include "gpugauge/random.hpp"
 #include "workloads/fft.hpp"
 
 namespace gpugauge::fft {
 
-/// Fills the input with the signal of that name or, for `c2r`, with its spectrum. The bytes are the
-/// same on every machine, whatever the number of threads.
+/// Uniform in [−0.5, 0.5), or over the whole range of an integer type.
+template <class Number>
+void fill_uniform(const Random& random, std::span<Number> values);
+
+/// Fills the dense input with the signal of that name or, for `c2r`, with its spectrum. For `f16`
+/// it is halved until no sum over a row can pass 2^14. The bytes are the same on every machine,
+/// whatever the number of threads.
 template <class Real>
 void generate_input(const Transform& transform, const std::string& signal, std::uint64_t seed,
                     std::span<Real> input);

@@ -59,6 +59,12 @@ def test_every_way_to_save_an_array_gives_one_result(gpugauge, rows):
     assert result_for(gpugauge, saved(rows[::-1]))[0]["case"] != clean["case"]
 
 
+def test_float64_runs_as_float32_on_request(gpugauge):
+    result, output = result_for(gpugauge, saved(ROWS), "--set", "type=f32")
+    assert (result["params"]["type"], output.dtype) == ("f32", np.complex64)
+    np.testing.assert_allclose(output, np.fft.rfftn(ROWS, axes=(1, 2)), atol=1e-5)
+
+
 @pytest.mark.parametrize("length", [10, 9])
 def test_c2r_takes_what_rfftn_makes(gpugauge, length):
     signal = ROWS[..., :length]
@@ -116,6 +122,11 @@ def test_a_missing_file_and_a_folder_are_refused(gpugauge):
         (COMPLEX_ROWS, ["kind=c2r", "n=4x10"], "n=4x18 or n=4x19"),
         (COMPLEX_ROWS, ["kind=c2r", "n=4x18"], "kind=c2c-inverse"),
         (np.fft.rfft(ROWS[0, :, :9]), ["kind=c2r", "n=8"], "--set n=9"),
+        (np.array([1, 2j, 3, 4j, 5 + 1j]), ["kind=c2r", "n=8"], "bin [4] must be real, but"),
+        (np.array([1, 2j, 3, 4j, 5 + 1j]), ["kind=c2r", "n=8"], "is 1; set that to zero"),
+        (ROWS * 1e40, ["type=f32"], "can overflow float32"),
+        (ROWS * 1e4, ["type=f16"], "can overflow float16"),
+        (ROWS * 1e-7, ["type=f16"], "underflows float16"),
         (np.full(64, 1e18, "f4"), ["kind=power"], "scale them"),
     ],
 )

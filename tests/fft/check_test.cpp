@@ -88,6 +88,19 @@ TEST(Check, LoudRowsDoNotHideAQuietOne) {
   EXPECT_THAT(trial.verdict().fault, HasSubstr("row 1, index 0"));
 }
 
+TEST(Check, AQuietRowWithALoudOnesRoundingIsFlagged) {
+  Trial<float> trial(64, 3, Kind::c2c, 1e-4F);
+  EXPECT_THAT(trial.verdict().warnings, testing::IsEmpty());
+  trial.output[trial.row + 5] += 2 * trial.unit;
+  const Verdict verdict = trial.verdict();
+  EXPECT_EQ(verdict.fault, "");
+  ASSERT_EQ(verdict.warnings.size(), 1);
+  EXPECT_EQ(verdict.warnings[0].kind, "quiet-rows");
+  EXPECT_THAT(verdict.warnings[0].message, HasSubstr("The worst is row 1,"));
+  trial.output[trial.row + 5] += 200 * trial.unit;
+  EXPECT_THAT(trial.verdict().fault, HasSubstr("row 1, index 2"));
+}
+
 TEST(Check, ShortRowsAreJudgedAsABatch) {
   Trial<float> trial(31, 1000, Kind::c2c, 1e-20F);
   trial.scale_row(1, 0);
@@ -96,10 +109,12 @@ TEST(Check, ShortRowsAreJudgedAsABatch) {
   EXPECT_THAT(trial.verdict().fault, HasSubstr("row 999, index 0"));
 }
 
-TEST(Check, ZerosMustBeMatchedExactly) {
+TEST(Check, ZerosMustBeMatchedExactlyOrTheCaseIsFlagged) {
   Trial<float> trial(64, 2, Kind::c2r, 0);
   EXPECT_EQ(trial.verdict().fault, "");
   trial.output[64 + 5] = 1e-44F;
+  EXPECT_THAT(trial.verdict().warnings.at(0).message, HasSubstr("row 1, which should be silent"));
+  trial.output[64 + 5] = 0.1F;
   EXPECT_THAT(trial.verdict().fault, AllOf(HasSubstr("row 1, index 5"), HasSubstr("all zeros")));
 }
 

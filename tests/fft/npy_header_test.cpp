@@ -7,7 +7,9 @@ namespace gpugauge::fft {
 namespace {
 
 NpyHeader any_header() {
-  NpyHeader header{std::vector<std::size_t>(any_below(5)), any_below(2) == 1, any_below(2) == 1,
+  constexpr std::array some_types{types::f16, types::f32, types::complex_f64, types::i16,
+                                  types::u8};
+  NpyHeader header{std::vector<std::size_t>(any_below(5)), some_types[any_below(some_types.size())],
                    any_below(2) == 1, any_below(2) == 1};
   for (std::size_t& extent : header.shape) extent = any_below(12);
   return header;
