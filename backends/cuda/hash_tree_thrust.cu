@@ -1,6 +1,7 @@
 #include <thrust/binary_search.h>
 #include <thrust/execution_policy.h>
-#include <thrust/iterator/tabulate_output_iterator.h>
+#include <thrust/for_each.h>
+#include <thrust/iterator/counting_iterator.h>
 
 #include "bindings.hpp"
 #include "workloads/hash_tree.hpp"
@@ -8,15 +9,19 @@
 namespace gpugauge::cuda {
 namespace {
 
-/// Turns each lower bound into an answer as Thrust writes it, while its digest is in the cache.
+/// One search a thread, as in Thrust's vectorised `lower_bound`. The rank becomes an answer at
+/// once, while its digest is in the cache.
 struct Answer {
   const Digest* sorted;
   const Digest* queries;
   std::int32_t* answers;
   std::ptrdiff_t n;
 
-  __host__ __device__ void operator()(std::ptrdiff_t query, std::ptrdiff_t rank) const {
-    const bool is_hit = rank < n && sorted[rank] == queries[query];
+  __device__ void operator()(std::ptrdiff_t query) const {
+    const Digest wanted = queries[query];
+    const std::ptrdiff_t rank =
+        thrust::lower_bound(thrust::seq, sorted, sorted + n, wanted) - sorted;
+    const bool is_hit = rank < n && sorted[rank] == wanted;
     answers[query] = is_hit ? static_cast<std::int32_t>(rank) : hash_tree::absent;
   }
 };
@@ -29,9 +34,8 @@ Enqueue hash_tree_thrust(Device& device, const Params& params, Buffers buffers) 
   const Answer answer{buffers[sorted_buffer].as<Digest>(), buffers[queries_buffer].as<Digest>(),
                       buffers[answers_buffer].as<std::int32_t>(), params.integer("n")};
   return [answer, stream = device.stream()] {
-    thrust::lower_bound(thrust::cuda::par_nosync.on(stream), answer.sorted,
-                        answer.sorted + answer.n, answer.queries, answer.queries + answer.n,
-                        thrust::make_tabulate_output_iterator(answer));
+    thrust::for_each_n(thrust::cuda::par_nosync.on(stream),
+                       thrust::counting_iterator<std::ptrdiff_t>(0), answer.n, answer);
   };
 }
 
