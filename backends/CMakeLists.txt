@@ -31,7 +31,7 @@ gpugauge_builtin_module(cpu/kernels JOINED
 # The Julia picture is defined down to each rounding.
 target_compile_options(module-cpu-kernels PRIVATE -ffp-contract=off)
 gpugauge_builtin_module(cpu/fftw SOURCES cpu/fftw.cpp CURE "install libfftw3-dev"
-                        LIBRARIES gpugauge::workloads FFTW::all OpenMP::OpenMP_CXX)
+                        LIBRARIES backends-common FFTW::all OpenMP::OpenMP_CXX)
 
 add_subdirectory(cuda)
 add_subdirectory(opencl)

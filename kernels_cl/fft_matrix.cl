@@ -2,13 +2,13 @@
 //
 // A work-group of 16 x 16 makes a tile of 64 x 64, each work-item 4 x 4 of it, from slabs of 16
 // terms in local memory. All three matrices are row-major, and the weights' rows are padded to
-// `pitch`, a whole number of tiles. Sums are taken in slices, which keeps their rounding error near
-// that of an FFT. Reads of local memory bound it: eight for sixteen multiply-adds.
+// `pitch`, a whole number of tiles. Each slab's sum is added to the total with Kahan's
+// compensation, which keeps the error near an FFT's even on a constant row, whose roundings all go
+// one way. Reads of local memory bound it: eight for sixteen multiply-adds.
 
 #define SIDE 16
 #define SHARE 4
 #define TILE (SIDE * SHARE)
-#define SLICE 128
 
 kernel __attribute__((reqd_work_group_size(SIDE * SIDE, 1, 1))) void matrix_product(
     global const real* in, global const real* weights, global real* out, ulong rows, uint terms,
@@ -21,7 +21,7 @@ kernel __attribute__((reqd_work_group_size(SIDE * SIDE, 1, 1))) void matrix_prod
   const uint first_column = get_group_id(0) % (pitch / TILE) * TILE + x;
 
   real total[SHARE][SHARE] = {{0}};
-  real slice[SHARE][SHARE] = {{0}};
+  real pending[SHARE][SHARE] = {{0}};
   for (uint term = 0; term < terms; term += SIDE) {
     for (uint i = 0; i < SHARE; ++i) {
       const size_t row = first_row + i * SIDE;
@@ -36,16 +36,16 @@ kernel __attribute__((reqd_work_group_size(SIDE * SIDE, 1, 1))) void matrix_prod
       for (uint i = 0; i < SHARE; ++i) {
 #pragma unroll
         for (uint j = 0; j < SHARE; ++j) {
-          slice[i][j] += in_slab[y + i * SIDE][k] * weight_slab[k][x + j * SIDE];
+          pending[i][j] += in_slab[y + i * SIDE][k] * weight_slab[k][x + j * SIDE];
         }
       }
     }
-    if ((term + SIDE) % SLICE == 0) {
-      for (uint i = 0; i < SHARE; ++i) {
-        for (uint j = 0; j < SHARE; ++j) {
-          total[i][j] += slice[i][j];
-          slice[i][j] = 0;
-        }
+    // What the total cannot hold stays pending.
+    for (uint i = 0; i < SHARE; ++i) {
+      for (uint j = 0; j < SHARE; ++j) {
+        const real sum = total[i][j] + pending[i][j];
+        pending[i][j] -= sum - total[i][j];
+        total[i][j] = sum;
       }
     }
     barrier(CLK_LOCAL_MEM_FENCE);
@@ -55,7 +55,7 @@ kernel __attribute__((reqd_work_group_size(SIDE * SIDE, 1, 1))) void matrix_prod
     for (uint j = 0; j < SHARE; ++j) {
       const size_t row = first_row + i * SIDE;
       const uint column = first_column + j * SIDE;
-      if (row < rows && column < columns) out[row * columns + column] = total[i][j] + slice[i][j];
+      if (row < rows && column < columns) out[row * columns + column] = total[i][j];
     }
   }
 }

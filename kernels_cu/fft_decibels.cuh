@@ -1,21 +1,16 @@
 #pragma once
 
-// Turns complex bins into 10·log10 |X|², one thread a bin. Memory bandwidth bounds it.
-
-#include <cfloat>
-
-#include "fft_precision.cuh"
-#include "thread_number.cuh"
+// 10·log10 |X|² of one bin, with |X|² held at or above the smallest normal number. It includes
+// nothing, since NVRTC compiles it into cuFFT's callbacks too.
 
 namespace gpugauge::cuda {
 
-template <class Real>
-__global__ void decibels(size_t count, const Pair<Real>* spectra, Real* levels) {
-  constexpr Real smallest_normal = sizeof(Real) == sizeof(float) ? FLT_MIN : DBL_MIN;
-  const size_t i = thread_number();
-  if (i >= count) return;
-  const Pair<Real> bin = spectra[i];
-  levels[i] = 10 * log10(fmax(bin.x * bin.x + bin.y * bin.y, smallest_normal));
+__device__ inline float decibels_of(float x, float y) {
+  return 3.01029996f * __log2f(fmaxf(x * x + y * y, 0x1p-126f));
+}
+
+__device__ inline double decibels_of(double x, double y) {
+  return 10 * log10(fmax(x * x + y * y, 0x1p-1022));
 }
 
 }  // namespace gpugauge::cuda

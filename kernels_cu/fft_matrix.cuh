@@ -4,8 +4,9 @@
 //
 // A block of 16 × 16 makes a tile of 64 × 64, each thread 4 × 4 of it, from slabs of 16 terms in
 // shared memory. All three matrices are row-major, and the weights' rows are padded to `pitch`, a
-// whole number of tiles. Sums are taken in slices, which keeps their rounding error near that of an
-// FFT. Reads of shared memory bound it: eight for sixteen multiply-adds.
+// whole number of tiles. Each slab's sum is added to the total with Kahan's compensation, which
+// keeps the error near an FFT's even on a constant row, whose roundings all go one way. Reads of
+// shared memory bound it: eight for sixteen multiply-adds.
 
 #include <cstddef>
 
@@ -15,7 +16,6 @@ constexpr unsigned side = 16;
 constexpr unsigned share = 4;
 constexpr unsigned tile = side * share;
 constexpr unsigned threads = side * side;
-constexpr unsigned slice_terms = 128;
 
 template <class Real>
 __global__ void __launch_bounds__(threads)
@@ -29,29 +29,32 @@ __global__ void __launch_bounds__(threads)
   const unsigned first_column = blockIdx.x % (pitch / tile) * tile + x;
 
   Real total[share][share] = {};
-  for (unsigned slice_start = 0; slice_start < terms; slice_start += slice_terms) {
-    Real slice[share][share] = {};
-    for (unsigned term = slice_start; term < min(terms, slice_start + slice_terms); term += side) {
-      for (unsigned i = 0; i < share; ++i) {
-        const size_t row = first_row + i * side;
-        in_slab[y + i * side][x] = row < rows && term + x < terms ? in[row * terms + term + x] : 0;
-        weight_slab[y][x + i * side] =
-            term + y < terms ? weights[(term + y) * pitch + first_column + i * side] : 0;
-      }
-      __syncthreads();
+  Real pending[share][share] = {};
+  for (unsigned term = 0; term < terms; term += side) {
+    for (unsigned i = 0; i < share; ++i) {
+      const size_t row = first_row + i * side;
+      in_slab[y + i * side][x] = row < rows && term + x < terms ? in[row * terms + term + x] : 0;
+      weight_slab[y][x + i * side] =
+          term + y < terms ? weights[(term + y) * pitch + first_column + i * side] : 0;
+    }
+    __syncthreads();
 #pragma unroll
-      for (unsigned k = 0; k < side; ++k) {
-        for (unsigned i = 0; i < share; ++i) {
-          for (unsigned j = 0; j < share; ++j) {
-            slice[i][j] += in_slab[y + i * side][k] * weight_slab[k][x + j * side];
-          }
+    for (unsigned k = 0; k < side; ++k) {
+      for (unsigned i = 0; i < share; ++i) {
+        for (unsigned j = 0; j < share; ++j) {
+          pending[i][j] += in_slab[y + i * side][k] * weight_slab[k][x + j * side];
         }
       }
-      __syncthreads();
     }
-    for (unsigned i = 0; i < share * share; ++i) {
-      total[i / share][i % share] += slice[i / share][i % share];
+    // What the total cannot hold stays pending.
+    for (unsigned i = 0; i < share; ++i) {
+      for (unsigned j = 0; j < share; ++j) {
+        const Real sum = total[i][j] + pending[i][j];
+        pending[i][j] -= sum - total[i][j];
+        total[i][j] = sum;
+      }
     }
+    __syncthreads();
   }
 
 #pragma unroll

@@ -6,8 +6,7 @@
 #include <limits>
 #include <stdexcept>
 
-#include "gpugauge/module.hpp"
-#include "workloads/fft.hpp"
+#include "common/fft_binding.hpp"
 
 namespace gpugauge::fft {
 namespace {
@@ -57,36 +56,96 @@ auto make_plan(const Transform& transform, Real* in, Real* out) {
 }
 
 template <class Real>
-Enqueue transform_into(const Transform& transform, const Buffer& in, const Buffer& out) {
+Prepared transform_in(const Transform& transform, const Buffer& in, const Buffer& out) {
   const auto plan = make_plan(transform, in.as<Real>(), out.as<Real>());
   if (plan == nullptr) throw std::runtime_error("FFTW has no plan for this problem");
   const std::shared_ptr<void> owner(plan, FFTW_FOR_REAL(destroy_plan));
-  return [plan, owner, in, out] { FFTW_FOR_REAL(execute)(plan); };
+  const auto execute = FFTW_FOR_REAL(execute);
+  return described(
+      [execute, plan, owner, in, out] { execute(plan); },
+      "FFTW " + name_of(transform) + ", threads: " + std::to_string(threads_for(transform)));
+}
+
+Prepared plan_fftw(Device& /*device*/, const Transform& transform, const Buffer& in,
+                   const Buffer& out) {
+  require_separate_columns(without_unit_axes(transform));
+  return (transform.is_f64 ? transform_in<double> : transform_in<float>)(transform, in, out);
 }
 
 template <class Real>
-Enqueue prepare_in(Device& device, const Transform& transform, const Buffer& in,
-                   const Buffer& out) {
-  if (transform.kind != Kind::power) return transform_into<Real>(transform, in, out);
-  const Buffer spectra = device.allocate(2 * out.size_bytes);
-  const Enqueue decibels = [spectra, out, threads = threads_for(transform)] {
-    const Real* bins = spectra.as<Real>();
-    Real* levels = out.as<Real>();
-#pragma omp parallel for num_threads(threads)
-    for (std::size_t i = 0; i < out.size_bytes / sizeof(Real); ++i) {
-      const Real power = bins[2 * i] * bins[2 * i] + bins[2 * i + 1] * bins[2 * i + 1];
-      levels[i] = 10 * std::log10(std::max(power, std::numeric_limits<Real>::min()));
-    }
-  };
-  return in_sequence({transform_into<Real>(transform, in, spectra), decibels});
+void take_decibels(const Transform& transform, const Buffer& spectra, const Buffer& out) {
+  const Real* bins = spectra.as<Real>();
+  Real* levels = out.as<Real>();
+  const std::size_t count = transform.batch * transform.bins();
+#pragma omp parallel for num_threads(threads_for(transform))
+  for (std::size_t i = 0; i < count; ++i) {
+    const Real power = bins[2 * i] * bins[2 * i] + bins[2 * i + 1] * bins[2 * i + 1];
+    levels[i] = 10 * std::log10(std::max(power, std::numeric_limits<Real>::min()));
+  }
 }
 
-Enqueue prepare(Device& device, const Params& params, Buffers buffers) {
-  const Transform transform = transform_of(params);
-  return (transform.is_f64 ? prepare_in<double> : prepare_in<float>)(device, transform,
-                                                                     buffers[input_buffer],
-                                                                     buffers[output_buffer]);
+template <class Real>
+void multiply_spectra(const convolve::Convolution& convolution, const Buffer& spectra,
+                      const Buffer& filter) {
+  constexpr std::size_t piece_reals = 4096;
+  const Transform& forward = convolution.forward;
+  const std::size_t row_reals = 2 * forward.bins();
+  const auto scale = static_cast<Real>(convolution.scale());
+  const Real* gains = filter.as<Real>();
+#pragma omp parallel for collapse(2) num_threads(threads_for(forward))
+  for (std::size_t row = 0; row < forward.batch; ++row) {
+    for (std::size_t first = 0; first < row_reals; first += piece_reals) {
+      Real* bins = spectra.as<Real>() + row * row_reals;
+      const std::size_t end = std::min(row_reals, first + piece_reals);
+      for (std::size_t i = first; i < end; i += 2) {
+        const Real real = bins[i] * gains[i] - bins[i + 1] * gains[i + 1];
+        bins[i + 1] = (bins[i] * gains[i + 1] + bins[i + 1] * gains[i]) * scale;
+        bins[i] = real * scale;
+      }
+    }
+  }
 }
+
+template <class Sample>
+void weigh_frames(const spectrogram::Spectrogram& problem, const Buffer& input,
+                  const Buffer& weights, const Buffer& output) {
+  const Transform transform = problem.transform();
+  const std::size_t frames = problem.frames();
+#pragma omp parallel for num_threads(threads_for(transform))
+  for (std::size_t row = 0; row < transform.batch; ++row) {
+    const Sample* frame =
+        input.as<Sample>() + row / frames * problem.samples + row % frames * problem.hop;
+    std::transform(frame, frame + problem.n, weights.as<float>(),
+                   output.as<float>() + row * problem.n, std::multiplies<float>());
+  }
+}
+
+/// The loops around a transform, for the pipelines of common/fft_binding.hpp.
+struct HostSteps {
+  using Device = gpugauge::Device;
+
+  static Enqueue decibels(Device& /*device*/, const Transform& transform, const Buffer& spectra,
+                          const Buffer& levels) {
+    return std::bind_front(transform.is_f64 ? take_decibels<double> : take_decibels<float>,
+                           transform, spectra, levels);
+  }
+  static Enqueue multiply(Device& /*device*/, const convolve::Convolution& convolution,
+                          const Buffer& spectra, const Buffer& filter) {
+    return std::bind_front(
+        convolution.forward.is_f64 ? multiply_spectra<double> : multiply_spectra<float>,
+        convolution, spectra, filter);
+  }
+  static Enqueue cut_frames(Device& /*device*/, const spectrogram::Spectrogram& problem,
+                            const Buffer& input, const Buffer& weights, const Buffer& frames) {
+    return std::bind_front(
+        problem.sample_type == types::i16 ? weigh_frames<std::int16_t> : weigh_frames<float>,
+        problem, input, weights, frames);
+  }
+  static Implementation implementation(std::string workload, std::string name, std::string summary,
+                                       const Prepare<Device>& prepare) {
+    return {std::move(workload), "cpu", std::move(name), std::move(summary), prepare};
+  }
+};
 
 /// "fftw-3.3.10-sse2-avx" without the name.
 std::string version() { return std::string(fftwf_version).substr(sizeof("fftw")); }
@@ -96,7 +155,7 @@ std::string version() { return std::string(fftwf_version).substr(sizeof("fftw"))
 
 GPUGAUGE_MODULE(registry) {
   using namespace gpugauge;
-  registry.add(Implementation{"fft", "cpu", "fftw", "FFTW on all cores, with a measured plan",
-                              fft::prepare});
+  fft::add_library<fft::HostSteps>(
+      registry, {"fftw", "FFTW on all cores, with a measured plan", fft::plan_fftw});
   registry.add(Library{"cpu", "fftw", fft::version});
 }

@@ -1,4 +1,5 @@
-set(implementations butterfly cub cublas cufft matrix matrix-tensor naive stockham thrust tuned vkfft)
+set(implementations butterfly cub cub-prefix cublas cufft cufft-fused matrix matrix-tensor naive
+                    stockham thrust tuned vkfft)
 
 if(NOT GPUGAUGE_HAVE_CUDA)
   gpugauge_builtin_module(cuda NEEDS CUDA CURE "install the CUDA Toolkit"
@@ -45,6 +46,13 @@ gpugauge_builtin_module(cuda/matrix-tensor SOURCES fft/matrix_tensor.cu LIBRARIE
                         CURE "install the CUDA Toolkit")
 gpugauge_builtin_module(cuda/cufft SOURCES fft/cufft.cpp LIBRARIES cuda-fft-binding CUDA::cufft
                         NEEDS CUFFT CURE "install the CUDA Toolkit's cuFFT")
+gpugauge_builtin_module(cuda/cufft-fused SOURCES fft/cufft_fused.cpp
+                        LIBRARIES cuda-fft-binding CUDA::cufft CUDA::nvrtc
+                        NEEDS CUFFT NVRTC CUFFT_CALLBACKS
+                        CURE "install cuFFT and NVRTC of CUDA 12.6 Update 2 or later")
+if(TARGET module-cuda-cufft-fused)
+  gpugauge_embed(module-cuda-cufft-fused ${KERNELS_CU}/fft_callbacks.cuh ${KERNELS_CU}/fft_decibels.cuh)
+endif()
 gpugauge_builtin_module(cuda/cublas SOURCES fft/cublas.cpp LIBRARIES cuda-fft-binding CUDA::cublas
                         NEEDS CUBLAS CURE "install the CUDA Toolkit's cuBLAS")
 gpugauge_builtin_module(cuda/vkfft SOURCES fft/vkfft.cpp

@@ -30,7 +30,7 @@ gpugauge_builtin_module(opencl/compiler SOURCES compiler.cpp LIBRARIES gpugauge:
 
 add_library(opencl-fft-binding STATIC fft/binding.cpp)
 target_link_libraries(opencl-fft-binding PUBLIC gpugauge::opencl backends-common)
-gpugauge_embed(opencl-fft-binding ${KERNELS_CL}/fft_precision.cl ${KERNELS_CL}/fft_decibels.cl)
+gpugauge_embed(opencl-fft-binding ${KERNELS_CL}/fft_precision.cl ${KERNELS_CL}/fft_steps.cl)
 gpugauge_builtin_module(opencl/textbook-fft SOURCES fft/textbook.cpp LIBRARIES opencl-fft-binding
                         CURE "install ocl-icd-libopencl1")
 gpugauge_embed(module-opencl-textbook-fft ${KERNELS_CL}/fft_butterfly.cl ${KERNELS_CL}/fft_matrix.cl)

@@ -4,7 +4,8 @@ import json
 
 from driving import FFT_KINDS, write_suite
 
-LIBRARIES = {"cufft", "cublas", "clfft", "vkfft", "thrust", "cub"}
+LIBRARIES = {"cufft", "cufft-fused", "cublas", "clfft", "vkfft", "thrust", "cub"}
+CARRIERS = {"cufft", "clfft"}
 MAPPED = ["gather", "gather_if", "scatter", "scatter_if"]
 PLAIN = ["copy", "copy_n", "swap_ranges", "uninitialized_copy", "uninitialized_copy_n"]
 
@@ -14,6 +15,8 @@ PROBLEMS = [
     ("fft", {"n": [9, 17, "6x10"], "batch": 2, "kind": ["r2c", "c2r", "c2c"]}),
     ("fft", {"n": 9, "batch": 65, "kind": "c2r"}),
     ("fft", {"n": 130, "batch": 1, "type": "f64"}),
+    ("convolve", {"n": [15, "6x10"], "batch": 5, "data": ["real", "complex"]}),
+    ("spectrogram", {"n": [15, 64], "hop": 7, "samples": 101, "channels": 3, "type": "i16"}),
     ("julia", {"size": 33, "iterations": 43}),
     ("hash-compare", {"n": [1, 257]}),
     ("hash-sort", {"n": [1, 4500], "duplicates": [0.3, 1]}),
@@ -29,16 +32,24 @@ LONG_FFTS = [
     {"n": [10007, "3^10", "2^16"], "batch": 1, "kind": ["r2c", "c2r"]},
     # With 48 KB of local memory, OpenCL exchanges this line by halves.
     {"n": 8192, "batch": 1, "kind": "c2c", "type": "f64"},
+    # Only stockham takes these.
+    {"n": 15, "batch": 3, "kind": ["r2c", "c2r"], "place": "in", "type": "f16"},
+    {"n": 30, "batch": 33, "kind": ["r2c", "c2c"], "layout": "columns", "type": "bf16"},
 ]
 
 
 def own_kernels(gpugauge, backend):
-    """Every implementation on the backend but the libraries, by workload."""
+    """Every implementation on the backend but the libraries, by workload.
+
+    In the pipelines our kernels also run around a library's transform, so one library stays.
+    """
+    left_out = {"convolve": LIBRARIES - CARRIERS, "spectrogram": LIBRARIES - CARRIERS}
     return {
         workload["name"]: [
             each["name"]
             for each in workload["implementations"]
-            if each["backend"] == backend and each["name"] not in LIBRARIES
+            if each["backend"] == backend
+            and each["name"] not in left_out.get(workload["name"], LIBRARIES)
         ]
         for workload in json.loads(gpugauge("list", "--json").stdout)["workloads"]
     }

@@ -58,6 +58,25 @@ def test_numpy_agrees_with_the_artifacts(gpugauge):
         assert_numpy_agrees(result, rows, output)
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ["n=1,30,37,6x5,3x4x2", "place=in", "kind=r2c,c2r,c2c,c2c-inverse"],
+        ["n=1,30,37", "layout=columns", ALL_KINDS],
+        ["n=30", "layout=columns", "place=in", "kind=c2c"],
+    ],
+    ids=["in place", "columns", "both"],
+)
+def test_artifacts_are_the_logical_arrays_in_every_layout(gpugauge, settings):
+    for result, rows, output in with_arrays(gpugauge, *settings, "batch=3", "type=f32,f64"):
+        assert len(rows) == 3
+        assert_numpy_agrees(result, rows, output)
+
+
+def test_the_batch_is_the_fastest_axis_of_one_dimension_only(gpugauge):
+    assert "one-dimensional" in gpugauge.refused("run", "fft", *sets("layout=columns", "n=4x4"))
+
+
 def test_an_artifact_read_back_as_input_gives_the_same_transform(gpugauge):
     for made, rows, _ in list(with_arrays(gpugauge, "n=40,6x5", "batch=3", ALL_KINDS)):
         kind, n = made["params"]["kind"], made["params"]["n"]
@@ -120,6 +139,14 @@ def test_the_textbook_forms_pass(gpugauge, kernel_device):
     assert statuses(results) == {"pass"}
 
 
+def test_the_matrix_form_keeps_its_limit_on_constant_rows(gpugauge, kernel_device):
+    """Their rounding errors all go one way."""
+    levels = np.random.default_rng(1).uniform(0.1, 10, (200, 1))
+    np.save(gpugauge.folder / "flat.npy", np.tile(levels, 128).astype(np.float32))
+    results = run(gpugauge, device=kernel_device, impl="matrix", more=["--input", "flat.npy"])
+    assert [(each["status"], each.get("warnings")) for each in results] == [("pass", None)]
+
+
 def test_the_textbook_forms_say_what_they_lack(gpugauge, kernel_device):
     where = {"device": kernel_device, "impl": "butterfly,matrix"}
     results = run(gpugauge, "n=131,8192,4x4", "batch=2", **where)
@@ -128,14 +155,51 @@ def test_the_textbook_forms_say_what_they_lack(gpugauge, kernel_device):
     assert all("1-D" in r["message"] for r in results if r["status"] != "pass")
 
 
-@pytest.mark.parametrize("impl", ["clfft", "vkfft"])
-def test_the_opencl_libraries_pass(gpugauge, kernel_device, impl):
+@pytest.fixture(params=["clfft", "vkfft"])
+def opencl_library(request, gpugauge, kernel_device):
     if not kernel_device.startswith("opencl"):
         pytest.skip("they are tested on CUDA below")
-    if not (gpugauge.build / "lib" / "gpugauge" / f"opencl-{impl}.so").exists():
-        pytest.skip(f"built without {impl}")
-    results = run(gpugauge, "n=64", "batch=65", "kind=c2r,c2c", device=kernel_device, impl=impl)
-    assert statuses(results) == {"pass"}
+    if not (gpugauge.build / "lib" / "gpugauge" / f"opencl-{request.param}.so").exists():
+        pytest.skip(f"built without {request.param}")
+    return {"device": kernel_device, "impl": request.param}
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [["kind=c2r,c2c"], ["kind=r2c", "place=in"], ["kind=c2c", "layout=columns"]],
+    ids=["rows", "in place", "columns"],
+)
+def test_the_opencl_libraries_pass(gpugauge, opencl_library, settings):
+    assert statuses(run(gpugauge, "n=64", "batch=65", *settings, **opencl_library)) == {"pass"}
+
+
+def test_a_silent_row_beside_a_loud_one_is_flagged_and_not_wrong(gpugauge, opencl_library):
+    rows = np.random.default_rng(1).standard_normal((65, 64)).astype(np.float32)
+    rows[1::3] = 0
+    np.save(gpugauge.folder / "rows.npy", rows)
+    (result,) = run(gpugauge, "place=in", more=["--input", "rows.npy"], **opencl_library)
+    assert result["status"] == "pass"
+    # Whether VkFFT pairs rows depends on the device.
+    flags = [each["kind"] for each in result.get("warnings", [])]
+    assert flags == ["quiet-rows"] or (flags == [] and result["impl"] == "vkfft")
+
+
+@pytest.mark.parametrize("impl", ["cufft", "vkfft"])
+def test_the_cuda_libraries_take_other_layouts(gpugauge, cuda_gpu, impl):
+    def outcome(*settings):
+        return statuses(run(gpugauge, *settings, "batch=129", device=cuda_gpu, impl=impl))
+
+    assert outcome("n=15,1000,6x9", "kind=r2c,c2r,c2c", "place=in") == {"pass"}
+    assert outcome("n=15,1000", "kind=c2c", "layout=columns", "place=in,out") == {"pass"}
+    assert outcome("n=16", "layout=columns", "place=in") == {"unsupported"}
+    assert outcome("n=1000", "type=f16") == {"unsupported"}
+
+
+def test_cufft_takes_halves_and_fuses_power(gpugauge, cuda_gpu):
+    settings = ["n=256,16x32", "batch=9", ALL_KINDS, "type=f16,bf16"]
+    assert statuses(run(gpugauge, *settings, device=cuda_gpu, impl="cufft")) == {"pass"}
+    settings = ["n=15,1000,65536", "batch=9", "kind=power", "type=f32,f64"]
+    assert statuses(run(gpugauge, *settings, device=cuda_gpu, impl="cufft-fused")) == {"pass"}
 
 
 @pytest.mark.parametrize("impl", ["cufft", "vkfft", "cublas", "matrix-tensor"])

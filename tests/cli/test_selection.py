@@ -16,7 +16,8 @@ def problems(gpugauge, *selection):
 
 def test_a_workload_alone_is_its_default_problem(gpugauge):
     name = "fft/n=2048,batch=512,kind=r2c,type=f32/cpu/fftw"
-    params = {"n": "2048", "batch": 512, "kind": "r2c", "type": "f32", "signal": "random"}
+    params = {"n": "2048", "batch": 512, "kind": "r2c", "type": "f32"}
+    params |= {"place": "out", "layout": "rows", "signal": "random"}
     (case,) = cases(gpugauge, *FFTW)
     assert (case["case"], case["params"], case["device"]) == (name, params, "cpu")
     assert gpugauge("list", *FFTW).stdout.split() == [name, "cpu"]

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 from driving import plugin, saved_report, sets
-from small_problems import in_process, own_kernels, own_kernels_suite
+from small_problems import PROBLEMS, in_process, own_kernels, own_kernels_suite
 
 pytestmark = [
     pytest.mark.skipif(shutil.which("oclgrind") is None, reason="Oclgrind is not installed"),
@@ -37,9 +37,7 @@ def complaints(gpugauge, *selection):
     return log.read_text() + re.sub(harmless, "", done.stderr)
 
 
-@pytest.mark.parametrize(
-    "workload", ["fft", "julia", "hash-compare", "hash-sort", "hash-tree", "copy", "settle"]
-)
+@pytest.mark.parametrize("workload", dict(PROBLEMS))
 def test_our_kernels_are_clean(gpugauge, workload):
     assert complaints(gpugauge, *own_kernels_suite(gpugauge, "opencl"), workload)[:4000] == ""
     results = saved_report(gpugauge)["results"]

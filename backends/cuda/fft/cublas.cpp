@@ -43,18 +43,22 @@ void multiply(Gemm gemm, cublasHandle_t handle, const fft::DftMatrix& dft, int r
   }
 }
 
-Enqueue plan_cublas(Device& device, const fft::Transform& transform, const Buffer& in,
-                    const Buffer& out) {
+Prepared plan_cublas(Device& device, const fft::Transform& transform, const Buffer& in,
+                     const Buffer& out) {
   if (transform.batch > INT_MAX) throw Unsupported("cuBLAS counts rows in 32 bits");
   const fft::DftMatrix dft = fft::upload_dft_matrix(device, transform);
   const std::shared_ptr<cublasContext> handle = open_cublas(device);
-  return [handle, dft, in, out, rows = static_cast<int>(transform.batch), f64 = transform.is_f64] {
+  const auto work = [handle, dft, in, out, rows = static_cast<int>(transform.batch),
+                     f64 = transform.is_f64] {
     if (f64) {
       multiply(cublasDgemm, handle.get(), dft, rows, in.as<double>(), out.as<double>());
     } else {
       multiply(cublasSgemm, handle.get(), dft, rows, in.as<float>(), out.as<float>());
     }
   };
+  return fft::described(
+      work, fmt::format("a matrix product in {} slices", blocks_for(dft.terms, fft::longest_slice)),
+      dft.weights.size_bytes);
 }
 
 /// A product whose tiles fill every multiprocessor equally. Its matrices are zeros, which draw the
@@ -99,8 +103,8 @@ std::string version() {
 
 GPUGAUGE_MODULE(registry) {
   using namespace gpugauge;
-  registry.add(cuda::fft_implementation("cublas", "the DFT as a matrix product, by cuBLAS",
-                                        cuda::plan_cublas));
+  registry.add(fft::plain_implementation<cuda::FftSteps>(
+      "cublas", "the DFT as a matrix product, by cuBLAS", cuda::plan_cublas));
   registry.add(cuda::product_probe(types::f64, CUDA_R_64F, CUBLAS_COMPUTE_64F, 1.0));
   registry.add(cuda::product_probe(types::f16, CUDA_R_16F, CUBLAS_COMPUTE_32F, 1.0F));
   // GeForce cards sum twice as fast in float16, whose 1 has these bits.

@@ -14,6 +14,7 @@ struct SplitOperand {
   Buffer scales;
   Enqueue split;
 
+  [[nodiscard]] std::size_t size_bytes() const { return chunks.size_bytes + scales.size_bytes; }
   [[nodiscard]] tensor::SplitLines lines() const {
     return {chunks.as<uint4>(), scales.as<float>()};
   }
@@ -30,8 +31,8 @@ SplitOperand plan_split(Device& device, const tensor::Lines& lines, std::size_t 
   return operand;
 }
 
-Enqueue plan_matrix_tensor(Device& device, const fft::Transform& transform, const Buffer& in,
-                           const Buffer& out) {
+Prepared plan_matrix_tensor(Device& device, const fft::Transform& transform, const Buffer& in,
+                            const Buffer& out) {
   if (transform.is_f64) throw Unsupported("its split operands reach float32 accuracy only");
   cudaFuncAttributes compiled{};
   GPUGAUGE_CUDA(cudaFuncGetAttributes(&compiled, tensor::product));
@@ -58,10 +59,12 @@ Enqueue plan_matrix_tensor(Device& device, const fft::Transform& transform, cons
   const Enqueue product =
       bind_kernel(device, tensor::product, {tiles, tensor::threads, tensor::shared_bytes},
                   rows.lines(), weights.lines(), out, transform.batch, dft.columns, slabs);
-  return [rows, weights, product] {
-    rows.split();
-    product();
-  };
+  return fft::described(
+      [rows, weights, product] {
+        rows.split();
+        product();
+      },
+      "split rows; one matrix product", rows.size_bytes() + weights.size_bytes());
 }
 
 }  // namespace
@@ -69,6 +72,6 @@ Enqueue plan_matrix_tensor(Device& device, const fft::Transform& transform, cons
 
 GPUGAUGE_MODULE(registry) {
   using namespace gpugauge::cuda;
-  registry.add(fft_implementation("matrix-tensor", "the product on tensor cores, operands split",
-                                  plan_matrix_tensor));
+  registry.add(gpugauge::fft::plain_implementation<FftSteps>(
+      "matrix-tensor", "the product on tensor cores, operands split", plan_matrix_tensor));
 }

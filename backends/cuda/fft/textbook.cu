@@ -10,8 +10,8 @@ namespace gpugauge::cuda {
 namespace {
 
 template <class Real>
-Enqueue butterfly_in(Device& device, const fft::Transform& transform, const Buffer& in,
-                     const Buffer& out) {
+Prepared butterfly_in(Device& device, const fft::Transform& transform, const Buffer& in,
+                      const Buffer& out) {
   const Buffer twiddles = fft::upload_butterfly_twiddles(device, transform);
   const int bits = std::countr_zero(transform.points());
   const std::size_t points = transform.batch * transform.points();
@@ -38,17 +38,18 @@ Enqueue butterfly_in(Device& device, const fft::Transform& transform, const Buff
   } else if (transform.kind == fft::Kind::c2r) {
     steps.push_back(bind_for_each(device, keep_real_parts<Real>, points, work, out));
   }
-  return in_sequence(std::move(steps));
+  return fft::described(in_sequence(steps), std::to_string(steps.size()) + " launches",
+                        twiddles.size_bytes + (transform.is_complex() ? 0 : work.size_bytes));
 }
 
-Enqueue plan_butterfly(Device& device, const fft::Transform& transform, const Buffer& in,
-                       const Buffer& out) {
+Prepared plan_butterfly(Device& device, const fft::Transform& transform, const Buffer& in,
+                        const Buffer& out) {
   return (transform.is_f64 ? butterfly_in<double> : butterfly_in<float>)(device, transform, in,
                                                                          out);
 }
 
-Enqueue plan_matrix(Device& device, const fft::Transform& transform, const Buffer& in,
-                    const Buffer& out) {
+Prepared plan_matrix(Device& device, const fft::Transform& transform, const Buffer& in,
+                     const Buffer& out) {
   const fft::DftMatrix dft = fft::upload_dft_matrix(device, transform);
   const Grid grid{blocks_for(transform.batch, matrix::tile) * (dft.pitch / matrix::tile),
                   matrix::threads};
@@ -56,7 +57,9 @@ Enqueue plan_matrix(Device& device, const fft::Transform& transform, const Buffe
     return bind_kernel(device, kernel, grid, in, dft.weights, out, transform.batch, dft.terms,
                        dft.columns, dft.pitch);
   };
-  return transform.is_f64 ? bind(matrix::product<double>) : bind(matrix::product<float>);
+  return fft::described(
+      transform.is_f64 ? bind(matrix::product<double>) : bind(matrix::product<float>),
+      "one matrix product", dft.weights.size_bytes);
 }
 
 }  // namespace
@@ -64,7 +67,8 @@ Enqueue plan_matrix(Device& device, const fft::Transform& transform, const Buffe
 
 GPUGAUGE_MODULE(registry) {
   using namespace gpugauge::cuda;
-  registry.add(fft_implementation("butterfly", "bit reversal, then one radix-2 launch a stage",
-                                  plan_butterfly));
-  registry.add(fft_implementation("matrix", "the DFT as a tiled matrix product", plan_matrix));
+  registry.add(gpugauge::fft::plain_implementation<FftSteps>(
+      "butterfly", "bit reversal, then one radix-2 launch a stage", plan_butterfly));
+  registry.add(gpugauge::fft::plain_implementation<FftSteps>(
+      "matrix", "the DFT as a tiled matrix product", plan_matrix));
 }

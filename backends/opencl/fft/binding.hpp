@@ -5,8 +5,21 @@
 
 namespace gpugauge::opencl {
 
-/// An `fft` implementation whose `power` is its `r2c`, followed by a decibel kernel.
-Implementation fft_implementation(std::string name, std::string summary, fft::Binder<Device> plan);
+/// The kernels around a transform, for the pipelines of common/fft_binding.hpp.
+struct FftSteps {
+  using Device = opencl::Device;
+
+  static Enqueue decibels(Device& device, const fft::Transform& transform, const Buffer& spectra,
+                          const Buffer& levels);
+  static Enqueue multiply(Device& device, const convolve::Convolution& convolution,
+                          const Buffer& spectra, const Buffer& filter);
+  static Enqueue repeat_filter(Device& device, const fft::Transform& transform,
+                               const Buffer& copies, const Buffer& filter);
+  static Enqueue cut_frames(Device& device, const spectrogram::Spectrogram& problem,
+                            const Buffer& input, const Buffer& weights, const Buffer& frames);
+  static Implementation implementation(std::string workload, std::string name, std::string summary,
+                                       const fft::Prepare<Device>& prepare);
+};
 
 /// Compiles `source` with `real` and `real2` in the transform's precision.
 cl::Program build_in_precision(Device& device, const fft::Transform& transform,

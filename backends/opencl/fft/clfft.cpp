@@ -11,16 +11,28 @@ namespace {
 
 void check(clfftStatus status, std::string_view call) {
   if (status == CLFFT_SUCCESS) return;
-  throw std::runtime_error(fmt::format("{} failed with clFFT status {}",
-                                       call.substr(0, call.find('(')), static_cast<int>(status)));
+  const std::string message = fmt::format("{} failed with clFFT status {}",
+                                          call.substr(0, call.find('(')), static_cast<int>(status));
+  switch (status) {
+    case CLFFT_MEM_OBJECT_ALLOCATION_FAILURE:
+    case CLFFT_OUT_OF_HOST_MEMORY:
+      throw OutOfMemory(message);
+    case CLFFT_BUILD_PROGRAM_FAILURE:
+    case CLFFT_INVALID_WORK_GROUP_SIZE:
+    case CLFFT_INVALID_WORK_ITEM_SIZE:
+      throw Unsupported("the driver rejects clFFT's kernel: " + message);
+    case CLFFT_NOTIMPLEMENTED:
+      throw Unsupported("clFFT lacks this transform: " + message);
+    default:
+      throw std::runtime_error(message);
+  }
 }
 
 void require_offered(const fft::Transform& transform) {
-  std::size_t rest = transform.points();
-  for (const std::size_t prime : {2, 3, 5, 7, 11, 13}) {
-    while (rest % prime == 0) rest /= prime;
+  fft::require_separate_columns(transform);
+  if (!fft::has_only_small_primes(transform)) {
+    throw Unsupported("clFFT takes no prime factor above 13");
   }
-  if (rest != 1) throw Unsupported("clFFT takes no prime factor above 13");
 }
 
 struct Plan {
@@ -52,7 +64,8 @@ void describe(clfftPlanHandle plan, const fft::Transform& transform) {
   const bool inverse = transform.is_inverse();
   GPUGAUGE_CLFFT(clfftSetPlanPrecision(plan, transform.is_f64 ? CLFFT_DOUBLE : CLFFT_SINGLE));
   GPUGAUGE_CLFFT(clfftSetLayout(plan, inverse ? spectrum : signal, inverse ? signal : spectrum));
-  GPUGAUGE_CLFFT(clfftSetResultLocation(plan, CLFFT_OUTOFPLACE));
+  GPUGAUGE_CLFFT(
+      clfftSetResultLocation(plan, transform.is_in_place ? CLFFT_INPLACE : CLFFT_OUTOFPLACE));
   GPUGAUGE_CLFFT(clfftSetPlanInStride(plan, rank, input_strides.data()));
   GPUGAUGE_CLFFT(clfftSetPlanOutStride(plan, rank, output_strides.data()));
   GPUGAUGE_CLFFT(clfftSetPlanDistance(plan, batch.input_stride, batch.output_stride));
@@ -60,8 +73,8 @@ void describe(clfftPlanHandle plan, const fft::Transform& transform) {
   GPUGAUGE_CLFFT(clfftSetPlanScale(plan, CLFFT_BACKWARD, 1));
 }
 
-Enqueue plan_clfft(Device& device, const fft::Transform& whole, const Buffer& in,
-                   const Buffer& out) {
+Prepared plan_clfft(Device& device, const fft::Transform& whole, const Buffer& in,
+                    const Buffer& out) {
   const fft::Transform transform = fft::without_unit_axes(whole);
   require_offered(transform);
   clfftSetupData setup{};
@@ -77,12 +90,13 @@ Enqueue plan_clfft(Device& device, const fft::Transform& whole, const Buffer& in
   const Buffer scratch = scratch_bytes == 0 ? Buffer{} : device.allocate(scratch_bytes);
 
   const clfftDirection direction = transform.is_inverse() ? CLFFT_BACKWARD : CLFFT_FORWARD;
-  return [plan, direction, queue, in, out, scratch]() mutable {
+  const auto work = [plan, direction, queue, in, out, scratch]() mutable {
     cl_mem from = memory(in);
     cl_mem to = memory(out);
     GPUGAUGE_CLFFT(clfftEnqueueTransform(plan->handle, direction, 1, &queue(), 0, nullptr, nullptr,
                                          &from, &to, memory(scratch)));
   };
+  return fft::described(work, "clFFT " + fft::name_of(transform), scratch_bytes);
 }
 
 std::string version() {
@@ -98,6 +112,6 @@ std::string version() {
 
 GPUGAUGE_MODULE(registry) {
   using namespace gpugauge;
-  registry.add(opencl::fft_implementation("clfft", "AMD's clFFT", opencl::plan_clfft));
+  fft::add_library<opencl::FftSteps>(registry, {"clfft", "AMD's clFFT", opencl::plan_clfft});
   registry.add(Library{"opencl", "clfft", opencl::version});
 }

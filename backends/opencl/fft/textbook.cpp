@@ -16,8 +16,8 @@ InputLayout input_layout(const fft::Transform& transform) {
   return transform.is_inverse() ? InputLayout::half_spectrum : InputLayout::real;
 }
 
-Enqueue plan_butterfly(Device& device, const fft::Transform& transform, const Buffer& in,
-                       const Buffer& out) {
+Prepared plan_butterfly(Device& device, const fft::Transform& transform, const Buffer& in,
+                        const Buffer& out) {
   const Buffer twiddles = fft::upload_butterfly_twiddles(device, transform);
   const cl::Program program = build_in_precision(device, transform, embedded::fft_butterfly_cl);
   const cl_uint bits = std::countr_zero(transform.points());
@@ -37,11 +37,12 @@ Enqueue plan_butterfly(Device& device, const fft::Transform& transform, const Bu
   } else if (transform.kind == fft::Kind::c2r) {
     steps.push_back(bind_for_each(device, program, "keep_real_parts", points, work, out));
   }
-  return in_sequence(std::move(steps));
+  return fft::described(in_sequence(steps), std::to_string(steps.size()) + " launches",
+                        twiddles.size_bytes + (transform.is_complex() ? 0 : work.size_bytes));
 }
 
-Enqueue plan_matrix(Device& device, const fft::Transform& transform, const Buffer& in,
-                    const Buffer& out) {
+Prepared plan_matrix(Device& device, const fft::Transform& transform, const Buffer& in,
+                     const Buffer& out) {
   // As in fft_matrix.cl.
   constexpr std::size_t tile = 64;
   constexpr std::size_t group = 256;
@@ -50,10 +51,12 @@ Enqueue plan_matrix(Device& device, const fft::Transform& transform, const Buffe
   }
   const fft::DftMatrix matrix = fft::upload_dft_matrix(device, transform);
   const std::size_t tiles = blocks_for(transform.batch, tile) * (matrix.pitch / tile);
-  return bind_kernel(device, build_in_precision(device, transform, embedded::fft_matrix_cl),
-                     "matrix_product", tiles * group, group, in, matrix.weights, out,
-                     cl_ulong{transform.batch}, static_cast<cl_uint>(matrix.terms),
-                     static_cast<cl_uint>(matrix.columns), static_cast<cl_uint>(matrix.pitch));
+  const Enqueue product =
+      bind_kernel(device, build_in_precision(device, transform, embedded::fft_matrix_cl),
+                  "matrix_product", tiles * group, group, in, matrix.weights, out,
+                  cl_ulong{transform.batch}, static_cast<cl_uint>(matrix.terms),
+                  static_cast<cl_uint>(matrix.columns), static_cast<cl_uint>(matrix.pitch));
+  return fft::described(product, "one matrix product", matrix.weights.size_bytes);
 }
 
 }  // namespace
@@ -61,7 +64,8 @@ Enqueue plan_matrix(Device& device, const fft::Transform& transform, const Buffe
 
 GPUGAUGE_MODULE(registry) {
   using namespace gpugauge::opencl;
-  registry.add(fft_implementation("butterfly", "bit reversal, then one radix-2 launch a stage",
-                                  plan_butterfly));
-  registry.add(fft_implementation("matrix", "the DFT as a tiled matrix product", plan_matrix));
+  registry.add(gpugauge::fft::plain_implementation<FftSteps>(
+      "butterfly", "bit reversal, then one radix-2 launch a stage", plan_butterfly));
+  registry.add(gpugauge::fft::plain_implementation<FftSteps>(
+      "matrix", "the DFT as a tiled matrix product", plan_matrix));
 }

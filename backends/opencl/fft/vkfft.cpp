@@ -6,28 +6,33 @@
 namespace gpugauge::opencl {
 namespace {
 
-struct BoundPlan {
+struct Handles {
   cl::Device device;
   cl::Context context;
   cl::CommandQueue queue;
   std::optional<fft::vkfft::Plan> plan;
 };
 
-Enqueue plan_vkfft(Device& device, const fft::Transform& transform, const Buffer& in,
-                   const Buffer& out) {
-  const auto bound = std::make_shared<BoundPlan>();
+fft::vkfft::BoundPlan bind_vkfft(Device& device, const fft::Transform& transform, const Buffer& in,
+                                 const Buffer& out, const fft::vkfft::Convolving& convolving) {
+  const auto bound = std::make_shared<Handles>();
   bound->device = device.device();
   bound->context = device.context();
   bound->queue = device.queue();
   VkFFTConfiguration configuration{};
   configuration.device = &bound->device();
   configuration.context = &bound->context();
-  bound->plan.emplace(configuration, transform, in, out);
-  return [bound] {
-    VkFFTLaunchParams launch{};
-    launch.commandQueue = &bound->queue();
-    bound->plan->enqueue(launch);
-  };
+  bound->plan.emplace(configuration, transform, in, out, convolving);
+  return {{bound, &*bound->plan}, [bound] {
+            VkFFTLaunchParams launch{};
+            launch.commandQueue = &bound->queue();
+            bound->plan->enqueue(launch);
+          }};
+}
+
+Prepared plan_vkfft(Device& device, const fft::Transform& transform, const Buffer& in,
+                    const Buffer& out) {
+  return bind_vkfft(device, transform, in, out, {}).prepared(fft::name_of(transform));
 }
 
 }  // namespace
@@ -35,7 +40,12 @@ Enqueue plan_vkfft(Device& device, const fft::Transform& transform, const Buffer
 
 GPUGAUGE_MODULE(registry) {
   using namespace gpugauge;
-  registry.add(
-      opencl::fft_implementation("vkfft", "VkFFT, with twiddle tables", opencl::plan_vkfft));
+  fft::add_library<opencl::FftSteps>(
+      registry,
+      {.name = "vkfft",
+       .summary = "VkFFT, with twiddle tables",
+       .plan = opencl::plan_vkfft,
+       .convolve =
+           fft::vkfft::prepare_convolve<opencl::FftSteps, opencl::plan_vkfft, opencl::bind_vkfft>});
   registry.add(Library{"opencl", "vkfft", fft::vkfft::version});
 }
