@@ -36,10 +36,15 @@ MailProg=/bin/true
 ReturnToService=2
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
 SlurmdParameters=config_overrides
+SelectType=select/cons_tres
+GresTypes=gpu
+NodeName=DEFAULT CPUs=16 RealMemory=65536 Gres=gpu:2
 NodeName=alpha NodeHostname=localhost NodeAddr={address} Port={ports[1]}
 NodeName=beta NodeHostname=localhost NodeAddr={address} Port={ports[2]}
 PartitionName=all Nodes=ALL Default=YES
 """
+# Any character device will do for a GPU that nothing opens.
+GRES = "Name=gpu File=/dev/null\nName=gpu File=/dev/zero\n"
 
 
 def free_ports(count):
@@ -76,10 +81,11 @@ class Cluster:
             assert time.monotonic() < deadline, (self.home / "log").read_text()[-4000:]
             time.sleep(0.3)
 
-    def run(self, gpugauge, flags, script, *args):
+    def run(self, gpugauge, flags, script, *args, **variables):
         """Waits for the job and those that it submits. Returns its id, and all jobs' states."""
-        command = ["sbatch", "--parsable", *flags, gpugauge.root / "examples/slurm" / script, *args]
-        env = {**self.env, "GPUGAUGE": str(gpugauge.program)}
+        sbatch = shutil.which("sbatch", path=PATH)
+        command = [sbatch, "--parsable", *flags, gpugauge.root / "examples/slurm" / script, *args]
+        env = {**self.env, "GPUGAUGE": str(gpugauge.program), **variables}
         job = int(subprocess.check_output(command, cwd=gpugauge.folder, env=env))
         self.wait_until(lambda: not self.ask("squeue", "--noheader"))
         jobs = self.ask("squeue", "--noheader", "--states=all", "--format=%A %T").splitlines()
@@ -103,6 +109,7 @@ def cluster():
             home=home, user=getpass.getuser(), address=address, ports=free_ports(3)
         )
         (home / "slurm.conf").write_text(text)
+        (home / "gres.conf").write_text(GRES)
         (home / "munge.key").touch(0o600)
         (home / "munge.key").write_bytes(os.urandom(128))
         home.chmod(0o711)  # munged insists that its socket can be reached
@@ -128,9 +135,22 @@ def test_the_same_suite_on_every_node(gpugauge, cluster):
         assert [(it["host"], it["status"]) for it in report["results"]] == [(node, "pass")]
 
 
+def script(path, text):
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return str(path)
+
+
 def test_a_sweep_as_a_job_array(gpugauge, cluster):
+    """Each task is given a whole node with two GPUs, and must use one."""
+    note = f'[ "$1" != run ] || echo "$CUDA_VISIBLE_DEVICES" >>gpus\nexec {gpugauge.program} "$@"'
+    noting = script(gpugauge.folder / "noting", note)
     sweep = [*SELECTION, "--set", "n=2^2..2^8"]
-    job, states = cluster.run(gpugauge, ["--array=1-3"], "sweep.sbatch", *sweep)
+    flags = ["--array=1-3", "--gpus=1", "--exclusive", "--account=optics"]
+    job, states = cluster.run(gpugauge, flags, "sweep.sbatch", *sweep, GPUGAUGE=noting)
+    assert (gpugauge.folder / "gpus").read_text().split() == ["0"] * 3
+    merges = ["--noheader", "--states=all", "--name=gpugauge-merge", "--format=%a"]
+    assert cluster.ask("squeue", *merges).split() == ["optics"]
     log = (gpugauge.folder / f"sweep-{job}.log").read_text()
     assert states == {"COMPLETED"}, log
     assert "The check passed: 7 of 7" in log
@@ -141,3 +161,17 @@ def test_a_sweep_as_a_job_array(gpugauge, cluster):
     assert sorted(it["case"] for it in merged["results"]) == sorted(
         it["case"] for it in whole["results"]
     )
+
+
+def test_a_refused_merge_job_costs_no_shard(gpugauge, cluster):
+    script(gpugauge.folder / "sbatch", "exit 1")
+    flags = ["--array=0-1", "--gpus=1"]
+    sweep = [*SELECTION, "--set", "n=4,8"]
+    job, states = cluster.run(
+        gpugauge, flags, "sweep.sbatch", *sweep, PATH=f"{gpugauge.folder}:{PATH}"
+    )
+    assert states == {"COMPLETED"}
+    assert (
+        f"gpugauge merge sweep-{job}/*.json" in (gpugauge.folder / f"sweep-{job}.log").read_text()
+    )
+    assert len(list(gpugauge.folder.glob(f"sweep-{job}/*.json"))) == 2
