@@ -1,5 +1,6 @@
 set(KERNELS_CU ${PROJECT_SOURCE_DIR}/kernels_cu)
 set(KERNELS_CL ${PROJECT_SOURCE_DIR}/kernels_cl)
+set(FFT_WORKLOADS fft convolve spectrogram)
 
 # Host code that CUDA and OpenCL share: tile sizes, the textbook FFTs' tables, VkFFT's plans.
 add_library(backends-common STATIC common/textbook_tables.cpp)
@@ -31,7 +32,8 @@ gpugauge_builtin_module(cpu/kernels JOINED
 # The Julia picture is defined down to each rounding.
 target_compile_options(module-cpu-kernels PRIVATE -ffp-contract=off)
 gpugauge_builtin_module(cpu/fftw SOURCES cpu/fftw.cpp CURE "install libfftw3-dev"
-                        LIBRARIES backends-common FFTW::all OpenMP::OpenMP_CXX)
+                        LIBRARIES backends-common FFTW::all OpenMP::OpenMP_CXX
+                        WORKLOADS ${FFT_WORKLOADS})
 
 add_subdirectory(cuda)
 add_subdirectory(opencl)

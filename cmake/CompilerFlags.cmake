@@ -6,6 +6,10 @@ list(JOIN gpugauge_host_flags "," gpugauge_nvcc_host_flags)
 # GCC takes the sources of a unity build for headers, and would warn of their private types.
 add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${gpugauge_host_flags};-Wpedantic;$<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>>"
                     "$<$<COMPILE_LANGUAGE:CUDA>:-Xcompiler=${gpugauge_nvcc_host_flags}>")
+if(CUDAToolkit_VERSION_MAJOR EQUAL 12)
+  # From 12.8 on, nvcc warns that CUDA 13 drops Pascal and Volta.
+  add_compile_options($<$<COMPILE_LANGUAGE:CUDA>:-Wno-deprecated-gpu-targets>)
+endif()
 
 set(GPUGAUGE_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
 if(GPUGAUGE_SANITIZE)

@@ -21,6 +21,8 @@ foreach(library fftw3f_omp fftw3_omp fftw3l_omp fftw3f fftw3 fftw3l)
   target_link_libraries(FFTW::all INTERFACE ${FFTW_${library}})
 endforeach()
 
+# A partial toolkit may lack these, and then costs only CUDA.
+set(GPUGAUGE_CUDA_HEADERS cub/version.cuh nvtx3/nvToolsExt.h)
 include(GpugaugeBackends)
 gpugauge_switches(CUFFT CUFFT_CALLBACKS CUBLAS NVRTC CLFFT VKFFT SNDFILE BOOST CHARTJS TESTS)
 

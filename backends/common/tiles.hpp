@@ -35,9 +35,10 @@ struct JuliaGrid {
   std::size_t rows;
 };
 
-constexpr JuliaGrid plan_julia(std::size_t size, std::size_t multiprocessors) {
+constexpr JuliaGrid plan_julia(std::size_t size, std::size_t multiprocessors,
+                               std::size_t threads = julia_threads) {
   constexpr std::size_t blocks_per_unit = 4;
-  const std::size_t columns = blocks_for(size, julia_threads);
+  const std::size_t columns = blocks_for(size, threads);
   // A small picture gets shorter blocks, so that there are some for every multiprocessor.
   return {columns, std::clamp(blocks_per_unit * multiprocessors / columns,
                               blocks_for(size, julia_thread_pixels), size)};

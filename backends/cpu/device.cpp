@@ -5,11 +5,11 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <fstream>
 
 #include "gpugauge/host.hpp"
 #include "gpugauge/module.hpp"
 #include "gpugauge/probe_sizes.hpp"
+#include "processor.hpp"
 
 namespace gpugauge::cpu {
 namespace {
@@ -20,18 +20,6 @@ constexpr std::size_t probe_steps = 1 << 18;
 /// Enough independent sums to fill two AVX-512 pipelines, and few enough for AVX2's registers.
 template <class Real>
 constexpr std::size_t probe_lanes = 384 / sizeof(Real);
-
-std::string model_name() {
-  std::ifstream cpuinfo("/proc/cpuinfo");
-  for (std::string line; std::getline(cpuinfo, line);) {
-    if (line.starts_with("model name")) return line.substr(line.find(':') + 2);
-  }
-  return "CPU";
-}
-
-std::uint64_t system_figure(int name) {
-  return static_cast<std::uint64_t>(std::max(sysconf(name), 0L));
-}
 
 void copy_on_all_cores(const std::byte* from, std::byte* to, std::size_t size_bytes) {
 #pragma omp parallel for if (size_bytes > copy_chunk_bytes)
@@ -80,16 +68,13 @@ class HostDevice : public Device {
   HostDevice() {
     const std::uint64_t memory_bytes = system_figure(_SC_PHYS_PAGES) * system_figure(_SC_PAGESIZE);
     const int threads = omp_get_max_threads();
-    const std::uint64_t cache_bytes =
-        system_figure(_SC_LEVEL3_CACHE_SIZE) +
-        static_cast<std::uint64_t>(threads) * system_figure(_SC_LEVEL2_CACHE_SIZE);
     info_ = {.id = "cpu",
              .type = DeviceType::cpu,
-             .name = model_name(),
+             .name = processor_name(),
              .driver = fmt::format("OpenMP, {} threads", threads),
              .memory_bytes = memory_bytes,
              .max_buffer_bytes = memory_bytes,
-             .cache_bytes = std::max<std::uint64_t>(cache_bytes, 16U << 20U),
+             .cache_bytes = processor_cache_bytes(threads),
              .needs_transfers = false};
   }
 

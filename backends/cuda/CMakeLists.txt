@@ -2,7 +2,8 @@ set(implementations butterfly cub cub-prefix cublas cufft cufft-fused matrix mat
                     stockham thrust tuned vkfft)
 
 if(NOT GPUGAUGE_HAVE_CUDA)
-  gpugauge_builtin_module(cuda NEEDS CUDA CURE "install the CUDA Toolkit"
+  gpugauge_builtin_module(cuda NEEDS CUDA
+                          CURE "install a CUDA Toolkit, 12.0 or later, that supports your g++"
                           IMPLEMENTATIONS ${implementations})
   return()
 endif()
@@ -16,6 +17,15 @@ target_link_libraries(gpugauge-cuda INTERFACE gpugauge::workloads CUDA::cudart_s
 
 gpugauge_builtin_module(cuda SOURCES device.cu discover.cpp LIBRARIES gpugauge::cuda
                         CURE "reinstall gpugauge" IMPLEMENTATIONS ${implementations})
+set(architectures ${CMAKE_CUDA_ARCHITECTURES})
+if(architectures MATCHES "^(native|all|all-major)$")
+  string(MAKE_C_IDENTIFIER ${architectures} keyword)
+  string(TOUPPER ${keyword} keyword)
+  set(architectures ${CMAKE_CUDA_ARCHITECTURES_${keyword}})
+endif()
+list(JOIN architectures " " architectures)
+set_source_files_properties(discover.cpp PROPERTIES
+                            COMPILE_DEFINITIONS GPUGAUGE_ARCHITECTURES="${architectures}")
 
 # Thrust and CUB bring a namespace cuda of their own, so they are compiled apart from our kernels.
 gpugauge_join_cuda(own_kernels copy.cu hash_compare.cu hash_sort.cu hash_tree.cu julia.cu settle.cu)
@@ -45,21 +55,26 @@ gpugauge_builtin_module(cuda/textbook-fft SOURCES fft/textbook.cu LIBRARIES cuda
 gpugauge_builtin_module(cuda/matrix-tensor SOURCES fft/matrix_tensor.cu LIBRARIES cuda-fft-binding
                         CURE "install the CUDA Toolkit")
 gpugauge_builtin_module(cuda/cufft SOURCES fft/cufft.cpp LIBRARIES cuda-fft-binding CUDA::cufft
-                        NEEDS CUFFT CURE "install the CUDA Toolkit's cuFFT")
+                        NEEDS CUFFT CURE "install the CUDA Toolkit's cuFFT"
+                        WORKLOADS ${FFT_WORKLOADS})
 gpugauge_builtin_module(cuda/cufft-fused SOURCES fft/cufft_fused.cpp
-                        LIBRARIES cuda-fft-binding CUDA::cufft CUDA::nvrtc
+                        LIBRARIES cuda-fft-binding CUDA::cufft cuda-nvrtc
                         NEEDS CUFFT NVRTC CUFFT_CALLBACKS
-                        CURE "install cuFFT and NVRTC of CUDA 12.6 Update 2 or later")
+                        CURE "install cuFFT and NVRTC of CUDA 12.6 Update 2 or later"
+                        WORKLOADS ${FFT_WORKLOADS})
 if(TARGET module-cuda-cufft-fused)
   gpugauge_embed(module-cuda-cufft-fused ${KERNELS_CU}/fft_callbacks.cuh ${KERNELS_CU}/fft_decibels.cuh)
 endif()
 gpugauge_builtin_module(cuda/cublas SOURCES fft/cublas.cpp LIBRARIES cuda-fft-binding CUDA::cublas
-                        NEEDS CUBLAS CURE "install the CUDA Toolkit's cuBLAS")
+                        NEEDS CUBLAS CURE "install the CUDA Toolkit's cuBLAS"
+                        WORKLOADS fft)
 gpugauge_builtin_module(cuda/vkfft SOURCES fft/vkfft.cpp
                         LIBRARIES cuda-fft-binding CUDA::nvrtc CUDA::cuda_driver NEEDS VKFFT NVRTC
-                        CURE "install libvkfft-dev, the CUDA Toolkit's NVRTC and an NVIDIA driver")
+                        CURE "install libvkfft-dev, the CUDA Toolkit's NVRTC and an NVIDIA driver"
+                        WORKLOADS ${FFT_WORKLOADS})
 use_vkfft(module-cuda-vkfft 1)
 
 gpugauge_builtin_module(cuda/stockham SOURCES fft/stockham.cpp
                         LIBRARIES gpugauge::cuda backends-common stockham CUDA::nvrtc
-                        NEEDS NVRTC CURE "install the CUDA Toolkit's NVRTC")
+                        NEEDS NVRTC CURE "install the CUDA Toolkit's NVRTC"
+                        WORKLOADS ${FFT_WORKLOADS})

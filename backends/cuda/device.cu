@@ -25,7 +25,8 @@ std::shared_ptr<CUevent_st> make_event() {
 
 class Gpu : public Device {
  public:
-  Gpu(int ordinal, std::string driver) : ordinal_(ordinal), driver_(std::move(driver)) {
+  Gpu(int ordinal, std::string driver, std::string kernel_code)
+      : ordinal_(ordinal), driver_(std::move(driver)), kernel_code_(std::move(kernel_code)) {
     GPUGAUGE_CUDA(cudaGetDeviceProperties(&properties_, ordinal));
   }
 
@@ -41,7 +42,9 @@ class Gpu : public Device {
             .max_buffer_bytes = properties_.totalGlobalMem,
             .cache_bytes = static_cast<std::uint64_t>(properties_.l2CacheSize),
             .uuid = std::bit_cast<std::array<unsigned char, 16>>(properties_.uuid),
-            .has_tensor_cores = properties_.major >= 7};
+            .has_tensor_cores = properties_.major >= 7,
+            .shares_host_memory = properties_.integrated != 0,
+            .kernel_code = kernel_code_};
   }
 
   void activate() override {
@@ -217,6 +220,7 @@ class Gpu : public Device {
 
   int ordinal_;
   std::string driver_;
+  std::string kernel_code_;
   cudaDeviceProp properties_{};
   int clock_khz_ = 0;
   std::shared_ptr<CUstream_st> stream_;
@@ -230,8 +234,17 @@ class Gpu : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> make_device(int ordinal, const std::string& driver) {
-  return std::make_unique<Gpu>(ordinal, driver);
+std::unique_ptr<Device> make_device(int ordinal, const std::string& driver,
+                                    const std::string& kernel_code) {
+  return std::make_unique<Gpu>(ordinal, driver, kernel_code);
+}
+
+bool has_kernels_for(int ordinal) {
+  cudaFuncAttributes attributes{};
+  const bool has_them = cudaSetDevice(ordinal) == cudaSuccess &&
+                        cudaFuncGetAttributes(&attributes, tools::empty) == cudaSuccess;
+  static_cast<void>(cudaGetLastError());  // clears it
+  return has_them;
 }
 
 }  // namespace gpugauge::cuda

@@ -3,6 +3,7 @@
 #include <fstream>
 
 #include "device.hpp"
+#include "kernel_code.hpp"
 
 namespace gpugauge::cuda {
 namespace {
@@ -36,6 +37,15 @@ Unavailable explain(cudaError_t status) {
   return {"cuda", cudaGetErrorString(status), "check nvidia-smi and CUDA_VISIBLE_DEVICES"};
 }
 
+Unavailable without_code(int ordinal, const cudaDeviceProp& card) {
+  return {
+      "cuda",
+      fmt::format("cuda:{} ({}) has compute capability {}.{}, and this build has code for {}",
+                  ordinal, card.name, card.major, card.minor, GPUGAUGE_ARCHITECTURES),
+      fmt::format("build with -DCMAKE_CUDA_ARCHITECTURES={}{}{}", card.major, card.minor,
+                  card.major * 10 + card.minor < 75 ? " and CUDA 12, since 13 starts at 7.5" : "")};
+}
+
 Discovery discover() {
   Discovery discovery;
   int count = 0;
@@ -44,7 +54,15 @@ Discovery discover() {
     return discovery;
   }
   for (int ordinal = 0; ordinal < count; ++ordinal) {
-    discovery.devices.push_back(make_device(ordinal, driver_version()));
+    cudaDeviceProp card{};
+    GPUGAUGE_CUDA(cudaGetDeviceProperties(&card, ordinal));
+    const std::string code = kernel_code_for(card.major * 10 + card.minor, GPUGAUGE_ARCHITECTURES);
+    // Flags of the user's own may have added code, so the driver has the last word.
+    if (code.empty() && !has_kernels_for(ordinal)) {
+      discovery.unavailable.push_back(without_code(ordinal, card));
+    } else {
+      discovery.devices.push_back(make_device(ordinal, driver_version(), code));
+    }
   }
   return discovery;
 }

@@ -57,16 +57,6 @@ std::vector<fs::path> toolkit_includes() {
   return {folder, folder / "cccl"};
 }
 
-/// The newest architecture that NVRTC knows and the card can run.
-int known_architecture(int architecture) {
-  int count = 0;
-  check(nvrtcGetNumSupportedArchs(&count));
-  std::vector<int> known(static_cast<std::size_t>(count));
-  check(nvrtcGetSupportedArchs(known.data()));
-  std::erase_if(known, [=](int each) { return each > architecture; });
-  return known.empty() ? architecture : std::ranges::max(known);
-}
-
 std::vector<std::string> options_for(const KernelSource& source, const std::string& target) {
   std::vector<std::string> options = source.options;
   const auto unless_given = [&](const char* brief, const char* full, const std::string& value) {
@@ -139,6 +129,15 @@ class Program {
 };
 
 }  // namespace
+
+int known_architecture(int architecture) {
+  int count = 0;
+  check(nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> known(static_cast<std::size_t>(count));
+  check(nvrtcGetSupportedArchs(known.data()));
+  std::erase_if(known, [=](int each) { return each > architecture; });
+  return known.empty() ? architecture : std::ranges::max(known);
+}
 
 KernelImage compile_file(const KernelSource& source, int architecture) {
   const int known = known_architecture(architecture);

@@ -18,4 +18,7 @@ struct KernelImage {
 /// with the compiler's log.
 KernelImage compile_file(const KernelSource& source, int architecture);
 
+/// The newest architecture that NVRTC knows and the card can run.
+int known_architecture(int architecture);
+
 }  // namespace gpugauge::cuda

@@ -35,14 +35,17 @@ gpugauge_builtin_module(opencl/textbook-fft SOURCES fft/textbook.cpp LIBRARIES o
                         CURE "install ocl-icd-libopencl1")
 gpugauge_embed(module-opencl-textbook-fft ${KERNELS_CL}/fft_butterfly.cl ${KERNELS_CL}/fft_matrix.cl)
 gpugauge_builtin_module(opencl/clfft SOURCES fft/clfft.cpp NEEDS CLFFT CURE "install libclfft-dev"
-                        LIBRARIES opencl-fft-binding ${CLFFT_LIBRARY})
+                        LIBRARIES opencl-fft-binding ${CLFFT_LIBRARY}
+                        WORKLOADS ${FFT_WORKLOADS})
 if(TARGET module-opencl-clfft)
   target_include_directories(module-opencl-clfft SYSTEM PRIVATE ${CLFFT_INCLUDE_DIR})
 endif()
 gpugauge_builtin_module(opencl/vkfft SOURCES fft/vkfft.cpp LIBRARIES opencl-fft-binding
-                        NEEDS VKFFT CURE "install libvkfft-dev")
+                        NEEDS VKFFT CURE "install libvkfft-dev"
+                        WORKLOADS ${FFT_WORKLOADS})
 use_vkfft(module-opencl-vkfft 3)
 
 gpugauge_builtin_module(opencl/stockham SOURCES fft/stockham.cpp
                         LIBRARIES gpugauge::opencl backends-common stockham
-                        CURE "install ocl-icd-libopencl1")
+                        CURE "install ocl-icd-libopencl1"
+                        WORKLOADS ${FFT_WORKLOADS})

@@ -37,7 +37,7 @@ Enqueue bind_mapped(const Program& program, const char* kernel, std::size_t item
                     const Task& task, Buffers buffers, const More&... more) {
   // The map stands in for a stencil that is not read.
   return program.bind_groups(
-      kernel, blocks_for(task.n, items_each * plan::block_threads), buffers[values_buffer],
+      kernel, blocks_for(task.n, items_each * program.group()), buffers[values_buffer],
       buffers[map_buffer], buffers[has_stencil(task.op) ? stencil_buffer : map_buffer],
       static_cast<cl_uint>(task.predicate), cl_ulong{task.n}, buffers[output_buffer], more...);
 }
@@ -65,12 +65,19 @@ Enqueue scatter_through_bins(const Device& device, const Program& program, const
   return in_sequence(std::move(steps));
 }
 
+/// ROCm reports the 16 KB of level 1, on cards whose level 2 has megabytes.
+std::size_t least_cache_bytes(const Device& device) {
+  const std::size_t floor_bytes = device.describe().type == DeviceType::gpu ? 2U << 20U : 0;
+  return std::max<std::size_t>(device.device().getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>(),
+                               floor_bytes);
+}
+
 Enqueue gather_or_scatter(Device& device, const Task& task, Buffers buffers) {
   const Program program = build_mapped(device, task);
-  if (is_scatter(task.op)) {
+  // Partitioning takes a work-item for each of 256 bins.
+  if (is_scatter(task.op) && program.group() == plan::block_threads) {
     const auto binned =
-        plan::plan_scatter(device, task.n, task.element_bytes(),
-                           device.device().getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>());
+        plan::plan_scatter(device, task.n, task.element_bytes(), least_cache_bytes(device));
     if (binned) return scatter_through_bins(device, program, task, buffers, *binned);
   }
   return bind_mapped(program, is_scatter(task.op) ? "scatter" : "gather", plan::mapped_items, task,

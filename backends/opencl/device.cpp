@@ -15,8 +15,6 @@
 namespace gpugauge::opencl {
 namespace {
 
-/// NVIDIA's driver reports 4 MB of cache on a card that has 50.
-constexpr std::uint64_t least_gpu_cache_bytes = std::uint64_t{128} << 20U;
 constexpr std::size_t most_kept_programs = 16;
 constexpr std::size_t probe_chains = 4;
 constexpr std::size_t probe_steps = 4096;
@@ -25,43 +23,10 @@ cl::Buffer retained(const Buffer& buffer) {
   return cl::Buffer(memory(buffer), /*retainObject=*/true);
 }
 
-bool has_extension(const cl::Device& device, std::string_view name) {
-  return device.getInfo<CL_DEVICE_EXTENSIONS>().find(name) != std::string::npos;
-}
-
-std::optional<std::array<unsigned char, 16>> uuid_of(const cl::Device& device) {
-  if (!is_gpu(device) || !has_extension(device, "cl_khr_device_uuid")) return std::nullopt;
-  std::array<unsigned char, 16> uuid{};
-  device.getInfo(CL_DEVICE_UUID_KHR, &uuid);
-  return uuid;
-}
-
-/// NVIDIA's compiler takes inline PTX, which reaches them.
-bool has_tensor_cores(const cl::Device& device) {
-  return has_extension(device, "cl_nv_device_attribute_query") &&
-         device.getInfo<CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV>() >= 7;
-}
-
-DeviceInfo info_of(const cl::Device& device, const std::string& id) {
-  const std::uint64_t cache_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_CACHE_SIZE>();
-  return {
-      .id = id,
-      .type = is_gpu(device) ? DeviceType::gpu : DeviceType::cpu,
-      .name = device.getInfo<CL_DEVICE_NAME>(),
-      .driver = device.getInfo<CL_DRIVER_VERSION>(),
-      .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-      .max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-      .cache_bytes = is_gpu(device) ? std::max(cache_bytes, least_gpu_cache_bytes) : cache_bytes,
-      .uuid = uuid_of(device),
-      .has_tensor_cores = has_tensor_cores(device)};
-}
-
 class QueueDevice : public Device {
  public:
-  QueueDevice(const cl::Device& device, const std::string& id)
-      : device_(device),
-        info_(info_of(device, id)),
-        units_(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()) {}
+  QueueDevice(const cl::Device& device, const DeviceInfo& info)
+      : device_(device), info_(info), units_(device.getInfo<CL_DEVICE_MAX_COMPUTE_UNITS>()) {}
 
   [[nodiscard]] const cl::Device& device() const override { return device_; }
   [[nodiscard]] const cl::Context& context() const override { return context_; }
@@ -84,6 +49,7 @@ class QueueDevice : public Device {
     try {
       program.build(device_, ("-cl-std=CL1.2 " + options).c_str());
     } catch (const cl::BuildError& error) {
+      if (error.err() == CL_OUT_OF_HOST_MEMORY) throw;
       throw std::runtime_error(fmt::format("clBuildProgram failed with {}: {}",
                                            status_text(error.err()),
                                            program.getBuildInfo<CL_PROGRAM_BUILD_LOG>(device_)));
@@ -121,8 +87,14 @@ class QueueDevice : public Device {
     if (info_.type == DeviceType::cpu) return allocate_pages(size_bytes);
     return with_status([&] {
       const cl::Buffer buffer(context_, CL_MEM_ALLOC_HOST_PTR, size_bytes);
-      void* mapped =
-          queue_.enqueueMapBuffer(buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0, size_bytes);
+      cl_int status = CL_SUCCESS;
+      void* mapped = clEnqueueMapBuffer(queue_(), buffer(), CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION,
+                                        0, size_bytes, 0, nullptr, nullptr, &status);
+      if (status == CL_MAP_FAILURE) {
+        throw OutOfMemory(
+            fmt::format("page-locking {} bytes failed with {}", size_bytes, status_text(status)));
+      }
+      if (status != CL_SUCCESS) throw cl::Error(status, "clEnqueueMapBuffer");
       // A deleter cannot report; a broken queue fails the next checked call.
       return std::shared_ptr<std::byte>(
           static_cast<std::byte*>(mapped), [queue = queue_, kept = buffer](std::byte* start) {
@@ -280,8 +252,8 @@ class QueueDevice : public Device {
 
 }  // namespace
 
-std::unique_ptr<Device> make_device(const cl::Device& device, const std::string& id) {
-  return std::make_unique<QueueDevice>(device, id);
+std::unique_ptr<Device> make_device(const cl::Device& device, const DeviceInfo& info) {
+  return std::make_unique<QueueDevice>(device, info);
 }
 
 }  // namespace gpugauge::opencl

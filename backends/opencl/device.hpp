@@ -1,16 +1,15 @@
 #pragma once
 
 #include <memory>
-#include <string>
 
 #include "gpugauge/opencl.hpp"
 
 namespace gpugauge::opencl {
 
-std::unique_ptr<Device> make_device(const cl::Device& device, const std::string& id);
+std::unique_ptr<Device> make_device(const cl::Device& device, const DeviceInfo& info);
 
-inline bool is_gpu(const cl::Device& device) {
-  return (device.getInfo<CL_DEVICE_TYPE>() & CL_DEVICE_TYPE_CPU) == 0;
+inline bool has_extension(const cl::Device& device, std::string_view name) {
+  return device.getInfo<CL_DEVICE_EXTENSIONS>().find(name) != std::string::npos;
 }
 
 }  // namespace gpugauge::opencl

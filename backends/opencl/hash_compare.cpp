@@ -30,9 +30,10 @@ Enqueue hash_compare_naive(Device& device, const Params& params, Buffers buffers
 Enqueue hash_compare_tuned(Device& device, const Params& params, Buffers buffers) {
   using namespace hash_compare;
   const cl_ulong n = params.count("n");
-  return build_hash_compare(device).bind_groups(
-      "hash_and_compare", blocks_for(n, plan::block_threads - 1), buffers[text_buffer],
-      buffers[offsets_buffer], n, buffers[digests_buffer], buffers[relations_buffer]);
+  const Program program = build_hash_compare(device);
+  return program.bind_groups("hash_and_compare", blocks_for(n, program.group() - 1),
+                             buffers[text_buffer], buffers[offsets_buffer], n,
+                             buffers[digests_buffer], buffers[relations_buffer]);
 }
 
 }  // namespace gpugauge::opencl

@@ -13,6 +13,9 @@ namespace {
 
 Program build_hash_sort(Device& device) {
   static_assert(1U << plan::slot_bits == 8 * plan::block_threads, "start_slots scans a uint8");
+  if (group_of_up_to(device, plan::block_threads) < plan::block_threads) {
+    throw Unsupported("the device has no work-groups of " + std::to_string(plan::block_threads));
+  }
   return {device,
           {embedded::digest_cl, embedded::partition_cl, embedded::merge_sort_cl,
            embedded::bucket_sort_cl},

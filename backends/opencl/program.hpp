@@ -1,7 +1,6 @@
 #pragma once
 
-#include <fmt/core.h>
-
+#include <bit>
 #include <initializer_list>
 #include <string>
 #include <string_view>
@@ -20,22 +19,27 @@ struct Define {
   std::string option;
 };
 
+/// `wanted` work-items, or fewer on a device that has no work-groups of that size.
+inline std::uint32_t group_of_up_to(const Device& device, std::uint32_t wanted) {
+  const std::size_t most = std::bit_floor(device.device().getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>());
+  return static_cast<std::uint32_t>(std::min<std::size_t>(wanted, most));
+}
+
 /// Kernel files compiled as one. No size is among the macros, so one compilation serves them all.
 class Program {
  public:
-  /// Defines GROUP too. Throws Unsupported where the device has no work-groups of that size.
+  /// Defines GROUP too.
   Program(Device& device, std::initializer_list<std::string_view> sources,
           std::initializer_list<Define> defines)
-      : device_(&device) {
-    if (device.device().getInfo<CL_DEVICE_MAX_WORK_GROUP_SIZE>() < plan::block_threads) {
-      throw Unsupported(fmt::format("the device has no work-groups of {}", plan::block_threads));
-    }
+      : device_(&device), group_(group_of_up_to(device, plan::block_threads)) {
     std::string source;
     for (const std::string_view part : sources) source += part;
-    std::string options = Define("GROUP", plan::block_threads).option;
+    std::string options = Define("GROUP", group_).option;
     for (const Define& define : defines) options += define.option;
     program_ = device.build(source, options);
   }
+
+  [[nodiscard]] std::size_t group() const { return group_; }
 
   template <class... Arguments>
   [[nodiscard]] Enqueue bind(const char* kernel, const cl::NDRange& global,
@@ -47,18 +51,19 @@ class Program {
   template <class... Arguments>
   [[nodiscard]] Enqueue bind_groups(const char* kernel, std::size_t groups,
                                     const Arguments&... arguments) const {
-    return bind(kernel, groups * plan::block_threads, plan::block_threads, arguments...);
+    return bind(kernel, groups * group(), group(), arguments...);
   }
 
   /// A launch of at least this many items.
   template <class... Arguments>
   [[nodiscard]] Enqueue bind_items(const char* kernel, std::size_t items,
                                    const Arguments&... arguments) const {
-    return bind_groups(kernel, blocks_for(items, plan::block_threads), arguments...);
+    return bind_groups(kernel, blocks_for(items, group_), arguments...);
   }
 
  private:
   const Device* device_;
+  std::uint32_t group_;
   cl::Program program_;
 };
 

@@ -164,6 +164,34 @@ std::vector<SelectedCase> select_cases(const Catalog& catalog, const Survey& sur
   return cases;
 }
 
+std::vector<Unavailable> missed_by(const Catalog& catalog, const Survey& survey,
+                                   const SelectedProblems& selected, const Selection& selection) {
+  std::vector<std::string> backends;
+  for (const std::string& id : comma_separated(selection.devices)) {
+    backends.push_back(id.substr(0, id.find(':')));
+  }
+  const std::vector<std::string> impls = comma_separated(selection.impls);
+  std::vector<Unavailable> missed = survey.unavailable;
+  std::erase_if(missed, [&](const Unavailable& missing) {
+    const std::vector<std::string> parts = split(missing.what, '/');
+    const std::string& backend = parts.front();
+    if (!allows(backends, backend) && !(contains(backends, "gpu") && backend != "cpu")) return true;
+    std::vector<std::string> workloads;
+    if (catalog.workloads_of_absent_part.contains(missing.what)) {
+      // A backend with no device has its own entry, which says enough.
+      if (std::ranges::count(survey.devices, backend, &DeviceRecord::backend) == 0) return true;
+      workloads = catalog.workloads_of_absent_part.at(missing.what);
+    }
+    return std::ranges::none_of(selected.entries, [&](const SuiteEntry& entry) {
+      return allows(entry.backends, backend) &&
+             (workloads.empty() ||
+              (contains(workloads, entry.workload) && allows(impls, parts.back()) &&
+               allows(entry.impls, parts.back())));
+    });
+  });
+  return missed;
+}
+
 std::string selection_hash(const SelectedProblems& selected, const Selection& selection) {
   std::string text = fmt::format("{};{}", fmt::join(comma_separated(selection.impls), ","),
                                  selection.filter.value_or(""));

@@ -19,6 +19,10 @@ std::vector<SelectedCase> select_cases(const Catalog& catalog, const Survey& sur
                                        const SelectedProblems& selected, const Selection& selection,
                                        const std::optional<Shard>& shard);
 
+/// Of what is unavailable, that which the selection would have used.
+std::vector<Unavailable> missed_by(const Catalog& catalog, const Survey& survey,
+                                   const SelectedProblems& selected, const Selection& selection);
+
 /// What `Settings::selection` holds. It is the same on every machine.
 std::string selection_hash(const SelectedProblems& selected, const Selection& selection);
 

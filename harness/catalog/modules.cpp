@@ -59,6 +59,11 @@ void load_built_in(Catalog& catalog, const std::vector<std::string>& only_backen
     }
     if (missing.why.empty()) continue;
     catalog.unavailable.push_back(missing);
+    if (is_part_of_backend) {
+      std::vector<std::string> workloads = split(entry.text_or("workloads"), ',');
+      std::erase(workloads, "");
+      catalog.workloads_of_absent_part[missing.what] = workloads;
+    }
     for (std::string& name : split(entry.at("implementations").text(), ',')) {
       if (!name.empty()) catalog.absent_implementations.push_back(std::move(name));
     }

@@ -15,6 +15,8 @@ struct Catalog {
   std::vector<Unavailable> broken;
   /// The implementations of the backends among them.
   std::vector<std::string> absent_implementations;
+  /// The workloads of each part of a backend among them. Empty stands for any.
+  std::map<std::string, std::vector<std::string>> workloads_of_absent_part;
   /// The user's code that was loaded.
   std::vector<PluginFile> plugin_files;
   /// The workloads that each plug-in declares or joins.

@@ -127,7 +127,9 @@ int run(const RunFlags& flags, const Tool& tool) {
     print_table(live.take_report());
     throw;
   }
-  const Report report = live.take_report();
+  Report report = live.take_report();
+  // The file keeps the whole list, from which `check --require` explains an absence.
+  report.unavailable = missed_by(catalog, survey, problems, selection);
   print_table(report);
   if (!report.complete && report.results.empty()) {
     tell("Interrupted before the first result.");

@@ -54,6 +54,18 @@ def test_a_module_that_does_not_load_costs_only_itself(gpugauge, modules):
     assert "cpu/fftw" in [each["what"] for each in report["unavailable"]]
 
 
+def test_run_lists_only_what_the_selection_would_have_used(gpugauge, modules):
+    (modules / "cpu-fftw.so").unlink()
+
+    def said(*selection):
+        return gpugauge("run", *selection, "--no-timing", "--out", "report.json").stdout
+
+    both = ["fft", "settle", *sets("n=8"), "--device", "cpu"]
+    assert "cpu/fftw: " in said(*both)
+    assert "Not available" not in said(*both, "--impl", "openmp")
+    assert "Not available" not in said("settle", *sets("n=8"), "--device", "cpu")
+
+
 def test_a_workload_whose_module_is_gone_is_not_merely_unknown(gpugauge, modules):
     (modules / "fft.so").unlink()
     refusal = gpugauge.refused("run", "fft")

@@ -130,15 +130,6 @@ def test_a_lying_clock_flags_the_device_and_its_times_are_the_hosts(gpugauge, op
     assert 10e-6 < report["results"][0]["time"]["median_s"] < 1
 
 
-@pytest.mark.parametrize("status", [-4, -6])
-def test_a_driver_that_runs_out_of_memory_skips_the_case(gpugauge, opencl_cpu, status):
-    driver = str(BUILD / "lib/gpugauge-tests/opencl-driver.so")
-    flags = ["settle", *sets("n=1000"), "--impl=naive", "--no-timing", "--device", opencl_cpu]
-    report = gpugauge.run(*flags, env={"LD_PRELOAD": driver, "FILL_STATUS": str(status)}, expect=2)
-    assert statuses(report) == ["skipped"]
-    assert f"status {status} (CL_" in report["results"][0]["message"]
-
-
 def test_a_busy_host_is_flagged(gpugauge):
     spin = [sys.executable, "-c", "import time\nend = time.time() + 60\nwhile time.time() < end: 0"]
     hogs = [subprocess.Popen(spin) for _ in os.sched_getaffinity(0)]

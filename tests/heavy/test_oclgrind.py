@@ -14,11 +14,13 @@ pytestmark = [
 ]
 
 
-def complaints(gpugauge, *selection):
-    """What Oclgrind has to say about a run whose results are right."""
+def complaints(gpugauge, *selection, local_bytes=49152, group=1024):
+    """What Oclgrind has to say about a run whose results are right.
+
+    The default limits are those of NVIDIA's driver, so that plans come out as they do on a GPU.
+    """
     log = gpugauge.folder / "oclgrind.log"
-    # The least that NVIDIA's driver offers, so that plans come out as they do on a GPU.
-    limits = ["--local-mem-size", "49152", "--max-wgsize", "1024"]
+    limits = ["--local-mem-size", str(local_bytes), "--max-wgsize", str(group)]
     oclgrind = [
         "oclgrind",
         "--data-races",
@@ -43,6 +45,30 @@ def test_our_kernels_are_clean(gpugauge, workload):
     results = saved_report(gpugauge)["results"]
     passed = {result["impl"] for result in results if result["status"] == "pass"}
     assert passed == set(own_kernels(gpugauge, "opencl")[workload])
+
+
+def unsupported(gpugauge):
+    results = saved_report(gpugauge)["results"]
+    assert {each["status"] for each in results} == {"pass", "unsupported"}
+    return {
+        f"{each['workload']}/{each['impl']}": each["message"]
+        for each in results
+        if each["status"] == "unsupported"
+    }
+
+
+def test_most_kernels_run_in_work_groups_of_64(gpugauge):
+    workloads = ["fft", "julia", "hash-compare", "hash-sort", "hash-tree", "copy", "settle"]
+    sizes = sets("n=300", "fft.n=16", "batch=3", "size=70", "iterations=43", "op=scatter_if,copy")
+    ours = ["--impl", "naive,tuned,butterfly,matrix,stockham"]
+    assert complaints(gpugauge, *workloads, *sizes, *ours, group=64) == ""
+    cause = "the device has no work-groups of 256"
+    assert unsupported(gpugauge) == {"fft/matrix": cause, "hash-sort/tuned": cause}
+
+
+def test_too_little_local_memory_is_unsupported(gpugauge):
+    complaints(gpugauge, "settle", *sets("n=5"), local_bytes=4096)
+    assert "bytes of local memory, and the device has 4096" in unsupported(gpugauge)["settle/tuned"]
 
 
 def test_records_of_one_and_two_blocks_are_hashed_cleanly(gpugauge):

@@ -2,6 +2,7 @@
 
 #include "common/partition.hpp"
 #include "common/tiles.hpp"
+#include "cuda/kernel_code.hpp"
 
 namespace gpugauge::plan {
 namespace {
@@ -35,6 +36,15 @@ TEST(Tree, GrowsALevelWhenTheLastIsFull) {
   EXPECT_EQ(plan_tree(node_digests + 1).nodes, 1 + 2);
   EXPECT_EQ(plan_tree(8 * node_digests + 1).nodes, 1 + 8 + 9);
   EXPECT_LT(plan_tree(0x7FFFFFFF).nodes, std::uint64_t{1} << 29U) << "keys have 32-bit indices";
+}
+
+TEST(KernelCode, MachineCodeOfTheCardsMajorVersionGoesBeforePtx) {
+  using cuda::kernel_code_for;
+  EXPECT_EQ(kernel_code_for(89, "75 80 86 90"), "sm_86");
+  EXPECT_EQ(kernel_code_for(80, "75-virtual 90"), "compute_75 PTX");
+  EXPECT_EQ(kernel_code_for(90, "90-virtual"), "compute_90 PTX");
+  EXPECT_EQ(kernel_code_for(120, "80 90-real 100a"), "compute_80 PTX");
+  EXPECT_EQ(kernel_code_for(61, "75 90"), "");
 }
 
 }  // namespace

@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "cuda/fft/cufft_plan.hpp"
+#include "cuda/nvrtc.hpp"
 #include "embedded/fft_callbacks_cuh.hpp"
 #include "embedded/fft_decibels_cuh.hpp"
 
@@ -24,8 +25,9 @@ std::string compile_for_linking(const Device& device, const std::string& source)
   GPUGAUGE_NVRTC(
       nvrtcCreateProgram(&program, source.c_str(), "fft_callbacks.cu", 0, nullptr, nullptr));
   const std::shared_ptr<nvrtcProgram> owner(&program, nvrtcDestroyProgram);
-  const std::string architecture = fmt::format(
-      "--gpu-architecture=compute_{}{}", device.properties().major, device.properties().minor);
+  const std::string architecture =
+      fmt::format("--gpu-architecture=compute_{}",
+                  known_architecture(device.properties().major * 10 + device.properties().minor));
   const std::array options{architecture.c_str(), "--std=c++17", "--relocatable-device-code=true",
                            "--dlink-time-opt"};
   const nvrtcResult status = nvrtcCompileProgram(program, options.size(), options.data());

@@ -75,6 +75,30 @@ inline void require_f64(const Device& device) {
   }
 }
 
+/// Throws Unsupported if a launch failed with `status` because the device is too small for it.
+inline void require_device_fits(const cl::Device& device, const cl::Kernel& kernel, cl_int status,
+                                const cl::NDRange& global, const cl::NDRange& local) {
+  const std::string name = kernel.getInfo<CL_KERNEL_FUNCTION_NAME>();
+  const cl_ulong needed_bytes = kernel.getWorkGroupInfo<CL_KERNEL_LOCAL_MEM_SIZE>(device);
+  const cl_ulong local_bytes = device.getInfo<CL_DEVICE_LOCAL_MEM_SIZE>();
+  if (status == CL_OUT_OF_RESOURCES && needed_bytes > local_bytes) {
+    throw Unsupported(name + " needs " + std::to_string(needed_bytes) +
+                      " bytes of local memory, and the device has " + std::to_string(local_bytes));
+  }
+  std::size_t items = 1;
+  for (std::size_t axis = 0; axis < local.dimensions(); ++axis) {
+    // A grid that is not whole work-groups is the caller's fault.
+    if (local.get()[axis] == 0 || global.get()[axis] % local.get()[axis] != 0) return;
+    items *= local.get()[axis];
+  }
+  const std::size_t most_items = kernel.getWorkGroupInfo<CL_KERNEL_WORK_GROUP_SIZE>(device);
+  if ((status == CL_INVALID_WORK_GROUP_SIZE || status == CL_INVALID_WORK_ITEM_SIZE) &&
+      items > most_items) {
+    throw Unsupported(name + " needs work-groups of " + std::to_string(items) +
+                      ", and the device allows it " + std::to_string(most_items));
+  }
+}
+
 /// Binds the arguments (Buffers, numbers, cl::Local) once, and returns the launch, which keeps the
 /// buffers alive.
 template <class... Arguments>
@@ -93,8 +117,13 @@ Enqueue bind_kernel(const Device& device, const cl::Program& program, const char
     }
   };
   (bind(arguments), ...);
-  return [queue = device.queue(), kernel, global, local, kept] {
-    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local);
+  return [on = device.device(), queue = device.queue(), kernel, global, local, kept] {
+    try {
+      queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local);
+    } catch (const cl::Error& error) {
+      require_device_fits(on, kernel, error.err(), global, local);
+      throw;
+    }
   };
 }
 
