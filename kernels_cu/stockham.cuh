@@ -97,6 +97,7 @@ INLINE Value load(const Value* address) {
 
 // HAS_SHUFFLE
 #define SHUFFLE_DOWN(lanes, value, distance) __shfl_down_sync(lanes, value, distance)
+#define SWAP_WITH_NEIGHBOUR(value) __shfl_xor_sync(~0U, value, 1)
 
 // HAS_DEPENDENT_LAUNCH
 #define LET_NEXT_LAUNCH_START() asm volatile("griddepcontrol.launch_dependents;")

@@ -45,6 +45,14 @@ double arithmetic_cost(const Stage& stage, const Schedule& schedule) {
   return cost + exchange * (schedule.stages_input + schedule.stages_output) / 2;
 }
 
+/// How often a point goes through shared memory.
+double exchanges(const Stage& stage, const Schedule& schedule) {
+  auto count = static_cast<double>(schedule.radices.size() - 1);
+  if (schedule.uses_bluestein) count *= 4 * ratio(schedule.size(), stage.length);
+  if (stage.is_round_trip()) count *= 2;
+  return count + schedule.stages_input + schedule.stages_output;
+}
+
 std::size_t point_bytes(const Side& side) {
   return side.number_bytes() *
          (side.form == Form::packed_real || side.form == Form::row_pair ? 2 : 1);
@@ -56,6 +64,7 @@ class Estimate {
       : stage_(stage),
         schedule_(schedule),
         is_fused_(is_fused),
+        caps_registers_(target.language == Language::cuda),
         is_cached_(!is_fused && stage.rows * stage.out.row_bytes() <= target.cache_bytes * 2 / 3),
         unit_blocks_(
             divide_up(divide_up(stage.lines_in(stage.rows), schedule.tile_lines), target.units)),
@@ -91,6 +100,8 @@ class Estimate {
                 arithmetic_);
     if (!is_cached_)
       add_a_point(Term::exposed_arithmetic, std::max(arithmetic_ - hidden_cost * transfer_, 0.0));
+    add_a_point(is_fused_ || is_cached_ ? Term::cached_exchanges : Term::exchanges,
+                exchanges(stage_, schedule_));
     const std::size_t limit = schedule_.register_limit();
     add_a_point(schedule_.uses_bluestein ? Term::bluestein_spills : Term::spills,
                 static_cast<double>(std::max(schedule_.registers, limit) - limit));
@@ -127,6 +138,12 @@ class Estimate {
   void add_occupancy() {
     const std::size_t blocks = schedule_.resident_blocks;
     add_a_point(Term::few_blocks, ratio(1, blocks));
+    add_a_point(Term::unshared_arithmetic, arithmetic_ * ratio(1, blocks));
+    add_a_point(Term::few_loads, 1 / (tile_points_ * transfer_ * static_cast<double>(blocks)));
+    const bool reads_twice =
+        stage_.in.form == Form::packed_spectrum ||
+        (stage_.in.form == Form::packed_columns && !schedule_.shares_column_reads);
+    add_a_point(Term::double_reads, ratio(reads_twice, blocks));
     add_a_point(Term::few_staging_blocks, ratio(schedule_.stages_output, blocks));
     const double shortage = ratio(1, blocks * schedule_.threads());
     if (stage_.transposes(schedule_)) {
@@ -137,7 +154,13 @@ class Estimate {
       add_a_point(Term::few_warps, shortage);
     }
     add_a_point(Term::small_blocks, ratio(1, schedule_.threads()));
-    add_a_point(Term::words_held, ratio(schedule_.points_held() * stage_.complex_bytes(), 4));
+    add_a_point(is_fused_ ? Term::fused_tiles : Term::tiles, 1 / tile_points_);
+    add_a_point(Term::tiny_tiles, std::max(256 / (tile_points_ * transfer_) - 1, 0.0));
+    const double words = ratio(schedule_.points_held() * stage_.complex_bytes(), 4);
+    add_a_point(Term::words_held, words);
+    if (!caps_registers_ && stage_.parts > 1)
+      add_a_point(Term::uncapped_words,
+                  ratio(schedule_.radices.front() * stage_.complex_bytes(), 4));
     const auto [least, most] = std::ranges::minmax(schedule_.radices);
     add_a_point(Term::uneven_radices, static_cast<double>(most - least));
   }
@@ -160,6 +183,8 @@ class Estimate {
   const Stage& stage_;
   const Schedule& schedule_;
   bool is_fused_;
+  /// Whether the compiler can be told to fit `resident_blocks`.
+  bool caps_registers_;
   bool is_cached_;
   std::size_t unit_blocks_;
   double tile_points_;

@@ -35,6 +35,15 @@ enum class Term {
   first_wave_arithmetic,
   first_wave_transfer,
   cached_waves,
+  exchanges,
+  cached_exchanges,
+  unshared_arithmetic,
+  few_loads,
+  double_reads,
+  fused_tiles,
+  tiles,
+  tiny_tiles,
+  uncapped_words,
 };
 
 inline constexpr std::array cost_weights{
@@ -67,6 +76,15 @@ inline constexpr std::array cost_weights{
     1.4080e-03,  // first_wave_arithmetic
     9.3867e-02,  // first_wave_transfer
     2.0000e+02,  // cached_waves
+    3.0000e-03,  // exchanges
+    1.0000e-02,  // cached_exchanges
+    2.0000e-04,  // unshared_arithmetic
+    3.0000e+01,  // few_loads
+    2.0000e-02,  // double_reads
+    1.0000e+02,  // fused_tiles
+    3.0000e+00,  // tiles
+    2.0000e-01,  // tiny_tiles
+    1.0000e-03,  // uncapped_words
 };
 
 }  // namespace stockham

@@ -103,6 +103,10 @@ bool complete(const Stage& stage, const Target& target, Schedule& schedule) {
   schedule.stages_output =
       stage.untangles() ||
       is_short(stage.is_round_trip() ? first_run : schedule.size() / schedule.radices.back());
+  schedule.shares_column_reads = target.has_shuffle && stage.in.form == Form::packed_columns &&
+                                 !stage.reads_across() && schedule.threads() % warp_threads == 0 &&
+                                 schedule.line_threads % 2 == 0 &&
+                                 first_run % schedule.line_threads == 0;
   if (!fit_shared_memory(stage, target, schedule) || !fit_registers(stage, schedule)) return false;
   schedule.cost_ns = cost_ns(stage, schedule, target);
   return true;

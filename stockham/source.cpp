@@ -97,6 +97,7 @@ Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
           {"TURNS", schedule.exchange_turns},
           {"STAGES_INPUT", schedule.stages_input},
           {"STAGES_OUTPUT", schedule.stages_output},
+          {"SHARES_COLUMN_READS", schedule.shares_column_reads},
           {"ROW_PITCH", layout.row_pitch},
           {"NATURAL_PITCH", layout.natural_pitch},
           {"CELLS", layout.cells}};

@@ -131,6 +131,8 @@ struct Schedule {
   /// Lines too short for threads to read and write side by side go through shared memory.
   bool stages_input = false;
   bool stages_output = false;
+  /// Neighbouring threads read half each of the packed columns that both need, and swap them.
+  bool shares_column_reads = false;
   /// What a thread needs so as not to spill, by estimate.
   std::size_t registers = 0;
   /// How many blocks should fit in a multiprocessor, which bounds a thread's registers.

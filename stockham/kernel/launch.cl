@@ -17,7 +17,9 @@ void stockham(GLOBAL const char* UNSHARED in, ulong in_offset_bytes, GLOBAL char
   LET_NEXT_LAUNCH_START();
 #endif
 #if PREFETCHED_TABLE_BYTES > 0
-  if (THREAD * 128 < PREFETCHED_TABLE_BYTES) PREFETCH((GLOBAL const char*)tables + THREAD * 128);
+  // L2 serves requests for one line in turn, so only the first blocks ask.
+  if (BLOCK < 4 && THREAD * 128 < PREFETCHED_TABLE_BYTES)
+    PREFETCH((GLOBAL const char*)tables + THREAD * 128);
 #endif
 #if STARTS_EARLY
   WAIT_FOR_PREVIOUS_LAUNCH();

@@ -22,9 +22,27 @@ INLINE void read_staged(Complex* v, Job job, SHARED Cell* cells) {
   }
 }
 
+#if SHARES_COLUMN_READS
+// read_packed_column() for two neighbouring threads, which need the same two bins: each reads one.
+INLINE void read_packed_columns(Complex* v, Job job, Line line) {
+  const bool is_odd = THREAD % 2 == 1;
+  const Index part = is_odd && line.part > 0 ? PARTS - line.part : line.part;
+  FOR_POINTS(0) v[SLOT(0)] = read_bin(job, line, part * (LINE_LENGTH / 2) + (uint)POINT(0) / 2);
+  FOR_POINTS(0) {
+    const Complex own = v[SLOT(0)];
+    const Complex other = COMPLEX(SWAP_WITH_NEIGHBOUR(own.x), SWAP_WITH_NEIGHBOUR(own.y));
+    v[SLOT(0)] = is_odd ? times_i(conjugate(own) - other) : own + conjugate(other);
+  }
+}
+#endif
+
 INLINE void read_directly(Complex* v, Job job) {
   const Line line = line_of(job, LINE(0));
+#if SHARES_COLUMN_READS
+  read_packed_columns(v, job, line);
+#else
   FOR_POINTS(0) v[SLOT(0)] = read_point(job, row_of(line, ROW(0)), POINT(0));
+#endif
   if (PARTS == 1) return;
   FOR_BUTTERFLIES(0) {
     Complex* legs = v + round * RADIX_0;
