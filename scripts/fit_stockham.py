@@ -31,9 +31,12 @@ SMOOTH = sorted(
     for d in (0, 1)
 )
 # Ranking a problem's plans matters more than knowing its time.
-OFFSET_SHARE = 0.25
+OFFSET_SHARE = 0.15
 # How strongly a weight is held near its last value, where the times say little about it.
 INERTIA = 0.003
+FOCUS = 5
+# Longer times vary less, so they count for more.
+STEADY_NS = 1e5
 FOLDS = 5
 
 
@@ -97,8 +100,9 @@ def fit(timed: list[Problem], start: Floats) -> Floats:
             estimates = problem.terms @ weights
             slope = problem.terms * weights / estimates[:, None]
             miss = np.log(problem.times_ns / estimates)
-            # A slow plan need only be known to be slow.
-            care = (problem.times_ns.min() / problem.times_ns) ** 2
+            # What counts is the order of the plans that are fast, or are thought to be.
+            speed = np.maximum(problem.times_ns.min() / problem.times_ns, estimates.min() / estimates)
+            care = speed**FOCUS * (1 if problem.times_ns.min() < STEADY_NS else 2)
             for whole, parts in ((slope, slopes), (miss, misses)):
                 centred = whole - (1 - OFFSET_SHARE) * np.average(whole, axis=0, weights=care**2)
                 parts.append((centred.T * care).T)

@@ -128,6 +128,11 @@ class Estimate {
     add_a_point(is_cached_ ? Term::cached_short_runs : Term::short_runs_across,
                 transfer_ * std::pow(shortness, is_cached_ ? 1.5 : 2.5));
     const std::size_t step = stage_.rest * stage_.columns * (writes ? stage_.parts : 1);
+    if (!is_cached_ && !is_fused_) {
+      add_a_point(Term::runs_across, transfer_ * shortness);
+      add_a_point(Term::distant_runs,
+                  transfer_ * shortness * std::max(std::log2(ratio(step * bytes, 8192)), 0.0));
+    }
     if (step * bytes % sector_bytes == 0 && side.row_bytes() % sector_bytes == 0) return;
     add_a_point(writes && !is_fused_ && !is_cached_ ? Term::misaligned_writes : Term::misaligned,
                 shortness);
@@ -214,6 +219,15 @@ Terms terms_of(const Recipe& recipe, const Target& target) {
   Terms sum{};
   for (const Launch& launch : recipe.launches) {
     sum[static_cast<std::size_t>(launch.starts_early ? Term::early_launch : Term::launch)] += 1;
+    if (launch.fusion) {
+      // The more of the cache the rings take, the more of them goes through memory after all.
+      const std::size_t last = launch.stages.size() - 1;
+      const double share = ratio(launch.ring_offset_bytes(last), target.cache_bytes);
+      for (std::size_t i = 0; i < last; ++i) {
+        sum[static_cast<std::size_t>(Term::large_rings)] +=
+            share * share * ratio(launch.group_bytes(i) * launch.fusion->groups, 8 * target.units);
+      }
+    }
     for (const Stage& stage : launch.stages) {
       const Terms terms = Estimate(stage, stage.schedule, target, launch.fusion.has_value()).terms;
       std::ranges::transform(sum, terms, sum.begin(), std::plus());

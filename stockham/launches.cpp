@@ -61,10 +61,10 @@ namespace {
 
 /// Fused blocks wait for each other, so they must be small enough for several to share a unit.
 constexpr std::size_t fused_block_threads = 256;
-constexpr std::size_t fused_block_shared_bytes = 36U << 10U;
+constexpr std::array<std::size_t, 2> fused_block_shared_bytes{36U << 10U, 72U << 10U};
 /// The rings hold several groups, and must stay in the cache beside the input and the output.
 constexpr std::size_t groups_in_cache = 85;
-constexpr std::size_t least_groups_in_cache = 20;
+constexpr std::size_t least_groups_in_cache = 6;
 constexpr std::size_t most_fused_stages = 4;
 constexpr std::size_t most_alternatives = 8;
 
@@ -85,7 +85,7 @@ std::optional<Launch> fused_launch(std::vector<Stage> stages, const Target& targ
   const std::size_t unit_bytes = launch.group_bytes(0);
   // Groups must lie evenly in memory.
   if (launch.stages.front().in.rows.size() > 1 || launch.stages.back().out.rows.size() > 1 ||
-      launch.units() * unit_bytes < target.cache_bytes ||
+      launch.units() * unit_bytes < target.cache_bytes / 3 * 2 ||
       unit_bytes > target.cache_bytes / least_groups_in_cache) {
     return std::nullopt;
   }
@@ -230,11 +230,13 @@ std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
   if (transform.shape.size() > 1)
     add(launches_of(plan_stages(transform, target, /*in_planes=*/true), 1, target));
 
-  if (target.has_ordered_blocks && recipes.front().launches.size() > 1 &&
-      arrays.spectrum.span_bytes() >= target.cache_bytes / 2) {
+  const bool may_fuse = target.has_ordered_blocks && recipes.front().launches.size() > 1 &&
+                        arrays.spectrum.span_bytes() >= target.cache_bytes / 2;
+  for (const std::size_t shared_bytes : fused_block_shared_bytes) {
+    if (!may_fuse) break;
     Target small = target;
     small.block_threads = std::min(target.block_threads, fused_block_threads);
-    small.block_shared_bytes = std::min(target.block_shared_bytes, fused_block_shared_bytes);
+    small.block_shared_bytes = std::min(target.block_shared_bytes, shared_bytes);
     small.meets_in_cache = true;
     const std::vector<Stage> stages = plan_stages(transform, small);
     for (const std::size_t most : {std::size_t{2}, most_fused_stages}) {
