@@ -28,6 +28,12 @@ __global__ void busy(long long cycles, std::uint64_t* elapsed_ns) {
   *elapsed_ns = wall_clock_ns() - start_ns;
 }
 
+// Short blocks, in waves that fill the device. Only a stream of higher priority gets in between.
+__global__ void occupy(long long cycles) {
+  for (const long long start = clock64(); clock64() - start < cycles;) {
+  }
+}
+
 __global__ void fill(std::uint32_t* words, std::size_t count, std::uint32_t word) {
   for (std::size_t i = thread_number(); i < count; i += std::size_t{gridDim.x} * blockDim.x) {
     words[i] = word;

@@ -101,7 +101,9 @@ def fit(timed: list[Problem], start: Floats) -> Floats:
             slope = problem.terms * weights / estimates[:, None]
             miss = np.log(problem.times_ns / estimates)
             # What counts is the order of the plans that are fast, or are thought to be.
-            speed = np.maximum(problem.times_ns.min() / problem.times_ns, estimates.min() / estimates)
+            speed = np.maximum(
+                problem.times_ns.min() / problem.times_ns, estimates.min() / estimates
+            )
             care = speed**FOCUS * (1 if problem.times_ns.min() < STEADY_NS else 2)
             for whole, parts in ((slope, slopes), (miss, misses)):
                 centred = whole - (1 - OFFSET_SHARE) * np.average(whole, axis=0, weights=care**2)

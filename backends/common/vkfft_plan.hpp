@@ -80,7 +80,7 @@ class Plan {
   /// A convolution pairs bins with the wrong ones of the filter on an axis of several passes, and
   /// where lines share a block.
   [[nodiscard]] bool keeps_bins_in_order() const {
-    return std::ranges::max(passes()) == 1 && plan().multiUploadR2C == 0 &&
+    return std::ranges::max(passes()) == 1 && !splits_real_rows(plan()) &&
            (application_.configuration.FFTdim > 1 || block_rows() == 1);
   }
 
@@ -112,6 +112,15 @@ class Plan {
 
   [[nodiscard]] const VkFFTPlan& plan() const {
     return *(inverse_ ? application_.localFFTPlan_inverse : application_.localFFTPlan);
+  }
+
+  /// Version 1.3 renamed the member.
+  static bool splits_real_rows(const auto& made) {
+    if constexpr (requires { made.multiUploadR2C; }) {
+      return made.multiUploadR2C != 0;
+    } else {
+      return made.bigSequenceEvenR2C != 0;
+    }
   }
 
   [[nodiscard]] std::size_t block_rows() const {

@@ -23,6 +23,12 @@ std::shared_ptr<CUevent_st> make_event() {
   return owned(event, cudaEventDestroy);
 }
 
+std::shared_ptr<CUstream_st> make_stream(unsigned flags, int priority) {
+  cudaStream_t stream = nullptr;
+  GPUGAUGE_CUDA(cudaStreamCreateWithPriority(&stream, flags, priority));
+  return owned(stream, cudaStreamDestroy);
+}
+
 class Gpu : public Device {
  public:
   Gpu(int ordinal, std::string driver, std::string kernel_code)
@@ -61,10 +67,15 @@ class Gpu : public Device {
     start_ = make_event();
     stop_ = make_event();
     busy_ns_ = allocate(sizeof(std::uint64_t));
+    // Loading a kernel at its first launch would wait for the busy kernel before it.
+    cudaFuncAttributes loaded{};
+    GPUGAUGE_CUDA(cudaFuncGetAttributes(&loaded, tools::occupy));
+    int usual = 0;
+    int highest = 0;
+    GPUGAUGE_CUDA(cudaDeviceGetStreamPriorityRange(&usual, &highest));
+    crowding_stream_ = make_stream(cudaStreamNonBlocking, (usual + highest) / 2);
     // A blocking stream: work that strays onto the default stream is still inside the timer.
-    cudaStream_t created = nullptr;
-    GPUGAUGE_CUDA(cudaStreamCreate(&created));
-    stream_ = owned(created, cudaStreamDestroy);
+    stream_ = make_stream(cudaStreamDefault, highest);
     digest_total_ = upload_table(*this, std::span(&last_total_, 1));
   }
 
@@ -129,7 +140,7 @@ class Gpu : public Device {
   Sample time(const Enqueue& work, double lead_s) override {
     Sample sample;
     const Stopwatch host;
-    keep_busy(lead_s);
+    spin(lead_s);
     GPUGAUGE_CUDA(cudaEventRecord(start_.get(), stream()));
     work();
     GPUGAUGE_CUDA(cudaEventRecord(stop_.get(), stream()));
@@ -146,8 +157,18 @@ class Gpu : public Device {
     return sample;
   }
 
+  /// A short kernel that is never joined could still beat the digest. So from the end of the busy
+  /// kernel the device is crowded for a while, and streams of the usual priority have to wait.
   void keep_busy(double duration_s) override {
-    bind_kernel(*this, tools::busy, {}, duration_s * clock_khz_ * 1e3, busy_ns_)();
+    constexpr double wave_s = 20e-6;
+    constexpr std::size_t waves = 30;
+    spin(duration_s);
+    GPUGAUGE_CUDA(cudaEventRecord(start_.get(), stream()));
+    GPUGAUGE_CUDA(cudaStreamWaitEvent(crowding_stream_.get(), start_.get()));
+    tools::occupy<<<waves * resident_blocks(), block_threads, 0, crowding_stream_.get()>>>(
+        cycles_in(wave_s));
+    GPUGAUGE_CUDA(cudaGetLastError());
+    spin(2 * wave_s);
   }
 
   /// The total is never cleared, since that would delay the kernel which must follow the work.
@@ -200,6 +221,14 @@ class Gpu : public Device {
                 static_cast<double>(blocks)};
   }
 
+  long long cycles_in(double duration_s) const {
+    return static_cast<long long>(duration_s * clock_khz_ * 1e3);
+  }
+
+  void spin(double duration_s) {
+    bind_kernel(*this, tools::busy, {}, cycles_in(duration_s), busy_ns_)();
+  }
+
   bool can_persist() const { return properties_.persistingL2CacheMaxSize > 0; }
 
   void transfer(void* to, const void* from, std::size_t size_bytes,
@@ -224,6 +253,7 @@ class Gpu : public Device {
   cudaDeviceProp properties_{};
   int clock_khz_ = 0;
   std::shared_ptr<CUstream_st> stream_;
+  std::shared_ptr<CUstream_st> crowding_stream_;
   std::shared_ptr<CUevent_st> start_;
   std::shared_ptr<CUevent_st> stop_;
   Buffer busy_ns_;

@@ -8,6 +8,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <fstream>
+#include <map>
+#include <regex>
+#include <set>
 
 namespace gpugauge::cuda {
 namespace {
@@ -93,6 +97,22 @@ std::vector<std::string> parameters_in(const char* mangled) {
   return parameters;
 }
 
+/// NVRTC refuses the byte-order mark that Windows editors write, so it gets those of the user's
+/// files that have one from memory. `texts` holds each by the name that includes it.
+void read_marked_files(const std::string& name, const fs::path& file,
+                       std::map<std::string, std::string>& texts, std::set<fs::path>& seen) {
+  constexpr std::string_view mark = "\xEF\xBB\xBF";
+  static const std::regex include(R"(#[ \t]*include[ \t]*"([^"\n]+)\")");
+  if (!fs::is_regular_file(file)) return;
+  std::ifstream stream(file);
+  const std::string text(std::istreambuf_iterator<char>(stream), {});
+  if (text.starts_with(mark)) texts[name] = text.substr(mark.size());
+  if (!seen.insert(fs::canonical(file)).second) return;
+  for (std::sregex_iterator it(text.begin(), text.end(), include), end; it != end; ++it) {
+    read_marked_files(it->str(1), file.parent_path() / it->str(1), texts, seen);
+  }
+}
+
 class Program {
  public:
   explicit Program(const fs::path& file) {
@@ -100,6 +120,13 @@ class Program {
     std::vector<const char*> headers(names.size(), standard_header);
     names.insert(names.end(), built_in_names.begin(), built_in_names.end());
     headers.resize(names.size(), "");
+    std::map<std::string, std::string> marked;
+    std::set<fs::path> seen;
+    read_marked_files(file.string(), file, marked, seen);
+    for (const auto& [name, text] : marked) {
+      names.push_back(name.c_str());
+      headers.push_back(text.c_str());
+    }
     check(nvrtcCreateProgram(&handle_, fmt::format(wrapper, file.string()).c_str(), "entry=",
                              static_cast<int>(names.size()), headers.data(), names.data()));
   }

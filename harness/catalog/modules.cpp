@@ -233,7 +233,7 @@ void require_honoured(const Workload& workload, const Implementation& implementa
 
 std::string explain(const Unavailable& missing) {
   return fmt::format("{} is unavailable: {}{}", missing.what, missing.why,
-                     missing.cure.empty() ? "" : ". Cure: " + missing.cure);
+                     missing.cure.empty() ? "" : ". Fix: " + missing.cure);
 }
 
 }  // namespace gpugauge

@@ -43,7 +43,7 @@ bool is_from_plugin(const Catalog& catalog, const Implementation& implementation
 void require_honoured(const Workload& workload, const Implementation& implementation,
                       const Params& params);
 
-/// What is unavailable, why, and the cure, on one line.
+/// What is unavailable, why, and the fix, on one line.
 std::string explain(const Unavailable& missing);
 
 /// The `name` of each element.

@@ -25,7 +25,7 @@ void print_survey(const Survey& survey) {
   if (!survey.unavailable.empty()) fmt::print("\nUnavailable\n");
   for (const Unavailable& missing : survey.unavailable) {
     fmt::print("  {}: {}\n", missing.what, printable(missing.why));
-    if (!missing.cure.empty()) fmt::print("    Cure: {}\n", printable(missing.cure));
+    if (!missing.cure.empty()) fmt::print("    Fix: {}\n", printable(missing.cure));
   }
 }
 
@@ -39,8 +39,8 @@ struct Devices {
   }
 
   [[nodiscard]] int run() const {
-    const Survey survey =
-        survey_machine(load_catalog(options.plugins), options, {}, /*in_process=*/false);
+    const Catalog catalog = load_catalog(options.plugins);
+    const Survey survey = Surveyor(catalog, options, {}).survey();
     if (json) {
       fmt::print("{}", survey_json(survey));
     } else {
@@ -54,7 +54,7 @@ struct Devices {
 
 Command devices_command() {
   return {"devices",
-          "What can run here; what cannot, why, and the cure",
+          "What can run here; what cannot, why, and the fix",
           {"gpugauge devices", "gpugauge devices --json"},
           declare_options<Devices>};
 }

@@ -94,7 +94,7 @@ struct List {
     }
     const SelectedProblems problems = select_problems(catalog, selection);
     for (const std::string& warning : problems.warnings) tell("gpugauge: warning: " + warning);
-    const Survey survey = survey_machine(catalog, options, selection.devices, /*in_process=*/false);
+    const Survey survey = Surveyor(catalog, options, selection.devices).survey();
     list_cases(select_cases(catalog, survey, problems, selection, std::nullopt), json);
     return exit_ok;
   }

@@ -42,11 +42,11 @@ Report header_for(const Tool& tool, Settings settings, const Survey& survey,
 }
 
 /// Returns whether all cases ran.
-bool run_until_interrupted(const Catalog& catalog, std::span<Side> sides,
+bool run_until_interrupted(const Catalog& catalog, Surveyor surveyor, std::span<Side> sides,
                            const RunOptions& options) {
   try {
     ProgressBar progress;
-    run_cases(catalog, sides, options, progress);
+    run_cases(catalog, std::move(surveyor), sides, options, progress);
     return true;
   } catch (const Interrupted&) {
     return false;
@@ -93,7 +93,8 @@ int run(const RunFlags& flags, const Tool& tool) {
   const Catalog catalog = load_selected_catalog(selection, measure.plugins);
   const SelectedProblems problems = select_problems(catalog, selection);
   for (const std::string& warning : problems.warnings) tell("gpugauge: warning: " + warning);
-  const Survey survey = survey_machine(catalog, measure, selection.devices, settings.in_process);
+  Surveyor surveyor(catalog, measure, selection.devices);
+  const Survey survey = surveyor.survey();
   const std::vector<SelectedCase> cases =
       select_cases(catalog, survey, problems, selection, settings.shard);
   settings.plugins = catalog.plugin_files;
@@ -120,7 +121,7 @@ int run(const RunFlags& flags, const Tool& tool) {
   catch_interrupts(/*second_one_kills=*/settings.in_process);
   for (Side& side : sides) side.live.open(is_resumed);
   try {
-    const bool is_complete = run_until_interrupted(catalog, sides, options);
+    const bool is_complete = run_until_interrupted(catalog, std::move(surveyor), sides, options);
     for (Side& side : sides) side.live.close(is_complete);
   } catch (const BadInput&) {
     // If the disk has refused the results, the table is all that is left of the latest.

@@ -216,7 +216,10 @@ class Gate {
   }
 
   void check_baseline(const Report& baseline) {
-    if (count_passed(baseline) == 0) {
+    // The base commit of a change that adds its first kernel has no cases.
+    const bool is_empty_base = baseline.results.empty() && !baseline.settings.pairing.empty() &&
+                               baseline.settings.pairing == report_.settings.pairing;
+    if (count_passed(baseline) == 0 && !is_empty_base) {
       throw BadInput(baseline.source + ": the baseline has no passing case to compare with");
     }
     const bool same_tool = report_.origin == baseline.origin;

@@ -17,7 +17,7 @@ struct Moment {
   std::string date{};
 };
 
-struct Reading {
+struct Observation {
   /// A position in `History::moments`.
   std::size_t moment = 0;
   double value = 0;
@@ -28,8 +28,8 @@ struct Track {
   std::string name{};
   std::string device{};
   Cache cache = Cache::cold;
-  std::vector<Reading> times_s{};
-  std::vector<Reading> errors{};
+  std::vector<Observation> times_s{};
+  std::vector<Observation> errors{};
   /// The largest step of the clocks, and the least of the error limits.
   double tick_s = 0;
   std::optional<double> limit{};
@@ -41,8 +41,8 @@ struct TrackChange {
   bool is_time = true;
   bool is_step = true;
   /// The fitted values on each side of a step, or at the ends of a drift.
-  Reading from{};
-  Reading to{};
+  Observation from{};
+  Observation to{};
 
   [[nodiscard]] double ratio() const { return to.value / from.value; }
 };

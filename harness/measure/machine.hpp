@@ -28,7 +28,7 @@ class Machine {
   std::map<std::string, Discovery> discoveries_;
 };
 
-/// Names each GPU that one backend found and another could have, with the other's cure.
+/// Names each GPU that one backend found and another could have, with the other's fix.
 void add_unseen_gpus(const std::vector<Backend>& surveyed, Survey& survey);
 
 /// The node's name in Slurm, or else the host's.

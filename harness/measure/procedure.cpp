@@ -11,8 +11,8 @@
 namespace gpugauge {
 namespace {
 
-constexpr std::size_t max_trips = 7;
-constexpr double trip_budget_s = 0.05;
+constexpr std::size_t max_round_trips = 7;
+constexpr double round_trip_budget_s = 0.05;
 constexpr double trial_budget_s = 0.02;
 
 /// The busy kernel of the call that tests the window: long enough for stray work to get ahead.
@@ -201,7 +201,7 @@ class CaseRun {
       downloads_s.push_back(bench_.download(placement));
       totals_s.push_back(uploads_s.back() + stopwatch.elapsed_s());
       verifier_.check_within_budget(work_);
-    } while (totals_s.size() < max_trips && budget.elapsed_s() < trip_budget_s);
+    } while (totals_s.size() < max_round_trips && budget.elapsed_s() < round_trip_budget_s);
     timing.upload_s = median(uploads_s);
     timing.download_s = median(downloads_s);
     timing.end_to_end_s = median(totals_s);

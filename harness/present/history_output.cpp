@@ -44,7 +44,7 @@ Text history_verdict(const History& history) {
 }
 
 Json change_json(const History& history, const TrackChange& change) {
-  const auto end = [&](const Reading& reading) -> Json {
+  const auto end = [&](const Observation& reading) -> Json {
     const Moment& moment = history.moments[reading.moment];
     return {{"label", moment.label},
             {"commit", moment.revision ? Json(moment.revision->commit) : Json()},
@@ -58,7 +58,7 @@ Json change_json(const History& history, const TrackChange& change) {
           {"from", end(change.from)},    {"to", end(change.to)}};
 }
 
-Json reading_json(const Reading& reading) { return {reading.moment, reading.value}; }
+Json reading_json(const Observation& reading) { return {reading.moment, reading.value}; }
 
 }  // namespace
 

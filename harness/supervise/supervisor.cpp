@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <map>
 
-#include "report/report_json.hpp"
 #include "supervise/protocol.hpp"
 
 namespace gpugauge {
@@ -58,6 +57,26 @@ class Supervisor {
     }
   }
 
+  void measure_missing_ceilings(Surveyor surveyor) {
+    Side& own = sides_.front();
+    for (DeviceRecord& device : own.live.header().devices) {
+      const bool is_needed = std::ranges::any_of(own.cases, [&](const SelectedCase& each) {
+        return is_timed(each) && each.device == device.id;
+      });
+      if (!is_needed || device.ceilings.copy_bytes_per_s) continue;
+      try {
+        device = surveyor.with_ceilings(device);
+      } catch (const WorkerFailure& failure) {
+        progress_.note(fmt::format("no ceilings for {}: {}", device.id, failure.what()));
+      }
+      for (Side& other : sides_.subspan(1)) {
+        std::ranges::replace_if(
+            other.live.header().devices, [&](const auto& it) { return it.id == device.id; },
+            device);
+      }
+    }
+  }
+
   void run() {
     for (std::size_t round = 0; round < std::max(settings_.rounds, options_.max_rounds); ++round) {
       std::vector<Attempts> due;
@@ -67,7 +86,6 @@ class Supervisor {
       if (due.empty()) continue;
       progress_.round_started(round, std::max(settings_.rounds, round + 1), due.size());
       if (!settings_.in_process) dismiss_workers();
-      measure_missing_ceilings();
       for (std::size_t done = 0; done < due.size(); ++done) {
         progress_.case_started(done, due[done].front().each());
         run_case(std::move(due[done]), round);
@@ -101,26 +119,6 @@ class Supervisor {
 
   void dismiss_workers() {
     for (Runner& runner : runners_) runner.dismiss();
-  }
-
-  void measure_missing_ceilings() {
-    Side& own = sides_.front();
-    for (DeviceRecord& device : own.live.header().devices) {
-      const bool is_needed = std::ranges::any_of(own.cases, [&](const SelectedCase& each) {
-        return is_timed(each) && each.device == device.id;
-      });
-      if (!is_needed || device.ceilings.copy_bytes_per_s) continue;
-      try {
-        device = parse_survey(runners_.front().ask(ceilings_request(device))).devices.at(0);
-      } catch (const WorkerFailure& failure) {
-        progress_.note(fmt::format("no ceilings for {}: {}", device.id, failure.what()));
-      }
-      for (Side& other : sides_.subspan(1)) {
-        std::ranges::replace_if(
-            other.live.header().devices, [&](const auto& it) { return it.id == device.id; },
-            device);
-      }
-    }
   }
 
   /// That of the same device, if the report has several.
@@ -234,9 +232,11 @@ class Supervisor {
 
 }  // namespace
 
-void run_cases(const Catalog& catalog, std::span<Side> sides, const RunOptions& options,
-               Progress& progress) {
-  Supervisor(catalog, sides, options, progress).run();
+void run_cases(const Catalog& catalog, Surveyor surveyor, std::span<Side> sides,
+               const RunOptions& options, Progress& progress) {
+  Supervisor supervisor(catalog, sides, options, progress);
+  supervisor.measure_missing_ceilings(std::move(surveyor));
+  supervisor.run();
 }
 
 }  // namespace gpugauge

@@ -25,15 +25,28 @@ struct RunOptions {
   std::function<bool(const Result& base, const Result& next, double tick_s)> needs_more_rounds{};
 };
 
+/// Finds devices and measures their ceilings. A worker asks the drivers, so that one that crashes
+/// or hangs costs only its own backend. It runs no case, so that no probe can bias a time.
+class Surveyor {
+ public:
+  /// `device_flags`, the values of --device, spare the drivers that they rule out.
+  Surveyor(const Catalog& catalog, const MeasureOptions& options,
+           const std::vector<std::string>& device_flags);
+
+  /// Every device, GPUs first, and all that is unavailable.
+  Survey survey();
+  /// Throws WorkerFailure.
+  DeviceRecord with_ceilings(const DeviceRecord& device);
+
+ private:
+  const Catalog* catalog_;
+  std::vector<Backend> backends_;
+  Runner runner_;
+};
+
 /// Runs every round that the reports still lack, each in a fresh worker. Two sides take turns,
 /// sample by sample. Throws Interrupted, or BadInput when the run cannot go on.
-void run_cases(const Catalog& catalog, std::span<Side> sides, const RunOptions& options,
-               Progress& progress);
-
-/// Every device, GPUs first, and all that is unavailable. Unless `in_process`, a worker asks the
-/// drivers, so that one that crashes or hangs costs only its own backend. `device_flags`, the
-/// values of --device, spare the drivers that they rule out.
-Survey survey_machine(const Catalog& catalog, MeasureOptions options,
-                      const std::vector<std::string>& device_flags, bool in_process);
+void run_cases(const Catalog& catalog, Surveyor surveyor, std::span<Side> sides,
+               const RunOptions& options, Progress& progress);
 
 }  // namespace gpugauge

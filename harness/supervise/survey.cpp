@@ -30,24 +30,30 @@ std::vector<Backend> backends_to_ask(const std::vector<Backend>& all,
   return asked.empty() ? all : asked;
 }
 
-}  // namespace
-
-Survey survey_machine(const Catalog& catalog, MeasureOptions options,
-                      const std::vector<std::string>& device_flags, bool in_process) {
-  const std::vector<Backend> backends = backends_to_ask(catalog.registry.backends, device_flags);
+MeasureOptions for_devices(MeasureOptions options, const std::vector<Backend>& backends) {
   options.backends = names_of(backends);
   // They add no device, and their imports can take seconds.
   std::erase_if(options.plugins, is_bench_file);
-  Survey all{.devices = {}, .unavailable = catalog.unavailable};
-  std::unique_ptr<Worker> worker;
-  for (const Backend& backend : backends) {
-    if (!worker) {
-      worker = in_process ? start_worker_in_process(catalog, options)
-                          : start_worker_process(options, [] {});
-    }
+  return options;
+}
+
+}  // namespace
+
+Surveyor::Surveyor(const Catalog& catalog, const MeasureOptions& options,
+                   const std::vector<std::string>& device_flags)
+    : catalog_(&catalog),
+      backends_(backends_to_ask(catalog.registry.backends, device_flags)),
+      runner_(catalog, for_devices(options, backends_), survey_timeout_s, [] {}) {}
+
+DeviceRecord Surveyor::with_ceilings(const DeviceRecord& device) {
+  return parse_survey(runner_.ask(ceilings_request(device))).devices.at(0);
+}
+
+Survey Surveyor::survey() {
+  Survey all{.devices = {}, .unavailable = catalog_->unavailable};
+  for (const Backend& backend : backends_) {
     try {
-      const Survey found =
-          parse_survey(worker->ask(survey_request(backend.name), survey_timeout_s));
+      const Survey found = parse_survey(runner_.ask(survey_request(backend.name)));
       all.devices.insert(all.devices.end(), found.devices.begin(), found.devices.end());
       all.unavailable.insert(all.unavailable.end(), found.unavailable.begin(),
                              found.unavailable.end());
@@ -56,12 +62,11 @@ Survey survey_machine(const Catalog& catalog, MeasureOptions options,
           {.what = backend.name,
            .why = std::string("looking for devices failed: ") + failure.what(),
            .cure = "repair or reinstall its driver"});
-      worker.reset();
     }
   }
   std::stable_partition(all.devices.begin(), all.devices.end(),
                         [](const DeviceRecord& device) { return device.type == DeviceType::gpu; });
-  add_unseen_gpus(backends, all);
+  add_unseen_gpus(backends_, all);
   return all;
 }
 

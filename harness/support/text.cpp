@@ -97,7 +97,7 @@ std::string short_hash(std::string_view text) {
 
 namespace {
 
-/// Anything longer is no slip of the finger, and would be slow to compare.
+/// Anything longer is no typing mistake, and would be slow to compare.
 constexpr std::size_t longest_name = 200;
 
 bool same_letter(char a, char b) {

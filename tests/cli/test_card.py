@@ -42,7 +42,9 @@ def test_another_process_on_the_card_is_flagged_but_not_the_other_side(gpugauge)
     report = gpugauge.run(*HONEST, *ONCE, env=nvml("two-processes"))
     assert kinds(report["devices"][0]) == kinds(report["results"][0]) == ["shared-device"]
     assert "1 other process had" in gpugauge("show", "report.json").stdout
-    paired = gpugauge.run(*HONEST, *ONCE, "--against=.", "--max-rounds=1", env=nvml("two-processes"))
+    paired = gpugauge.run(
+        *HONEST, *ONCE, "--against=.", "--max-rounds=1", env=nvml("two-processes")
+    )
     assert kinds(paired["results"][0]) == []
 
 

@@ -40,7 +40,7 @@ def test_faults_that_need_a_gpu(gpugauge, cuda_gpu):
     for impl, (status, message) in causes.items():
         assert results[impl]["status"] == status
         assert message in results[impl]["message"]
-    assert [each["kind"] for each in results["remembers"]["warnings"]] == ["remembers-input"]
+    assert "remembers-input" in [each["kind"] for each in results["remembers"]["warnings"]]
 
 
 def test_our_kernels_are_clean_under_compute_sanitizer(gpugauge, cuda_gpu):

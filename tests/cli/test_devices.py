@@ -1,4 +1,4 @@
-"""`devices`: what can run, and what cannot, why, and the cure."""
+"""`devices`: what can run, and what cannot, why, and the fix."""
 
 import json
 import shutil
@@ -45,7 +45,7 @@ def test_a_module_that_does_not_load_costs_only_itself(gpugauge, modules):
     (modules / "cpu-fftw.so").write_text("not a library")
     text = gpugauge("devices").stdout
     assert "cpu/fftw: " in text
-    assert "cpu-fftw.so: file too short\n    Cure: install libfftw3-dev" in text
+    assert "cpu-fftw.so: file too short\n    Fix: install libfftw3-dev" in text
     refusal = gpugauge.refused("run", "fft", "--device", "cpu", "--impl", "fftw")
     assert "cpu/fftw is unavailable" in refusal
 
@@ -70,7 +70,7 @@ def test_a_workload_whose_module_is_gone_is_not_merely_unknown(gpugauge, modules
     (modules / "fft.so").unlink()
     refusal = gpugauge.refused("run", "fft")
     assert "fft is unavailable" in refusal
-    assert "Cure: install libfftw3-dev" in refusal
+    assert "Fix: install libfftw3-dev" in refusal
 
 
 def test_an_absent_backends_implementations_are_told_from_slips(gpugauge, modules):

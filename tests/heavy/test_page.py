@@ -113,7 +113,9 @@ def test_long_labels_are_cut_to_what_tells_them_apart(gpugauge, page):
 
 @pytest.mark.parametrize("width", [1280, 360])
 def test_diffs_answer_is_on_the_first_screen(gpugauge, page, width):
-    names = [f"{card}-{suite}.json" for card in ("h100", "h200") for suite in ("classic", "fft-sweep")]
+    names = [
+        f"{card}-{suite}.json" for card in ("h100", "h200") for suite in ("classic", "fft-sweep")
+    ]
     files = [gpugauge.root / "results" / name for name in names]
     shown = page(*files, width=width)
     assert texts(shown, "h2")[0] == gpugauge("diff", *files).stdout.splitlines()[0]

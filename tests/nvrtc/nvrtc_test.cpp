@@ -50,6 +50,16 @@ template <class T, int N> __global__ void fill(T* __restrict__ y, uint64_t n) {
               ElementsAre("__half*", "unsigned long long"));
 }
 
+TEST(Nvrtc, ReadsFilesAsWindowsEditorsSaveThem) {
+  const std::string mark = "\xEF\xBB\xBF";
+  const std::string header = std::to_string(getpid()) + "_neighbour.h";
+  std::ofstream(testing::TempDir() + header) << mark << "#pragma once\r\nusing Real = float;\r\n";
+  const std::string text = "#include \"" + header + "\"\r\n__global__ void one(Real* y) {}\r\n";
+  EXPECT_THAT(compile_text(mark + text, "one").parameter_types, ElementsAre("float*"));
+  EXPECT_THAT(compile_text(text, "one").parameter_types, ElementsAre("float*"));
+  std::filesystem::remove(testing::TempDir() + header);
+}
+
 TEST(Nvrtc, GivesPtxForACardThatItDoesNotKnow) {
   EXPECT_THAT(compile_text(R"(extern "C" __global__ void empty() {})", "empty", 990).code,
               HasSubstr(".entry empty"));

@@ -16,8 +16,8 @@ bool operator==(const Accuracy& a, const Accuracy& b) {
 }
 
 bool operator==(const Work& a, const Work& b) {
-  const auto& [bytes, flops] = a;
-  return bytes == b.bytes && flops == b.flops;
+  const auto& [bytes, flops, type] = a;
+  return bytes == b.bytes && flops == b.flops && type == b.type;
 }
 
 bool operator==(const Unavailable& a, const Unavailable& b) {
