@@ -231,12 +231,13 @@ class Gate {
         compare_reports(baseline, report_, {.threshold = rules_.max_slowdown.value_or(0)});
     for (const ComparedCase& row : comparison.rows) check_case(baseline, row);
 
-    if (rules_.max_slowdown) {
+    if (rules_.max_slowdown && !is_empty_base) {
       summarise_times(comparison);
     } else {
       comparison.rows.clear();  // What casts doubt on the times is then of no interest.
     }
     outcome_.notes = caveats(comparison);
+    if (is_empty_base) outcome_.notes = {"Every case is new: the base has none of them."};
     for (const std::string& models : other_models_) {
       outcome_.notes.push_back(fmt::format("The times are from different GPUs: {}.", models));
     }

@@ -64,7 +64,8 @@ def test_it_says_when_both_sides_load_the_same_files_or_the_base_has_none(gpugau
     write_side(gpugauge.folder, function("mine", "return x + x"))
     said = gpugauge("run", "bench.py", *AGAINST, "--no-timing", "--out=report.json").stderr
     assert "Every case is new" in said
-    gpugauge("check", "report.json", "--baseline=report.base.json")
+    gate = ["check", "report.json", "--baseline=report.base.json", "--max-slowdown=5%"]
+    assert "Every case is new" in gpugauge(*gate).stdout
 
 
 def test_a_device_that_takes_one_process_only_gets_a_clear_message(gpugauge):

@@ -55,7 +55,7 @@ class TestOpencl:
         [
             ("vkfft", "tables -4", "skipped", "VkFFT error"),
             ("clfft", "tables -4", "skipped", "clFFT status -4"),
-            ("clfft", "clBuildProgram -11", "unsupported", "the driver rejects clFFT's kernel"),
+            ("clfft", "library-kernels -11", "unsupported", "the driver rejects clFFT's kernel"),
         ],
     )
     def test_a_library_names_its_cause(self, gpugauge, impl, failing, status, cause):

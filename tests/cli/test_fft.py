@@ -9,9 +9,9 @@ from driving import FFT_KINDS, sets
 ALL_KINDS = "kind=" + ",".join(FFT_KINDS)
 
 
-def run(gpugauge, *settings, impl="fftw", device="cpu", more=(), env=None):
+def run(gpugauge, *settings, impl="fftw", device="cpu", more=(), **options):
     selection = ["fft", *sets(*settings), "--device", device, "--impl", impl]
-    return gpugauge.run(*selection, "--no-timing", *more, env=env)["results"]
+    return gpugauge.run(*selection, "--no-timing", *more, **options)["results"]
 
 
 def with_arrays(gpugauge, *settings, env=None):
@@ -186,13 +186,14 @@ def test_a_silent_row_beside_a_loud_one_is_flagged_and_not_wrong(gpugauge, openc
 
 @pytest.mark.parametrize("impl", ["cufft", "vkfft"])
 def test_the_cuda_libraries_take_other_layouts(gpugauge, cuda_gpu, impl):
-    def outcome(*settings):
-        return statuses(run(gpugauge, *settings, "batch=129", device=cuda_gpu, impl=impl))
+    def outcome(*settings, expect=0):
+        flags = {"device": cuda_gpu, "impl": impl, "expect": expect}
+        return statuses(run(gpugauge, *settings, "batch=129", **flags))
 
     assert outcome("n=15,1000,6x9", "kind=r2c,c2r,c2c", "place=in") == {"pass"}
     assert outcome("n=15,1000", "kind=c2c", "layout=columns", "place=in,out") == {"pass"}
-    assert outcome("n=16", "layout=columns", "place=in") == {"unsupported"}
-    assert outcome("n=1000", "type=f16") == {"unsupported"}
+    assert outcome("n=16", "layout=columns", "place=in", expect=2) == {"unsupported"}
+    assert outcome("n=1000", "type=f16", expect=2) == {"unsupported"}
 
 
 def test_cufft_takes_halves_and_fuses_power(gpugauge, cuda_gpu):

@@ -5,7 +5,7 @@ import wave
 
 import numpy as np
 import pytest
-from driving import sets
+from driving import saved_report, sets
 
 STEREO = np.random.default_rng(1).integers(-32768, 32768, (2, 500), dtype=np.int16)
 FRAMES = sets("n=64", "hop=48")
@@ -62,7 +62,10 @@ def test_every_implementation_runs_both_pipelines(gpugauge, kernel_device):
     settings = sets("n=64", "batch=65", "data=complex")
     for result, arrays in with_arrays(gpugauge, "convolve", *settings, device=kernel_device):
         assert_is_convolution(result, arrays)
-        assert ("VkFFT convolution" in result["plan"]) == (result["impl"] == "vkfft")
+        if result["impl"] == "vkfft":
+            (device,) = saved_report(gpugauge)["devices"]
+            has_its_own = device["libraries"]["VkFFT"].startswith("1.2.")
+            assert ("VkFFT convolution" in result["plan"]) == has_its_own
     settings = sets("n=64", "hop=17", "samples=1001", "channels=3", "type=i16")
     for result, arrays in with_arrays(gpugauge, "spectrogram", *settings, device=kernel_device):
         assert_is_spectrogram(result, arrays)
@@ -70,7 +73,9 @@ def test_every_implementation_runs_both_pipelines(gpugauge, kernel_device):
 
 def test_gpus_pass_the_pipelines_suite(gpugauge, any_gpu):
     results = gpugauge.run("--suite", "pipeline-accuracy", "--device", any_gpu)["results"]
-    assert [each["case"] for each in results if each["status"] != "pass"] == []
+    # cuFFT has no callbacks for some prime lengths.
+    others = {(each["impl"], each["status"]) for each in results if each["status"] != "pass"}
+    assert others <= {("cufft-fused", "unsupported")}
 
 
 def as_wav(samples, width=2):

@@ -78,9 +78,12 @@ void* clEnqueueMapBuffer(cl_command_queue command_queue, cl_mem buffer, cl_bool 
 cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id* device_list,
                       const char* options, void(CL_CALLBACK* pfn_notify)(cl_program, void*),
                       void* user_data) {
-  if (const cl_int status = planted_status("clBuildProgram")) return status;
-  return real(clBuildProgram, "clBuildProgram")(program, num_devices, device_list, options,
-                                                pfn_notify, user_data);
+  // The real build comes first, so that the program has a log.
+  const cl_int status = real(clBuildProgram, "clBuildProgram")(program, num_devices, device_list,
+                                                               options, pfn_notify, user_data);
+  const bool is_ours = options != nullptr && std::strstr(options, "-cl-std=CL1.2") != nullptr;
+  const cl_int planted = planted_status(is_ours ? "clBuildProgram" : "library-kernels");
+  return planted != CL_SUCCESS ? planted : status;
 }
 
 cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
