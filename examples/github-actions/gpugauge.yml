@@ -1,4 +1,5 @@
-# Copy this to .github/workflows/ in a repository that has gpugauge at its root.
+# Copy this to .github/workflows/ in your repository, and name your own bench file. In both jobs,
+# replace OWNER/gpugauge@main with the repository and the commit that you take gpugauge from.
 name: gpugauge
 
 on:
@@ -10,27 +11,18 @@ permissions:
   contents: read
 
 jobs:
-  # Needs no GPU: the OpenCL kernels run on PoCL.
+  # Needs no GPU: OpenCL kernels run on PoCL.
   accuracy:
     runs-on: ubuntu-24.04
     timeout-minutes: 45
     steps:
       - uses: actions/checkout@v4
-      - name: Verify every case
-        run: scripts/run run --suite accuracy --device opencl,cpu --out accuracy.json
-      - name: Hold the errors to the baseline
-        if: ${{ !cancelled() }}
-        run: >-
-          build/bin/gpugauge check accuracy.json --baseline results/accuracy-baseline.json
-          --require opencl --require cpu --junit accuracy.xml
-      - uses: actions/upload-artifact@v4
-        if: ${{ !cancelled() }}
+      - uses: OWNER/gpugauge@main
         with:
-          name: accuracy
-          path: accuracy.*
+          run: bench/softmax.py --device opencl
+          max-slowdown: ""
 
-  # Times both commits, one after the other, on a GPU runner of your own. To switch it on, once the
-  # main branch has gpugauge, set the repository variable GPU_RUNNER to that runner's label.
+  # To switch this job on, set the repository variable GPU_RUNNER to the label of a runner with a GPU.
   speed:
     # A fork's code must not run on that machine.
     if: vars.GPU_RUNNER != '' && github.event.pull_request.head.repo.full_name == github.repository
@@ -38,16 +30,12 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - uses: actions/checkout@v4
+      - uses: OWNER/gpugauge@main
         with:
-          ref: ${{ github.event.pull_request.base.sha }}
-          path: base
-      - name: Time the base and the change
-        run: |
-          (cd base && scripts/run run --device cuda --label base --out ../base.json)
-          scripts/run run --device cuda --label change --out change.json
-      - name: Summarise
+          run: bench/softmax.py --device gpu
+          check: --require gpu
+      - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
-        run: build/bin/gpugauge diff base.json change.json --format markdown >> "$GITHUB_STEP_SUMMARY"
-      - name: Fail on a slowdown
-        run: build/bin/gpugauge check change.json --baseline base.json --max-slowdown 5% --require cuda
+        with:
+          name: gpugauge
+          path: gpugauge-results

@@ -108,3 +108,10 @@ GIT_ENV = {
 def git(folder, *args, **env):
     env = {**os.environ, **GIT_ENV, **env}
     return subprocess.check_output(["git", *args], cwd=folder, env=env, text=True).strip()
+
+
+def commit(folder):
+    """Commits everything, and returns the commit's hash."""
+    git(folder, "add", "--all")
+    git(folder, "commit", "--allow-empty", "--message=change")
+    return git(folder, "rev-parse", "HEAD")
