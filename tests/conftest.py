@@ -3,6 +3,7 @@
 import functools
 import json
 import os
+import platform
 import subprocess
 import sys
 from pathlib import Path
@@ -89,6 +90,22 @@ def kernel_device(request):
 @pytest.fixture
 def opencl_cpu():
     return find_device("opencl", "cpu")
+
+
+@pytest.fixture(scope="session")
+def intel_opencl():
+    """The environment in which Intel's CPU runtime, from PyPI, is the only OpenCL."""
+    prefix = BUILD / "intel-opencl"
+    vendor_file = prefix / "vendors/intel.icd"
+    if platform.machine() != "x86_64":
+        pytest.skip("Intel's runtime is for x86-64")
+    if not vendor_file.exists():
+        packages = [f"{name}==2026.2.1" for name in ("intel-opencl-rt", "intel-cmplr-lib-rt")]
+        subprocess.run([sys.executable, "-m", "venv", prefix], check=True)
+        subprocess.run([prefix / "bin/pip", "install", "--quiet", *packages], check=True)
+        vendor_file.parent.mkdir(exist_ok=True)
+        vendor_file.write_text(f"{prefix}/lib/libintelocl.so\n")
+    return {"OCL_ICD_VENDORS": f"{vendor_file.parent}/", "OCL_ICD_FILENAMES": ""}
 
 
 @pytest.fixture(params=GPUS)

@@ -1,10 +1,9 @@
 """Every CUDA module compiles, without a warning, with conda-forge's toolkits from 12.0 to 13.2."""
 
 import json
-import shutil
 
 import pytest
-from toolchains import WIDE, build, call, configure
+from toolchains import WIDE, build, configure, environment
 
 COMPILER = ["cuda-nvcc-impl", "cuda-nvcc-tools", "cuda-cudart-static"]
 LIBRARIES = ["cuda-driver-dev", "cuda-nvrtc-dev", "libcufft-dev", "libcublas-dev"]
@@ -16,15 +15,6 @@ TOOLKITS = {
     "12.6": (COMPILER + LIBRARIES, "86"),  # cuFFT's first link-time callbacks
     "13.2": (COMPILER + LIBRARIES, "120"),
 }
-
-
-def environment(name, *packages):
-    prefix = WIDE / name
-    if not (prefix / "installed").exists():
-        assert shutil.which("micromamba"), "these checks need micromamba"
-        call("micromamba", "create", "--yes", "--prefix", prefix, "-c", "conda-forge", *packages)
-        (prefix / "installed").touch()
-    return prefix
 
 
 def switches_for(version):

@@ -1,6 +1,7 @@
 """Builds of the project with other compilers. What they install stays in build/wide/."""
 
 import os
+import shutil
 import subprocess
 
 from conftest import BUILD, ROOT
@@ -22,6 +23,15 @@ def call(*command, **options):
 
 def install_packages(*names):
     call("bash", "-c", 'source "$0" && install_packages "$@"', ROOT / "scripts/packages.sh", *names)
+
+
+def environment(name, *packages):
+    prefix = WIDE / name
+    if not (prefix / "installed").exists():
+        assert shutil.which("micromamba"), "these checks need micromamba"
+        call("micromamba", "create", "--yes", "--prefix", prefix, "-c", "conda-forge", *packages)
+        (prefix / "installed").touch()
+    return prefix
 
 
 def configure(folder, *switches):

@@ -18,6 +18,8 @@ void check(clfftStatus status, std::string_view call) {
     case CLFFT_OUT_OF_HOST_MEMORY:
       throw OutOfMemory(message);
     case CLFFT_BUILD_PROGRAM_FAILURE:
+    case CLFFT_INVALID_PROGRAM:  // Planning ignores a failed build, and the launch finds no
+                                 // program.
     case CLFFT_INVALID_WORK_GROUP_SIZE:
     case CLFFT_INVALID_WORK_ITEM_SIZE:
       throw Unsupported("the driver rejects clFFT's kernel: " + message);
