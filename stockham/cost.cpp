@@ -17,20 +17,24 @@ constexpr double hidden_cost = 90;
 constexpr std::size_t sector_bytes = 32;
 constexpr double cache_line_bytes = 128;
 
-double butterfly_cost(std::size_t radix) {
-  double cost = 0;
-  std::size_t previous = 1;
-  for (const std::size_t prime : prime_factors(radix)) {
-    const auto p = static_cast<double>(prime);
-    cost += prime == 2 ? 2 : (p - 1) * (p + 4) / p;
-    if (prime == previous) cost += prime == 2 ? 0.4 : 1.5;  // twiddles
-    previous = prime;
+/// By radix.
+std::array<double, 33> butterfly_costs() {
+  std::array<double, 33> costs{};
+  for (std::size_t radix = 2; radix < costs.size(); ++radix) {
+    std::size_t previous = 1;
+    for (const std::size_t prime : prime_factors(radix)) {
+      const auto p = static_cast<double>(prime);
+      costs[radix] += prime == 2 ? 2 : (p - 1) * (p + 4) / p;
+      if (prime == previous) costs[radix] += prime == 2 ? 0.4 : 1.5;  // twiddles
+      previous = prime;
+    }
   }
-  return cost;
+  return costs;
 }
 
 /// In instructions a point.
 double arithmetic_cost(const Stage& stage, const Schedule& schedule) {
+  static const auto butterflies = butterfly_costs();
   const std::size_t size = schedule.size();
   const double exchange =
       exchange_cost * std::pow(1.3, static_cast<double>(schedule.exchange_turns - 1));
@@ -38,7 +42,7 @@ double arithmetic_cost(const Stage& stage, const Schedule& schedule) {
   for (const std::size_t radix : schedule.radices) {
     // An idle thread's warp may be idle as a whole, and then costs less than a busy one.
     const double idle = ratio(schedule.points_in_pass(radix) * schedule.line_threads, size) - 1;
-    cost += (butterfly_cost(radix) + exchange) * (1 + 0.7 * idle);
+    cost += (butterflies.at(radix) + exchange) * (1 + 0.7 * idle);
   }
   if (schedule.uses_bluestein) cost = (4 * cost + 20) * ratio(size, stage.length);
   if (stage.is_round_trip()) cost = 2 * cost + 8;

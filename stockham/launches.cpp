@@ -1,5 +1,6 @@
 #include <array>
 #include <cmath>
+#include <future>
 #include <limits>
 
 #include "planner.hpp"
@@ -232,13 +233,17 @@ std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
 
   const bool may_fuse = target.has_ordered_blocks && recipes.front().launches.size() > 1 &&
                         arrays.spectrum.span_bytes() >= target.cache_bytes / 2;
+  std::vector<std::pair<Target, std::future<Route>>> searches;
   for (const std::size_t shared_bytes : fused_block_shared_bytes) {
     if (!may_fuse) break;
     Target small = target;
     small.block_threads = std::min(target.block_threads, fused_block_threads);
     small.block_shared_bytes = std::min(target.block_shared_bytes, shared_bytes);
     small.meets_in_cache = true;
-    const std::vector<Stage> stages = plan_stages(transform, small);
+    searches.emplace_back(small, std::async(plan_stages, transform, small, /*in_planes=*/false));
+  }
+  for (auto& [small, search] : searches) {
+    const std::vector<Stage> stages = search.get();
     for (const std::size_t most : {std::size_t{2}, most_fused_stages}) {
       std::vector<Launch> launches = launches_of(stages, most, small);
       for (Launch& launch : launches) {

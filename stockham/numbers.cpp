@@ -44,18 +44,21 @@ std::vector<std::size_t> smooth_numbers(std::size_t least, std::size_t most) {
   return numbers;
 }
 
-std::complex<long double> root_of_unity(std::size_t power, std::size_t order) {
+template <class Precise>
+std::complex<Precise> root_of_unity(std::size_t power, std::size_t order) {
   // The angle from the nearest quarter turn is small, which keeps its sine quick and accurate.
   const std::size_t quarters = 4 * (power % order);
   const std::size_t turns = (quarters + order / 2) / order;
-  const long double angle =
-      std::numbers::pi_v<long double> / 2 *
-      (static_cast<long double>(quarters) - static_cast<long double>(turns * order)) /
-      static_cast<long double>(order);
-  std::complex<long double> root(std::cos(angle), -std::sin(angle));
+  const Precise angle = std::numbers::pi_v<Precise> / 2 *
+                        (static_cast<Precise>(quarters) - static_cast<Precise>(turns * order)) /
+                        static_cast<Precise>(order);
+  std::complex<Precise> root(std::cos(angle), -std::sin(angle));
   for (std::size_t turn = 0; turn < turns; ++turn) root = {root.imag(), -root.real()};
   return root;
 }
+
+template std::complex<double> root_of_unity(std::size_t, std::size_t);
+template std::complex<long double> root_of_unity(std::size_t, std::size_t);
 
 namespace {
 

@@ -33,7 +33,8 @@ std::size_t rough_part(std::size_t n, std::size_t largest_prime = largest_direct
 std::vector<std::size_t> smooth_numbers(std::size_t least, std::size_t most);
 
 /// exp(-2πi·power / order). Quarter turns are exact.
-std::complex<long double> root_of_unity(std::size_t power, std::size_t order);
+template <class Precise = long double>
+std::complex<Precise> root_of_unity(std::size_t power, std::size_t order);
 
 /// Bluestein's chirp, exp(-πi·j² / length).
 std::complex<long double> chirp(std::size_t j, std::size_t length);

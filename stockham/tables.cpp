@@ -71,13 +71,13 @@ class TableWriter {
     const std::size_t legs = schedule_.radices.front();
     const std::size_t butterflies = stage_.length / legs;
     // Parting two columns leaves a factor of 2.
-    const long double scale = stage_.in.form == Form::packed_columns ? 0.5L : 1;
+    const Precise scale = stage_.in.form == Form::packed_columns ? 0.5 : 1;
     append("PART_BY_BUTTERFLY_TABLE", parts * butterflies, [&](std::size_t i) {
-      return scale *
-             root_of_unity(i / butterflies * (i % butterflies), stage_.parts * stage_.length);
+      return scale * root_of_unity<Precise>(i / butterflies * (i % butterflies),
+                                            stage_.parts * stage_.length);
     });
     append("PART_BY_LEG_TABLE", parts * legs, [&](std::size_t i) {
-      return root_of_unity(i / legs * (i % legs), stage_.parts * legs);
+      return root_of_unity<Precise>(i / legs * (i % legs), stage_.parts * legs);
     });
   }
 
