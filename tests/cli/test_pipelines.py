@@ -64,7 +64,7 @@ def test_every_implementation_runs_both_pipelines(gpugauge, kernel_device):
         assert_is_convolution(result, arrays)
         if result["impl"] == "vkfft":
             (device,) = saved_report(gpugauge)["devices"]
-            has_its_own = device["libraries"]["VkFFT"].startswith("1.2.")
+            has_its_own = device["libraries"]["vkfft"].startswith("1.2.")
             assert ("VkFFT convolution" in result["plan"]) == has_its_own
     settings = sets("n=64", "hop=17", "samples=1001", "channels=3", "type=i16")
     for result, arrays in with_arrays(gpugauge, "spectrogram", *settings, device=kernel_device):

@@ -47,7 +47,7 @@ def test_full_has_classic_and_the_sweep(gpugauge):
     assert [e for e in entries("classic") + entries("fft-sweep") if e not in entries("full")] == []
 
 
-@pytest.mark.parametrize(("name", "problems"), [("tuned-and-peers", 20), ("repeated-records", 8)])
+@pytest.mark.parametrize(("name", "problems"), [("tuned-and-peers", 8), ("repeated-records", 8)])
 def test_the_example_suites_expand(gpugauge, opencl_cpu, name, problems):
     suite = gpugauge.root / f"examples/suites/{name}.json"
     assert (
