@@ -97,8 +97,9 @@ class CopyProblem final : public Problem {
         {"values", swaps() ? Role::in_out : Role::input, size_bytes_, type},
         {"output", keeps_some ? Role::in_out : Role::output, size_bytes_, type}};
     if (has_map(task_.op)) specs.push_back({"map", Role::input, task_.n * index_bytes, types::u32});
-    if (has_stencil(task_.op))
+    if (has_stencil(task_.op)) {
       specs.push_back({"stencil", Role::input, task_.n * index_bytes, types::u32});
+    }
     return specs;
   }
 

@@ -6,6 +6,8 @@ target_include_directories(stockham PUBLIC include)
 target_link_libraries(stockham PRIVATE fmt::fmt-header-only OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 # Or the embedded kernel would be shared with another copy of the library in the process.
 set_target_properties(stockham PROPERTIES CXX_VISIBILITY_PRESET hidden)
+set_target_properties(stockham PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+set_source_files_properties(cuda.cpp nvrtc.cpp opencl.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 file(GLOB kernel CONFIGURE_DEPENDS kernel/*.cl)
 gpugauge_embed(stockham ${kernel} ../kernels_cu/stockham.cuh ../kernels_cl/stockham.cl)
 

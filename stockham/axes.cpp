@@ -65,8 +65,9 @@ class Itinerary {
       case Kind::c2c_inverse:
       case Kind::power:
       case Kind::spectrogram:
-        for (const std::size_t axis : axes_)
+        for (const std::size_t axis : axes_) {
           add(axis, transform_.kind == Kind::c2c_inverse, axis == axes_.back());
+        }
         break;
       case Kind::c2r:
         add_way_back(axes_.size());

@@ -102,8 +102,9 @@ class Estimate {
                 : is_cached_ ? Term::cached_arithmetic
                              : Term::arithmetic,
                 arithmetic_);
-    if (!is_cached_)
+    if (!is_cached_) {
       add_a_point(Term::exposed_arithmetic, std::max(arithmetic_ - hidden_cost * transfer_, 0.0));
+    }
     add_a_point(is_fused_ || is_cached_ ? Term::cached_exchanges : Term::exchanges,
                 exchanges(stage_, schedule_));
     const std::size_t limit = schedule_.register_limit();
@@ -167,9 +168,10 @@ class Estimate {
     add_a_point(Term::tiny_tiles, std::max(256 / (tile_points_ * transfer_) - 1, 0.0));
     const double words = ratio(schedule_.points_held() * stage_.complex_bytes(), 4);
     add_a_point(Term::words_held, words);
-    if (!caps_registers_ && stage_.parts > 1)
+    if (!caps_registers_ && stage_.parts > 1) {
       add_a_point(Term::uncapped_words,
                   ratio(schedule_.radices.front() * stage_.complex_bytes(), 4));
+    }
     const auto [least, most] = std::ranges::minmax(schedule_.radices);
     add_a_point(Term::uneven_radices, static_cast<double>(most - least));
   }
@@ -184,9 +186,10 @@ class Estimate {
         tile_points_ * static_cast<double>(std::min(unit_blocks_, schedule_.resident_blocks));
     add(Term::first_wave_arithmetic, wave_points * arithmetic_);
     add(Term::first_wave_transfer, wave_points * transfer_);
-    if (is_cached_)
+    if (is_cached_) {
       add(Term::cached_waves,
           static_cast<double>(divide_up(unit_blocks_, schedule_.resident_blocks)));
+    }
   }
 
   const Stage& stage_;

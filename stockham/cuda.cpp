@@ -176,8 +176,9 @@ CudaPlan::CudaPlan(const Transform& transform, const Options& options)
   std::tie(state_->recipe, alternatives_) = choose_recipe(transform, target, options);
   scratch_bytes_ = state_->recipe.scratch_bytes;
   description_ = describe(state_->recipe);
-  if (scratch_bytes_ > 0 && !options.caller_gives_scratch)
+  if (scratch_bytes_ > 0 && !options.caller_gives_scratch) {
     state_->scratch = allocate(scratch_bytes_);
+  }
   state_->run = load_on_cuda(state_->recipe, target);
 }
 

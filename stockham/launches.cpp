@@ -102,8 +102,9 @@ std::optional<Launch> fused_launch(std::vector<Stage> stages, const Target& targ
   fusion.groups = divide_up(launch.units(), fusion.group_units);
   fusion.lag = static_cast<std::size_t>(std::ceil(1.4 * steps_in_flight));
   fusion.ring_groups = fusion.lag + static_cast<std::size_t>(std::ceil(steps_in_flight));
-  if (launch.ring_offset_bytes(launch.stages.size() - 1) > target.cache_bytes / 3 * 2)
+  if (launch.ring_offset_bytes(launch.stages.size() - 1) > target.cache_bytes / 3 * 2) {
     return std::nullopt;
+  }
   return launch;
 }
 
@@ -228,8 +229,9 @@ std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
     add_if_new(recipes, std::move(recipe));
   };
   add(launches_of(plan_stages(transform, target), 1, target));
-  if (transform.shape.size() > 1)
+  if (transform.shape.size() > 1) {
     add(launches_of(plan_stages(transform, target, /*in_planes=*/true), 1, target));
+  }
 
   const bool may_fuse = target.has_ordered_blocks && recipes.front().launches.size() > 1 &&
                         arrays.spectrum.span_bytes() >= target.cache_bytes / 2;
@@ -289,8 +291,9 @@ std::pair<Recipe, std::size_t> choose_recipe(const Transform& transform, const T
                       " alternatives on this device");
   }
   for (const Launch& launch : recipes[options.alternative].launches) {
-    if (launch.blocks() > std::numeric_limits<int>::max())
+    if (launch.blocks() > std::numeric_limits<int>::max()) {
       throw Unsupported("the batch needs more than 2^31 blocks");
+    }
   }
   return {recipes[options.alternative], recipes.size()};
 }

@@ -14,8 +14,9 @@ constexpr cl_uint nvidia_vendor_id = 0x10DE;
 void check(cl_int status, const char* call, const std::string& log = "") {
   if (status == CL_SUCCESS) return;
   const std::string message = call + (" failed with OpenCL status " + std::to_string(status)) + log;
-  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY)
+  if (status == CL_MEM_OBJECT_ALLOCATION_FAILURE || status == CL_OUT_OF_HOST_MEMORY) {
     throw OutOfMemory(message);
+  }
   throw Error(message);
 }
 
@@ -166,8 +167,9 @@ OpenclPlan::OpenclPlan(cl_command_queue queue, const Transform& transform, const
   std::tie(state_->recipe, alternatives_) = choose_recipe(transform, target, options);
   scratch_bytes_ = state_->recipe.scratch_bytes;
   description_ = describe(state_->recipe);
-  if (scratch_bytes_ > 0 && !options.caller_gives_scratch)
+  if (scratch_bytes_ > 0 && !options.caller_gives_scratch) {
     state_->scratch = allocate(queue, scratch_bytes_, nullptr);
+  }
   state_->run = load_on_opencl(queue, state_->recipe, target);
 }
 
@@ -181,8 +183,9 @@ void OpenclPlan::run(cl_command_queue queue, OpenclBuffers buffers) const {
   check_size("scratch", buffers.scratch, recipe.scratch_bytes);
   const auto properties =
       info<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
-  if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0)
+  if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
     throw Unsupported("the queue is out of order");
+  }
   const std::lock_guard lock(state_->arguments);
   state_->run(queue, buffers);
 }

@@ -84,8 +84,9 @@ Route there_and_back(const Stage& last, const Target& target) {
 }
 
 Route in_stages(const Stage& whole, std::size_t count, const Target& target) {
-  if (count == 1)
+  if (count == 1) {
     return whole.is_round_trip() ? there_and_back(whole, target) : in_one_stage(whole, target);
+  }
   Route best;
   for (const std::size_t length : first_lengths(whole.length, count)) {
     const auto [first, others] = split(whole, length);

@@ -79,8 +79,9 @@ bool fit_registers(const Stage& stage, Schedule& schedule) {
   // Bluestein's algorithm also holds its input, and then the first half of its result. In an
   // exchange by halves, a quarter of the words have yet to leave when the first ones arrive.
   std::size_t waiting = schedule.exchange_turns == 4 ? working / 4 : 0;
-  if (schedule.uses_bluestein)
+  if (schedule.uses_bluestein) {
     waiting = schedule.points_in_pass(schedule.radices.front()) * point_words;
+  }
   schedule.registers = working + waiting + std::min<std::size_t>(working / 2, 40) +
                        (schedule.uses_bluestein ? 32 : 24);
   while (schedule.resident_blocks > 1 &&
@@ -117,8 +118,9 @@ std::set<std::size_t> line_thread_counts(std::size_t size, const Radices& radice
                                          std::size_t most_rounds) {
   std::set<std::size_t> counts;
   for (const std::size_t radix : radices) {
-    for (std::size_t rounds = 1; rounds <= most_rounds; ++rounds)
+    for (std::size_t rounds = 1; rounds <= most_rounds; ++rounds) {
       counts.insert(divide_up(size / radix, rounds));
+    }
   }
   return counts;
 }

@@ -54,8 +54,9 @@ std::size_t exchange_cycles(const Stage& stage, const SharedLayout& layout) {
     cycles +=
         accesses * access_cycles(stage, pass,
                                  pass == 0 ? stage.reads_across() : stage.writes_across(), cell_of);
-    if (pass == 0 && stage.is_round_trip())
+    if (pass == 0 && stage.is_round_trip()) {
       cycles += access_cycles(stage, 0, stage.writes_across(), cell_of);
+    }
   }
   return cycles;
 }

@@ -128,8 +128,9 @@ std::string passes_source(const Stage& stage, const SharedLayout& layout) {
       text += definitions(constants).append(embedded::pass_cl);
     };
     add(pass, pass == 0 ? stage.reads_across() : stage.writes_across());
-    if (pass == 0 && final_pass(stage) == schedule.radices.size())
+    if (pass == 0 && final_pass(stage) == schedule.radices.size()) {
       add(final_pass(stage), stage.writes_across());
+    }
   }
   return text;
 }
@@ -138,8 +139,9 @@ Constants fusion_constants(const Launch& launch, const Fusion& fusion, std::size
   const std::size_t last = launch.stages.size() - 1;
   const std::size_t previous = number == 0 ? 0 : number - 1;
   std::vector<std::size_t> tiles_before{0};
-  for (std::size_t i = 0; i <= last; ++i)
+  for (std::size_t i = 0; i <= last; ++i) {
     tiles_before.push_back(tiles_before[i] + launch.group_tiles(i));
+  }
   return {{"STAGE", number},
           {"LAG", fusion.lag},
           {"RING_GROUPS", fusion.ring_groups},

@@ -17,8 +17,9 @@ class TableWriter {
 
   Constants write() {
     std::size_t number = 0;
-    for (const Pass& pass : passes_of(stage_))
+    for (const Pass& pass : passes_of(stage_)) {
       add_pass(std::to_string(number++), pass.done / pass.faster, pass.radix);
+    }
     add_part_twiddles();
     add_real_twiddles();
     add_weights("IN_WEIGHT_TABLE", stage_.in.weights);

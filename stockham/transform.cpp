@@ -126,8 +126,9 @@ Arrays arrays_of(const Transform& transform) {
   Array signal = dense(type, is_real, lengths);
   if (transform.in_place && (transform.kind == Kind::r2c || transform.kind == Kind::c2r)) {
     const Array spectrum = dense(type, false, bins);
-    for (std::size_t i = 0; i + 1 < bins.size(); ++i)
+    for (std::size_t i = 0; i + 1 < bins.size(); ++i) {
       signal.axes[i].stride = 2 * spectrum.axes[i].stride;
+    }
   }
   const Type arithmetic = type == Type::f64 ? Type::f64 : Type::f32;
   Array input = has_frames       ? frames_of(transform, lengths[1])

@@ -77,7 +77,7 @@ Prepared prepare_stockham(typename Api::Device& device, const stockham::Transfor
       plan.scratch_bytes() > 0 ? device.allocate(plan.scratch_bytes()) : Buffer{};
   const Buffer filter =
       buffers.size() > convolve::filter_buffer ? buffers[convolve::filter_buffer] : Buffer{};
-  const Buffer out = buffers[output_buffer];
+  const Buffer& out = buffers[output_buffer];
   const Buffer in = transform.in_place ? out : buffers[input_buffer];
   Prepared prepared = [=, queue = Api::queue(device)] {
     using Memory = typename Api::Memory;
@@ -85,8 +85,9 @@ Prepared prepare_stockham(typename Api::Device& device, const stockham::Transfor
   };
   prepared.plan = plan.description();
   prepared.scratch_bytes = plan.scratch_bytes();
-  for (std::size_t i = 1; i < plan.alternatives(); ++i)
+  for (std::size_t i = 1; i < plan.alternatives(); ++i) {
     prepared.alternatives.push_back({{"plan", static_cast<std::int64_t>(i)}});
+  }
   return prepared;
 } catch (const stockham::Unsupported& error) {
   throw Unsupported(error.what());

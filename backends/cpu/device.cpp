@@ -35,8 +35,9 @@ template <class Real>
   for (std::size_t step = 0; step < probe_steps; ++step) {
     // Without this, GCC 14 swaps the loops, which leaves one chain of scalar steps at a time.
 #pragma omp simd
-    for (std::size_t lane = 0; lane < probe_lanes<Real>; ++lane)
+    for (std::size_t lane = 0; lane < probe_lanes<Real>; ++lane) {
       sums[lane] = sums[lane] * factor + 1;
+    }
   }
   return *std::max_element(sums.begin(), sums.end());
 }

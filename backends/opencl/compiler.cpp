@@ -68,7 +68,7 @@ Prepared bind_launch(const cl::CommandQueue& queue, cl::Kernel kernel, const Ker
     global.get()[i] = local.get()[i] = launch.block[i];
   }
   for (std::size_t i = 0; i < launch.grid.size(); ++i) global.get()[i] *= launch.grid[i];
-  Prepared prepared = [queue, kernel, global, local, kept = launch.arguments] {
+  Prepared prepared = [queue = queue, kernel = kernel, global, local, kept = launch.arguments] {
     with_status([&] { queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, local); });
   };
   prepared.plan = fmt::format("{} B local, {} B private", local_bytes,
@@ -79,8 +79,8 @@ Prepared bind_launch(const cl::CommandQueue& queue, cl::Kernel kernel, const Ker
 CompiledKernel compile_file(const Device& device, const KernelSource& source) {
   const cl::Program program = build_file(device, source);
   const cl::Kernel kernel = kernel_named(program, source);
-  CompiledKernel compiled{.bind = [queue = device.queue(), program,
-                                   source](const KernelLaunch& launch) {
+  CompiledKernel compiled{.bind = [queue = device.queue(), program = program,
+                                   source = source](const KernelLaunch& launch) {
     return with_status([&] { return bind_launch(queue, kernel_named(program, source), launch); });
   }};
   for (cl_uint i = 0; i < kernel.getInfo<CL_KERNEL_NUM_ARGS>(); ++i) {

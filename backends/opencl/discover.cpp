@@ -23,8 +23,9 @@ DeviceType type_of(const cl::Device& device) {
 }
 
 std::optional<std::array<unsigned char, 16>> uuid_of(const cl::Device& device) {
-  if (type_of(device) != DeviceType::gpu || !has_extension(device, "cl_khr_device_uuid"))
+  if (type_of(device) != DeviceType::gpu || !has_extension(device, "cl_khr_device_uuid")) {
     return std::nullopt;
+  }
   std::array<unsigned char, 16> uuid{};
   device.getInfo(CL_DEVICE_UUID_KHR, &uuid);
   return uuid;

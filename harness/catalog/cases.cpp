@@ -48,8 +48,9 @@ std::vector<DeviceRecord> select_devices(const Survey& survey,
   }
   for (const std::string& name : wanted) {
     if (contains(known, name)) continue;
-    if (name == "gpu")
+    if (name == "gpu") {
       throw BadInput("--device gpu: no GPU was found; `gpugauge devices` says why");
+    }
     const Unavailable* missing = find_unavailable(survey, name.substr(0, name.find(':')));
     throw BadInput(missing != nullptr ? explain(*missing) : unknown_name("device", name, known));
   }

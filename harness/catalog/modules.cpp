@@ -200,8 +200,9 @@ const Workload& find_workload(const Catalog& catalog, const std::string& name) {
 
 const Implementation& find_implementation(const Catalog& catalog, const Case& each) {
   for (const Implementation& it : catalog.registry.implementations) {
-    if (it.workload == each.workload && it.backend == each.backend && it.name == each.impl)
+    if (it.workload == each.workload && it.backend == each.backend && it.name == each.impl) {
       return it;
+    }
   }
   throw std::runtime_error("its module no longer loads");
 }
@@ -226,8 +227,9 @@ void require_honoured(const Workload& workload, const Implementation& implementa
     const bool is_implied = !lists_values && !contains(parameter.opt_in, value) &&
                             (listed.empty() || contains(listed, parameter.name) ||
                              value == value_text(parameter.default_value));
-    if (!is_implied && !contains(listed, assignment))
+    if (!is_implied && !contains(listed, assignment)) {
       throw Unsupported("it does not take " + assignment);
+    }
   }
 }
 

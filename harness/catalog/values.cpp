@@ -107,8 +107,9 @@ TypedValue parse_value(const Parameter& parameter, std::string_view text) {
       break;
   }
   if (parameter.choices.empty()) {
-    if (text.empty() || text.find_first_of("/@") != absent)
+    if (text.empty() || text.find_first_of("/@") != absent) {
       throw BadInput("a value is not empty, and has no '/' or '@'");
+    }
   } else if (std::count(parameter.choices.begin(), parameter.choices.end(), text) == 0) {
     throw BadInput(unknown_name("value", text, parameter.choices));
   }

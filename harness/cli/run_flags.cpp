@@ -101,8 +101,9 @@ Settings RunFlags::settings() const {
       if constexpr (std::is_same_v<T, bool>) {
         settings.*member = settings.*member != switches.at(setting.key);
       } else if constexpr (requires { parse_setting(setting, "", settings.*member); }) {
-        if (const auto& text = values.at(setting.key))
+        if (const auto& text = values.at(setting.key)) {
           parse_setting(setting, *text, settings.*member);
+        }
       }
     };
     std::visit(apply, setting.member);

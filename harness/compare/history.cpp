@@ -53,8 +53,9 @@ std::time_t instant_in(const Report& report, const char* key, const std::string&
 /// Puts the readings in the moments' order. Several devices of one model give their median.
 void put_in_order(std::vector<Observation>& readings, const std::vector<std::size_t>& places) {
   std::map<std::size_t, std::vector<double>> by_place;
-  for (const Observation& reading : readings)
+  for (const Observation& reading : readings) {
     by_place[places[reading.moment]].push_back(reading.value);
+  }
   readings.clear();
   for (auto& [place, values] : by_place) readings.push_back({place, median(std::move(values))});
 }
@@ -128,8 +129,9 @@ void add_changes(History& history, std::size_t position, bool is_time) {
   const double least = is_time ? 0 : track.limit.value_or(0) / 1000;
   std::vector<double> logs;
   logs.reserve(readings.size());
-  for (const Observation& reading : readings)
+  for (const Observation& reading : readings) {
     logs.push_back(std::log(std::max(reading.value, least)));
+  }
   const double rounding = is_time ? track.tick_s / 2 / std::exp(median(logs)) : 0;
   for (const Shift& shift :
        find_shifts(logs, std::log1p(history.threshold), std::max(least_log_noise, rounding))) {

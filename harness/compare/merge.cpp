@@ -56,8 +56,9 @@ std::vector<PluginFile> plugins_of_all(const std::vector<Report>& parts) {
     for (const PluginFile& file : own) {
       if (std::find(all.begin(), all.end(), file) != all.end()) continue;
       for (std::size_t i = 0; i < all.size(); ++i) {
-        if (all[i].name == file.name && owners[i] != &part)
+        if (all[i].name == file.name && owners[i] != &part) {
           refuse(*owners[i], part, "they loaded different versions of " + file.name);
+        }
       }
       all.push_back(file);
       owners.push_back(&part);

@@ -50,8 +50,9 @@ Bench::Bench(Device& device, const ProblemData& data, bool guard_zones)
       is_blind_(data.specs.size()) {
   placement(0);
   const Stopwatch locking;
-  for (const BufferSpec& spec : data.specs)
+  for (const BufferSpec& spec : data.specs) {
     page_locked_.push_back(device.allocate_host(spec.size_bytes));
+  }
   locking_s_ = locking.elapsed_s();
 }
 
@@ -89,8 +90,9 @@ double Bench::upload(const Placement& placement) {
 double Bench::download(const Placement& placement) {
   const Stopwatch stopwatch;
   for (std::size_t i = 0; i < data_->specs.size(); ++i) {
-    if (holds_result(data_->specs[i].role))
+    if (holds_result(data_->specs[i].role)) {
       device_->download(placement.buffers()[i], 0, staging(i));
+    }
   }
   return stopwatch.elapsed_s();
 }

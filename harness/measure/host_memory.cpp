@@ -46,8 +46,9 @@ std::uint64_t control_group_limit_bytes() {
   for (std::string line; std::getline(groups, line);) {
     const std::string marker = ":memory:/";
     const std::size_t at = line.find(marker);
-    if (at != std::string::npos)
+    if (at != std::string::npos) {
       visit("/sys/fs/cgroup/memory", line.substr(at + marker.size()), "memory.limit_in_bytes");
+    }
   }
   return least;
 }

@@ -72,8 +72,9 @@ std::string find_unwritten(Bench& bench, Placement& placement, const Enqueue& ca
                                                                      std::size_t offset) {
       return holds_fill(bytes, offset, size, poison_word);
     };
-    if (!first_element(spec, [&](std::size_t offset) { return is_poisoned(found, offset); }))
+    if (!first_element(spec, [&](std::size_t offset) { return is_poisoned(found, offset); })) {
       continue;
+    }
     // An untyped buffer may have padding, and only its check knows where.
     if (!specs[index].type && !bench.check_is_blind_to(index)) continue;
 

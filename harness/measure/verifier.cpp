@@ -165,8 +165,9 @@ void keep_worst(std::optional<Accuracy>& worst, const std::optional<Accuracy>& o
 
 void add_warning(std::vector<Warning>& warnings, const std::optional<Warning>& warning) {
   const auto is_alike = [&](const Warning& seen) { return seen.kind == warning->kind; };
-  if (warning && std::none_of(warnings.begin(), warnings.end(), is_alike))
+  if (warning && std::none_of(warnings.begin(), warnings.end(), is_alike)) {
     warnings.push_back(*warning);
+  }
 }
 
 }  // namespace gpugauge

@@ -84,8 +84,9 @@ std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const Devi
                                         const std::vector<Warning>& doubts, bool is_host_busy) {
   std::optional<Warning> broken;
   for (const Sample& sample : samples) {
-    if (!(sample.device_s > 0) || outruns_host(sample.device_s, sample))
+    if (!(sample.device_s > 0) || outruns_host(sample.device_s, sample)) {
       broken = check_device_clock(sample);
+    }
   }
   for (const Warning& doubt : doubts) {
     if (doubt.kind == "clock-mismatch") broken = doubt;

@@ -69,8 +69,9 @@ std::string page_data(const std::vector<Report>& reports, const std::vector<Pict
   const auto against_first = [&](const Report& next) { return compared_json(reports[0], next); };
   const std::vector<ColumnName> names = name_columns(reports);
   Json summaries = Json::array();
-  for (std::size_t i = 0; i < reports.size(); ++i)
+  for (std::size_t i = 0; i < reports.size(); ++i) {
     summaries.push_back(summary_json(reports[i], names[i]));
+  }
   return json_text({{"answer", answer_json(rank_cards(reports, CompareOptions().threshold))},
                     {"reports", std::move(summaries)},
                     {"comparisons", json_list(std::span(reports).subspan(1), against_first)},

@@ -86,8 +86,9 @@ std::string plan_note(const Report& report, const Result& result) {
   if (const std::size_t count = result.candidates.size(); count != 0 && !parts.empty()) {
     parts.back() += " is the best of " + counted(count, "candidate");
     const auto unusable = std::ranges::count(result.candidates, Status::error, &Candidate::status);
-    if (unusable != 0)
+    if (unusable != 0) {
       parts.back() += fmt::format(", of which {} did not compile or launch", unusable);
+    }
   }
   if (!result.plan.empty() && (result.config || !report.settings.plugins.empty())) {
     parts.push_back(result.plan);
@@ -126,8 +127,9 @@ Row row_of(const Report& report, const Result& result, std::optional<double> fas
   if (const std::string plan = plan_note(report, result); !plan.empty()) {
     row.notes.push_back({shortened(plan), Tone::faint});
   }
-  if (timing.host_timed)
+  if (timing.host_timed) {
     row.notes.push_back({"timed on the host's clock, between two waits", Tone::faint});
+  }
   for (const Warning& warning : result.warnings) {
     row.notes.push_back({warning.kind + ": " + warning.message, Tone::doubt});
   }

@@ -130,7 +130,8 @@ TimeFigure time_figure(std::string name, double time_s, std::optional<double> sp
 std::optional<Timing> timing_of_figures(std::vector<TimeFigure> figures) {
   std::erase_if(figures, [](const TimeFigure& figure) { return figure.time_s <= 0; });
   if (figures.empty()) return std::nullopt;
-  return Timing{.rounds = {{figures.front().time_s}}, .figures = std::move(figures)};
+  const double time_s = figures.front().time_s;
+  return Timing{.rounds = {{time_s}}, .figures = std::move(figures)};
 }
 
 Report report_from_gbench(const JsonNode& root) {

@@ -77,8 +77,9 @@ void read_setting(const JsonNode& node, std::optional<Shard>& value) {
 }
 
 void read_setting(const JsonNode& node, std::vector<PluginFile>& files) {
-  for (const JsonNode& file : node.items())
+  for (const JsonNode& file : node.items()) {
     files.push_back({file.at("name").text(), file.at("sha256").text()});
+  }
 }
 
 std::vector<Warning> warnings_of(const JsonNode& node) {

@@ -21,8 +21,9 @@ std::string setting_text(const std::optional<Shard>& shard) {
 
 std::string setting_text(const std::vector<PluginFile>& files) {
   std::string text;
-  for (const PluginFile& file : files)
+  for (const PluginFile& file : files) {
     text += fmt::format("{}{} ({:.12})", text.empty() ? "" : ", ", file.name, file.sha256);
+  }
   return text;
 }
 

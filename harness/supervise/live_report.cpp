@@ -29,10 +29,12 @@ void keep_least(std::optional<double>& least, const std::optional<double>& other
 
 void fold(Result& total, const Result& round) {
   keep_worst(total.accuracy, round.accuracy);
-  if (round.calls_checked)
+  if (round.calls_checked) {
     total.calls_checked = total.calls_checked.value_or(0) + *round.calls_checked;
-  if (round.deterministic)
+  }
+  if (round.deterministic) {
     total.deterministic = total.deterministic.value_or(true) && *round.deterministic;
+  }
   if (round.status != Status::pass) {
     total.status = round.status;
     total.message =

@@ -78,8 +78,9 @@ std::string answer(Measurer& measurer, std::string_view request, const WaitForTu
   }
   if (verb == "precompile") {
     std::vector<Params> configs;
-    for (const JsonNode& each : document.root().items_of("configs"))
+    for (const JsonNode& each : document.root().items_of("configs")) {
       configs.push_back(params_from(each));
+    }
     measurer.precompile(case_from(subject), configs);
     return std::string(ready_reply);
   }

@@ -42,9 +42,10 @@ class Careless final : public Problem {
     BufferSpec out = array_spec("y", Role::output, types::f32, {careless_rows, careless_columns});
     if (output_ == "untyped") out = {"y", Role::output, out.size_bytes};
     if (output_ == "integers") out.type = types::u32;
-    if (output_ == "padded")
+    if (output_ == "padded") {
       out = {"y",        Role::output,       out.size_bytes,
              types::f32, {careless_rows, 1}, {careless_columns, 1}};
+    }
     return {array_spec("x", Role::input, types::f32, {careless_count}), out};
   }
   void generate(std::span<Bytes> initial) override {
@@ -80,8 +81,9 @@ void plant_careless_workload(Registry& registry) {
     registry.add(
         Implementation{"careless", "cpu", name, "", [write](Device&, const Params&, Buffers io) {
                          return [write, x = io[0], y = io[1]] {
-                           for (std::size_t i = 0; i < careless_count; ++i)
+                           for (std::size_t i = 0; i < careless_count; ++i) {
                              write(x.as<float>(), y.as<float>(), i);
+                           }
                          };
                        }});
   };

@@ -1,6 +1,5 @@
 include_directories(${PROJECT_SOURCE_DIR}/stockham)
 gpugauge_unit_tests(stockham stockham)
-set_target_properties(test-stockham PROPERTIES UNITY_BUILD OFF)
 # The reference transforms are slow without it.
 set_source_files_properties(device_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
 if(GPUGAUGE_HAVE_NVRTC)

@@ -31,9 +31,10 @@ Values dft(const Values& x, double sign) {
   std::size_t factor = std::min<std::size_t>(2, n);
   while (n % factor != 0) ++factor;
   Values roots(n);
-  for (std::size_t k = 0; k < n; ++k)
+  for (std::size_t k = 0; k < n; ++k) {
     roots[k] = std::polar(
         1.0, sign * 2 * std::numbers::pi * static_cast<double>(k) / static_cast<double>(n));
+  }
   Values y(n);
   for (std::size_t first = 0; first < factor; ++first) {
     Values part;
@@ -79,8 +80,9 @@ struct Stored {
   [[nodiscard]] std::size_t offset_bytes(std::size_t index) const {
     if (strides.empty()) return index * number_bytes();
     std::size_t offset = 0;
-    for (std::size_t i = extents.size(); i-- > 0; index /= extents[i])
+    for (std::size_t i = extents.size(); i-- > 0; index /= extents[i]) {
       offset += index % extents[i] * strides[i];
+    }
     return offset * number_bytes();
   }
   [[nodiscard]] std::size_t size_bytes() const {
@@ -187,8 +189,9 @@ void expect_right(const Transform& t, TestDevice& device, std::size_t alternativ
   if (convolves) {
     const Values response = dft(noise(points, is_real, 2), t.shape, -1);
     Stored{t.type, false, {}, {}}.write(filter, kept(response));
-    for (std::size_t i = 0; i < expected.size(); ++i)
+    for (std::size_t i = 0; i < expected.size(); ++i) {
       expected[i] *= response[i % points] / static_cast<double>(points);
+    }
     expected = dft(expected, t.shape, 1);
   }
 
@@ -265,8 +268,9 @@ Transform seeded(std::size_t seed) {
                                                    : n + padding;
     Sizes& strides = is_input ? t.input_strides : t.output_strides;
     std::size_t stride = has_batch_last ? t.batch + padding : 1;
-    for (std::size_t axis = rank; axis-- > 0; stride *= axis + 1 == rank ? row : t.shape[axis])
+    for (std::size_t axis = rank; axis-- > 0; stride *= axis + 1 == rank ? row : t.shape[axis]) {
       strides.insert(strides.begin(), stride);
+    }
     strides.insert(strides.begin(), has_batch_last ? 1 : stride);
   }
   return t;

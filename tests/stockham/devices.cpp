@@ -36,8 +36,9 @@ class CudaDevice : public TestDevice {
     check(cudaStreamEndCapture(stream, &graph));
     cudaGraphExec_t executable = nullptr;
     check(cudaGraphInstantiate(&executable, graph, 0));
-    for (int run = 0; run < (transform.in_place ? 1 : 2); ++run)
+    for (int run = 0; run < (transform.in_place ? 1 : 2); ++run) {
       check(cudaGraphLaunch(executable, stream));
+    }
     check(cudaMemcpy(output.data(), out.get(), output.size(), cudaMemcpyDeviceToHost));
     if (in != out) check(cudaMemcpy(input.data(), in.get(), input.size(), cudaMemcpyDeviceToHost));
     check(cudaGraphExecDestroy(executable));
@@ -76,8 +77,9 @@ class OpenclDevice : public TestDevice {
     const cl::Buffer out = upload(output);
     const cl::Buffer in = transform.in_place ? out : upload(input);
     const cl::Buffer weights = upload(filter);
-    for (int run = 0; run < (transform.in_place ? 1 : 2); ++run)
+    for (int run = 0; run < (transform.in_place ? 1 : 2); ++run) {
       plan.run(queue_(), {in(), out(), weights()});
+    }
     queue_.enqueueReadBuffer(out, CL_TRUE, 0, output.size(), output.data());
     if (in() != out()) queue_.enqueueReadBuffer(in, CL_TRUE, 0, input.size(), input.data());
   }
@@ -116,8 +118,9 @@ const std::vector<std::unique_ptr<TestDevice>>& test_devices() {
     std::vector<std::unique_ptr<TestDevice>> devices;
 #ifdef HAVE_CUDA
     int count = 0;
-    if (cudaGetDeviceCount(&count) == cudaSuccess && count > 0)
+    if (cudaGetDeviceCount(&count) == cudaSuccess && count > 0) {
       devices.push_back(std::make_unique<CudaDevice>());
+    }
 #endif
 #ifdef HAVE_OPENCL
     const std::vector<cl::Device> found = opencl_devices();

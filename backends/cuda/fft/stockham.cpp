@@ -19,8 +19,9 @@ struct Api {
 std::string nvrtc_version() {
   int major = 0;
   int minor = 0;
-  if (nvrtcVersion(&major, &minor) != NVRTC_SUCCESS)
+  if (nvrtcVersion(&major, &minor) != NVRTC_SUCCESS) {
     throw std::runtime_error("nvrtcVersion failed");
+  }
   return std::to_string(major) + "." + std::to_string(minor);
 }
 
