@@ -94,6 +94,7 @@ std::optional<Launch> fused_launch(std::vector<Stage> stages, const Target& targ
   for (Stage& stage : launch.stages) {
     if (stage.schedule.uses_bluestein || !fill_block(stage, threads, target)) return std::nullopt;
   }
+  if (launch.resident_blocks() == 1) return std::nullopt;
   Fusion& fusion = *launch.fusion;
   fusion.group_units = std::max<std::size_t>(target.cache_bytes / groups_in_cache / unit_bytes, 1);
   fusion.lag = 0;

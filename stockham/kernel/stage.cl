@@ -72,42 +72,53 @@ INLINE void prefetch_rows(Job job) {
 #endif
 
 #if USES_BLUESTEIN
-// A table's entry for POINT. Added in this order, all of a thread's entries share one address.
-#define ENTRY(table, pass) \
-  LOAD(TABLE_READING, job.tables + BUTTERFLY(pass) + (table + leg * OF(BUTTERFLIES, pass)))
+// A table's entry for POINT. With all that is constant in one sum, a thread's entries share one
+// address.
+#define ENTRY(own_tables, table, pass) \
+  LOAD(TABLE_READING, own_tables + (table + round * LINE_THREADS + leg * OF(BUTTERFLIES, pass)))
 
 // The line padded to twice SIZE would be half zeros, so its even bins and its odd bins are
 // convolved with the chirp in turn, in half the memory.
 INLINE void convolve_half(Complex* v, Job job, SHARED Cell* cells, int odd_bins) {
   OF(forward, LAST)(v, job, cells, odd_bins);
+  GLOBAL const Complex* own_tables = job.tables + (PLACE(LAST) + odd_bins * SIZE);
   FOR_POINTS(LAST) {
-    const Complex filter = ENTRY(FILTER_TABLE + odd_bins * SIZE, LAST);
+    const Complex filter = ENTRY(own_tables, FILTER_TABLE, LAST);
     v[SLOT(LAST)] = conjugate(multiply(v[SLOT(LAST)], filter));
   }
   OF(transposed, LAST)(v, job, cells, odd_bins);
 }
 
+// The even bins' result takes the input's place in `held`.
+INLINE void turn_to_odd_bins(Complex* v, Complex* held) {
+  UNROLL for (int slot = 0; slot < ROUNDS_0 * RADIX_0; ++slot) {
+    const Complex input = held[slot];
+    held[slot] = v[slot];
+    v[slot] = input;
+  }
+  FOR_BUTTERFLIES(0) shift_half_a_bin(v + round * RADIX_0);
+}
+
 INLINE void bluestein(Complex* v, Job job, SHARED Cell* cells) {
+  GLOBAL const Complex* own_tables = job.tables + PLACE(0);
   Complex held[POINTS_HELD];
-  FOR_POINTS(0) held[SLOT(0)] = v[SLOT(0)] = multiply(v[SLOT(0)], ENTRY(CHIRP_TABLE, 0));
+  FOR_POINTS(0)
+    held[SLOT(0)] = v[SLOT(0)] = multiply(v[SLOT(0)], ENTRY(own_tables, CHIRP_TABLE, 0));
 #if UNROLLS_HALVES
-#pragma unroll
+  convolve_half(v, job, cells, 0);
+  turn_to_odd_bins(v, held);
+  convolve_half(v, job, cells, 1);
 #else
 #pragma unroll 1
-#endif
   for (int odd_bins = 0; odd_bins < 2; ++odd_bins) {
     convolve_half(v, job, cells, odd_bins);
     if (odd_bins) break;
-    UNROLL for (int slot = 0; slot < ROUNDS_0 * RADIX_0; ++slot) {
-      const Complex input = held[slot];
-      held[slot] = v[slot];
-      v[slot] = input;
-    }
-    FOR_BUTTERFLIES(0) shift_half_a_bin(v + round * RADIX_0);
+    turn_to_odd_bins(v, held);
   }
+#endif
   FOR_BUTTERFLIES(0) shift_half_a_bin(v + round * RADIX_0);
   FOR_POINTS(0) {
-    v[SLOT(0)] = multiply(conjugate(v[SLOT(0)] + held[SLOT(0)]), ENTRY(CHIRP_TABLE, 0));
+    v[SLOT(0)] = multiply(conjugate(v[SLOT(0)] + held[SLOT(0)]), ENTRY(own_tables, CHIRP_TABLE, 0));
   }
 }
 #endif

@@ -34,8 +34,9 @@ def complaints(gpugauge, *selection, local_bytes=49152, group=1024):
     done = subprocess.run(command, cwd=gpugauge.folder, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout[-4000:] + done.stderr[-4000:]
     assert "Oclgrind" in saved_report(gpugauge)["devices"][0]["name"]
-    # Apart from our progress, the compiler counts the warnings that -w hid.
-    harmless = r"(round 1/1: .*|Report: .*|\d+ warnings? generated\.)\n"
+    # Apart from our progress, the compiler counts the warnings that -w hid. clFFT asks for a
+    # teardown at exit, which could come after the driver's own.
+    harmless = r"(round 1/1: .*|Report: .*|\d+ warnings? generated\.|.*cl(FFT res|fftTeardown).*)\n"
     return log.read_text() + re.sub(harmless, "", done.stderr)
 
 

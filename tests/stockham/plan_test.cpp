@@ -94,6 +94,19 @@ TEST(Launches, FuseOnlyWhereTheBatchOverflowsTheCacheAndARowDoesNot) {
   EXPECT_GT(fusion.ring_groups, fusion.lag);
 }
 
+TEST(Launches, SeveralFusedBlocksShareAMultiprocessor) {
+  std::size_t fused = 0;
+  for (const Recipe& recipe :
+       outlines({.shape = {65537}, .batch = 1023, .kind = Kind::r2c}, hopper)) {
+    for (const Launch& launch : recipe.launches) {
+      if (!launch.fusion) continue;
+      ++fused;
+      EXPECT_GT(launch.resident_blocks(), 1);
+    }
+  }
+  EXPECT_GT(fused, 0);
+}
+
 TEST(Launches, RingsFitTheCardsOwnCache) {
   Target card = hopper;
   std::size_t fused = 0;
