@@ -26,6 +26,6 @@ install(FILES cmake/GpugaugeAddModule.cmake cmake/GpugaugeBackends.cmake cmake/G
         DESTINATION ${package_dir})
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
 
-install(DIRECTORY docs examples DESTINATION share/doc/gpugauge PATTERN build EXCLUDE
+install(DIRECTORY docs examples results DESTINATION share/doc/gpugauge PATTERN build EXCLUDE
         PATTERN __pycache__ EXCLUDE)
 install(FILES LICENSE DESTINATION share/doc/gpugauge RENAME copyright)

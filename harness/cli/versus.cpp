@@ -41,7 +41,7 @@ struct Versus {
 
 Command versus_command() {
   return {"versus",
-          "Hold one implementation against its rivals: where it wins, and where it loses",
+          "Compare one implementation with its peers: where it wins, and where it loses",
           {"gpugauge versus sweep.json stockham",
            "gpugauge versus sweep.json@cuda:0 mine --filter cufft --format markdown"},
           declare_options<Versus>};

@@ -82,7 +82,7 @@ std::vector<Contest> hold_contests(const Report& report, const std::string& impl
   }
   if (contests.empty()) {
     throw BadInput(
-        fmt::format("nothing to compare: in {}, no device has a time for {} and for a rival on one "
+        fmt::format("nothing to compare: in {}, no device has a time for {} and for a peer on one "
                     "selected problem",
                     report.source, impl));
   }

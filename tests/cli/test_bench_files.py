@@ -26,6 +26,13 @@ def test_the_softmax_example_is_tuned_verified_and_timed(gpugauge, kernel_device
     assert names == ["softmax.py", "softmax.cu", "softmax.cl"]
 
 
+def test_the_readmes_example_is_wrong_only_where_it_drops_a_tail(gpugauge, opencl_cpu):
+    flags = [*sets("rows=70", "cols=1000,1001"), "--device", opencl_cpu, *UNTIMED]
+    report = gpugauge.run(EXAMPLES / "row_sums.py", *flags, expect=1)
+    failed = [each["case"] for each in report["results"] if each["status"] != "pass"]
+    assert failed == ["row_sums/rows=70,cols=1001/opencl/vectorised"]
+
+
 def test_a_function_ranks_beside_a_built_in_library(gpugauge):
     flags = [*sets("n=64", "batch=4", "kind=r2c,c2c"), "--device=cpu", *UNTIMED]
     report = gpugauge.run(EXAMPLES / "fft_libraries.py", *flags)

@@ -29,6 +29,12 @@ def test_an_edited_figure_is_noticed_and_put_right(tmp_path):
     assert page.read_text() == original
 
 
+def test_the_readmes_bench_file_is_the_example():
+    (shown,) = re.findall(r"```python\n(.*?)```", (ROOT / "README.md").read_text(), re.S)
+    example = (ROOT / "examples/python/row_sums.py").read_text()
+    assert shown.split() == example.split('"""')[2].split()
+
+
 def anchors_of(page):
     titles = re.findall(r"^#+ (.+)", page.read_text(), re.M)
     return {re.sub(r"[^\w -]", "", title).lower().replace(" ", "-") for title in titles}
@@ -39,6 +45,9 @@ def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / (file or page.name)
         assert target.exists()
+        if page.name != "README.md":
+            installed = ("docs", "examples", "results")
+            assert target.resolve().relative_to(ROOT).parts[0] in installed
         assert not anchor or anchor in anchors_of(target)
 
 
