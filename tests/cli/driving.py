@@ -87,3 +87,7 @@ def running(gpugauge, *args, **options):
 
 def saved_report(gpugauge):
     return json.loads((gpugauge.folder / "report.json").read_text())
+
+
+def sizes(count):
+    return sets("n=" + ",".join(str(1000 + n) for n in range(count)))

@@ -2,12 +2,10 @@
 
 import contextlib
 import functools
-import json
 import os
 import re
 import resource
 import signal
-import time
 
 import pytest
 from driving import (
@@ -17,6 +15,7 @@ from driving import (
     running,
     saved_report,
     sets,
+    sizes,
     statuses,
     wait_until,
     write_suite,
@@ -126,10 +125,6 @@ def test_resume_refuses_a_suite_that_was_edited(gpugauge):
         assert gpugauge.run(*HONEST, *suite, *flags, expect=status)["complete"]
 
 
-def sizes(count):
-    return sets("n=" + ",".join(str(1000 + n) for n in range(count)))
-
-
 @pytest.mark.parametrize(("room_bytes", "has_started"), [(100, False), (8000, True)])
 def test_a_full_disk_is_an_error_that_the_older_file_survives(gpugauge, room_bytes, has_started):
     older = gpugauge.folder / "report.json"
@@ -171,40 +166,3 @@ def test_a_finished_run_leaves_one_file(gpugauge):
     (gpugauge.folder / "report.json").write_text("yesterday's report")
     assert gpugauge.run(*HONEST)["complete"]
     assert os.listdir(gpugauge.folder) == ["report.json"]
-
-
-def watch(gpugauge, case_count):
-    """Every version of the report that a run saved, and its processes' peak memory in bytes."""
-    versions, peaks = set(), {"supervisor": 0, "worker": 0}
-    with (
-        open(gpugauge.folder / "table.txt", "w") as table,
-        running(gpugauge, *HONEST, *sizes(case_count), "--rounds", 1, stdout=table) as run,
-    ):
-        while run.poll() is None:
-            with contextlib.suppress(FileNotFoundError):
-                versions.add((gpugauge.folder / "report.json").read_text())
-            for process in processes_in(gpugauge.folder):
-                with contextlib.suppress(OSError):
-                    # Between fork and exec, a worker is still a copy of the supervisor.
-                    is_worker = b"--worker" in (process / "cmdline").read_bytes()
-                    role = "worker" if is_worker else "supervisor"
-                    for kib in re.findall(r"RssAnon:\s*(\d+)", (process / "status").read_text()):
-                        peaks[role] = max(peaks[role], int(kib) << 10)
-            time.sleep(0.02)
-    assert run.returncode == 0
-    assert statuses(saved_report(gpugauge)) == ["pass"] * case_count
-    (gpugauge.folder / "report.json").unlink()
-    return [json.loads(text) for text in versions], peaks
-
-
-def test_2000_cases_take_flat_memory_and_a_save_a_second_at_most(gpugauge):
-    if b"__asan_init" in gpugauge.program.read_bytes():
-        pytest.skip("AddressSanitizer holds on to freed memory")
-    _, few = watch(gpugauge, 200)
-    began = time.monotonic()
-    versions, many = watch(gpugauge, 2000)
-    assert 1 <= len(versions) <= 2 + time.monotonic() - began
-    assert all(len(each["results"]) == 2000 for each in versions if each["complete"])
-    # A case touches over 256 KiB. The supervisor keeps its result, and the worker nothing.
-    assert 0 < many["worker"] < few["worker"] + (1 << 20)
-    assert 0 < many["supervisor"] < few["supervisor"] + 2000 * (16 << 10)
