@@ -14,7 +14,7 @@ Json case_json(const Report& report, const Result& result) {
   Json json = Json::parse(result_json(result));
   json.erase("artifacts");
   if (time_of(result)) {
-    json["time"].erase("rounds");
+    json["time"]["rounds"] = json["time"]["rounds"].size();
   } else {
     json.erase("time");
   }

@@ -125,6 +125,13 @@ def test_diffs_answer_is_on_the_first_screen(gpugauge, page, width):
     assert "missing" not in texts(shown, "main")[0]
 
 
+def test_joined_reports_keep_their_own_counts_of_rounds(gpugauge, page):
+    brief = save(gpugauge, "brief", [result(2, rounds=[1.0])], settings={"rounds": 1})
+    shown = page(save(gpugauge, "full", [result(1)]), brief)
+    assert "1 to 3 rounds" in texts(shown, "body")[0]
+    assert shown("document.querySelector('#cases tbody').textContent.split('±').length - 1") == 1
+
+
 def test_a_colour_follows_from_the_name_alone(gpugauge, page):
     def colours(cases):
         shown = page(save(gpugauge, "r", cases))

@@ -3,9 +3,15 @@
 
 {
   const title = data.reports.map((report) => report.name).join(" · ");
-  const summaries = data.reports.map(({ started, settings }) => [
+  // Joined reports, and runs that added rounds, have no single count.
+  const roundsOf = (results) => {
+    const counts = [...new Set(results.flatMap(({ time }) => time?.rounds ?? []))].sort((a, b) => a - b);
+    return counts.length > 1 ? `${counts[0]} to ${counts.at(-1)} rounds` : counts.length && counted(counts[0], "round");
+  };
+  const summaries = data.reports.map(({ started, settings, results }) => [
     started.slice(0, 10),
-    settings.timing ? `${settings.cache} cache · ${counted(settings.rounds, "round")}` : "verified only, not timed",
+    settings.timing ? `${settings.cache} cache` : "verified only, not timed",
+    roundsOf(results),
   ].filter(Boolean).join(" · "));
   const [problem, showProblem] = problemSection();
   const sections = [ceilingSection(), fastestSection(showProblem), sweepSection(), problem, ratioSection(), caseSection(), pictureSection(), machineSection()].filter(Boolean);

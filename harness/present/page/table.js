@@ -14,7 +14,7 @@ const columns = [
   { title: "Device", value: (result) => result.on.title, show: String },
   { title: "Implementation", value: (result) => result.impl, show: implTag },
   { title: "Time", number: true, value: (result) => result.time?.median_s, show: (value) => duration(value) },
-  { title: "Spread", number: true, value: ({ time, on }) => (time && on.report.settings.rounds > 1 ? (time.high_s - time.low_s) / 2 / time.median_s : null), show: (value) => `±${percent(value)}` },
+  { title: "Spread", number: true, value: ({ time }) => (time?.rounds > 1 ? (time.high_s - time.low_s) / 2 / time.median_s : null), show: (value) => `±${percent(value)}` },
   { title: "GB/s", number: true, value: (result) => result.bytes_per_s, show: (value) => digits(value / 1e9) },
   { title: "Ceiling", number: true, value: (result) => result.ceiling_share, show: percent },
   { title: "End to end", number: true, value: (result) => result.time?.end_to_end_s, show: (value) => duration(value) },
