@@ -139,7 +139,7 @@ class Gpu : public Device {
 
   Sample time(const Enqueue& work, double lead_s) override {
     Sample sample;
-    const Stopwatch host;
+    const Stopwatch host{};
     spin(lead_s);
     GPUGAUGE_CUDA(cudaEventRecord(start_.get(), stream()));
     work();

@@ -11,7 +11,7 @@ LIBRARIES = ["cuda-driver-dev", "cuda-nvrtc-dev", "libcufft-dev", "libcublas-dev
 TOOLKITS = {
     "12.0": (COMPILER, "60;90"),  # the oldest, and Pascal
     "12.1": (COMPILER + LIBRARIES, "80"),  # old libraries
-    "12.3": (COMPILER, "80"),  # CUB's first 128-bit keys
+    "12.4": (COMPILER, "80"),  # CUB with 128-bit keys
     "12.6": (COMPILER + LIBRARIES, "86"),  # cuFFT's first link-time callbacks
     "13.2": (COMPILER + LIBRARIES, "120"),
 }
