@@ -17,9 +17,9 @@ configure() {
 
 # Containers often have NVIDIA's OpenCL driver without the vendor file that announces it. The CUDA
 # Toolkit's loader can be given the library's name; Debian's needs a folder of vendor files, which
-# goes into the folder given, or build/.
+# goes into the folder given.
 show_nvidia_opencl() {
-  local library=libnvidia-opencl.so.1 system=/etc/OpenCL/vendors ours=${1:-$root/build}/opencl-vendors
+  local library=libnvidia-opencl.so.1 system=/etc/OpenCL/vendors ours=$1/opencl-vendors
   if [[ -v OCL_ICD_VENDORS ]] || grep -qs nvidia-opencl "$system"/*.icd ||
     [[ $(LD_TRACE_LOADED_OBJECTS=1 LD_PRELOAD=$library /bin/true 2>&1) != *"$library => /"* ]]; then
     return 0

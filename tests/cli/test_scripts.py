@@ -74,7 +74,9 @@ def unannounced_driver(tmp_path):
     return str(tmp_path)
 
 
-SHOW = 'show_nvidia_opencl; echo "${OCL_ICD_FILENAMES-none}" "${OCL_ICD_VENDORS-none}"'
+SHOW = (
+    'show_nvidia_opencl "$root/build"; echo "${OCL_ICD_FILENAMES-none}" "${OCL_ICD_VENDORS-none}"'
+)
 
 
 def test_nvidias_driver_is_shown_to_both_loaders_beside_the_others(shell, unannounced_driver):
