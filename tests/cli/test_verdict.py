@@ -45,11 +45,8 @@ def test_one_wrong_call_in_the_middle_is_found(gpugauge):
 def test_calls_are_counted_and_outputs_that_vary_are_each_verified(gpugauge):
     results = by_impl(gpugauge.run(*FAULTS, *FFT, "--impl", "never-repeats,after-never-repeats"))
     assert [each["deterministic"] for each in results.values()] == [False, True]
-    varying, steady = results.values()
-    assert steady["calls_checked"] > len(steady["time"]["rounds"][0]) + 2
-    # Past its first four outputs, the count depends on how many this host verifies in the budget.
-    assert varying["calls_checked"] > 4
     for result in results.values():
+        assert result["calls_checked"] > len(result["time"]["rounds"][0]) + 2
         assert result["second_input"]
         assert 0 < result["time"]["plan_s"] <= result["time"]["setup_s"]
 

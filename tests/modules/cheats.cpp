@@ -116,6 +116,8 @@ void plant_cheats(Registry& registry) {
     if (++fft.calls == 5) fft.out[70] = 0;
   });
   add("never-repeats", [](Stateful& fft) {
+    // Slow calls are few, so even a slow host verifies them all within the budget.
+    std::this_thread::sleep_for(std::chrono::milliseconds(20));
     fft.run();
     Complex& value = fft.out[++fft.calls];
     value.real(std::nextafter(value.real(), 0.0F));
