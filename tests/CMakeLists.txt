@@ -41,7 +41,7 @@ foreach(path IN LISTS cli_tests)
   cmake_path(GET path STEM name)
   gpugauge_pytest(cli.${name} cli "not gpu" ${path})
 endforeach()
-gpugauge_pytest(gpu gpu "gpu" "${CMAKE_CURRENT_SOURCE_DIR}/cli;${CMAKE_CURRENT_SOURCE_DIR}/heavy/test_limits.py")
+gpugauge_pytest(gpu gpu "gpu" "tests/cli;tests/heavy/test_limits.py;tests/heavy/test_installed.py")
 
 # Slow or heavy checks, for scripts/test --all.
 file(GLOB heavy_tests CONFIGURE_DEPENDS heavy/test_*.py)
