@@ -118,6 +118,13 @@ def cuda_gpu(request):
     return find_device(*request.param)
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item):
+    """Skips before the fixtures, some of which take minutes to build."""
+    if item.get_closest_marker("gpu") and all(each["type"] != "gpu" for each in survey()):
+        pytest.skip("no GPU")
+
+
 def pytest_sessionfinish(session, exitstatus):
     """Tells CTest when every test was skipped, which it would otherwise count as a pass."""
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
