@@ -45,6 +45,7 @@ double arithmetic_cost(const Stage& stage, const Schedule& schedule) {
     cost += (butterflies.at(radix) + exchange) * (1 + 0.7 * idle);
   }
   if (schedule.uses_bluestein) cost = (4 * cost + 20) * ratio(size, stage.length);
+  if (schedule.uses_rader) cost = 2 * cost + 8 + exchange;
   if (stage.is_round_trip()) cost = 2 * cost + 8;
   return cost + exchange * (schedule.stages_input + schedule.stages_output) / 2;
 }
@@ -53,6 +54,8 @@ double arithmetic_cost(const Stage& stage, const Schedule& schedule) {
 double exchanges(const Stage& stage, const Schedule& schedule) {
   auto count = static_cast<double>(schedule.radices.size() - 1);
   if (schedule.uses_bluestein) count *= 4 * ratio(schedule.size(), stage.length);
+  // Reordering meets bank conflicts, and takes about twice as long each way.
+  if (schedule.uses_rader) count = 2 * count + 3;
   if (stage.is_round_trip()) count *= 2;
   return count + schedule.stages_input + schedule.stages_output;
 }

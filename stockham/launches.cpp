@@ -92,7 +92,7 @@ std::optional<Launch> fused_launch(std::vector<Stage> stages, const Target& targ
   }
   const std::size_t threads = launch.threads();
   for (Stage& stage : launch.stages) {
-    if (stage.schedule.uses_bluestein || !fill_block(stage, threads, target)) return std::nullopt;
+    if (rough_part(stage.length) > 1 || !fill_block(stage, threads, target)) return std::nullopt;
   }
   if (launch.resident_blocks() == 1) return std::nullopt;
   Fusion& fusion = *launch.fusion;
@@ -307,7 +307,7 @@ std::string describe(const Recipe& recipe) {
       if (!text.empty()) text += &stage == &launch.stages.front() ? "; " : " + ";
       if (stage.plane_rows > 1) text += std::to_string(stage.plane_rows) + "x";
       text += std::to_string(stage.length) + (schedule.uses_bluestein ? " by Bluestein" : "") +
-              (stage.is_round_trip() ? " and back" : "");
+              (schedule.uses_rader ? " by Rader" : "") + (stage.is_round_trip() ? " and back" : "");
       const char* separator = " = ";
       for (const std::size_t radix : schedule.radices) {
         text += std::exchange(separator, "*") + std::to_string(radix);

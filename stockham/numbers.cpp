@@ -44,6 +44,15 @@ std::vector<std::size_t> smooth_numbers(std::size_t least, std::size_t most) {
   return numbers;
 }
 
+std::vector<std::size_t> generator_powers(std::size_t prime) {
+  std::vector<std::size_t> powers{1};
+  for (std::size_t base = 2; powers.size() < prime - 1; ++base) {
+    powers = {1};
+    while (powers.back() * base % prime != 1) powers.push_back(powers.back() * base % prime);
+  }
+  return powers;
+}
+
 template <class Precise>
 std::complex<Precise> root_of_unity(std::size_t power, std::size_t order) {
   // The angle from the nearest quarter turn is small, which keeps its sine quick and accurate.
@@ -135,5 +144,19 @@ std::vector<std::complex<Precise>> chirp_filter(std::size_t length, std::size_t 
 
 template std::vector<std::complex<double>> chirp_filter(std::size_t, std::size_t);
 template std::vector<std::complex<long double>> chirp_filter(std::size_t, std::size_t);
+
+template <class Precise>
+std::vector<std::complex<Precise>> rader_filter(std::size_t prime) {
+  std::vector<std::complex<Precise>> filter;
+  for (const std::size_t power : generator_powers(prime)) {
+    filter.emplace_back(root_of_unity(power, prime) / static_cast<long double>(prime - 1));
+  }
+  transform_on_host(filter);
+  std::reverse(filter.begin() + 1, filter.end());
+  return filter;
+}
+
+template std::vector<std::complex<double>> rader_filter(std::size_t);
+template std::vector<std::complex<long double>> rader_filter(std::size_t);
 
 }  // namespace stockham

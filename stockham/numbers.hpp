@@ -32,6 +32,9 @@ std::size_t rough_part(std::size_t n, std::size_t largest_prime = largest_direct
 /// The numbers from `least` to `most` that have no prime factor above 7, in rising order.
 std::vector<std::size_t> smooth_numbers(std::size_t least, std::size_t most);
 
+/// The powers modulo a prime, from 0 up, of its least generator: every number from 1 to prime - 1.
+std::vector<std::size_t> generator_powers(std::size_t prime);
+
 /// exp(-2πi·power / order). Quarter turns are exact.
 template <class Precise = long double>
 std::complex<Precise> root_of_unity(std::size_t power, std::size_t order);
@@ -43,5 +46,10 @@ std::complex<long double> chirp(std::size_t j, std::size_t length);
 /// `Precise` is double or long double, and `padded_length` has only small prime factors.
 template <class Precise>
 std::vector<std::complex<Precise>> chirp_filter(std::size_t length, std::size_t padded_length);
+
+/// What Rader's algorithm multiplies a spectrum by: the inverse transform of the prime's roots of
+/// unity, taken in the order of `generator_powers`.
+template <class Precise>
+std::vector<std::complex<Precise>> rader_filter(std::size_t prime);
 
 }  // namespace stockham

@@ -100,9 +100,9 @@ bool complete(const Stage& stage, const Target& target, Schedule& schedule) {
            run * stage.complex_bytes() < 32;
   };
   const std::size_t first_run = stage.length / schedule.radices.front();
-  schedule.stages_input = is_short(first_run) && !stage.pairs_rows();
+  schedule.stages_input = is_short(first_run) && !stage.pairs_rows() && !schedule.uses_rader;
   schedule.stages_output =
-      stage.untangles() ||
+      stage.untangles() || schedule.uses_rader ||
       is_short(stage.is_round_trip() ? first_run : schedule.size() / schedule.radices.back());
   schedule.shares_column_reads = target.has_shuffle && stage.in.form == Form::packed_columns &&
                                  !stage.reads_across() && schedule.threads() % warp_threads == 0 &&
@@ -163,7 +163,8 @@ void add_schedules(const Stage& stage, const Target& target, std::size_t length,
         Schedule schedule{.radices = radices,
                           .line_threads = line_threads,
                           .tile_lines = lines,
-                          .uses_bluestein = uses_bluestein};
+                          .uses_bluestein = uses_bluestein,
+                          .uses_rader = length < stage.length};
         if (complete(stage, target, schedule)) found.push_back(std::move(schedule));
       }
     }
@@ -180,6 +181,10 @@ std::vector<Schedule> schedules_for(const Stage& stage, const Target& target) {
   } else if (stage.parts == 1 && stage.plane_rows == 1) {
     for (const std::size_t size : smooth_numbers(stage.length, stage.length + stage.length / 4)) {
       add_schedules(stage, target, size, /*uses_bluestein=*/true, found);
+    }
+    const bool is_prime = prime_factors(stage.length).size() == 1;
+    if (is_prime && stage.rest == 1 && rough_part(stage.length - 1) == 1) {
+      add_schedules(stage, target, stage.length - 1, /*uses_bluestein=*/false, found);
     }
   }
   std::stable_sort(found.begin(), found.end(),

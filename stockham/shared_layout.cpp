@@ -108,7 +108,8 @@ SharedLayout shared_layout(const Stage& stage, const Target& target) {
       target.block_shared_bytes, target.unit_shared_bytes / schedule.resident_blocks - 1024);
 
   const std::size_t row = size / stage.plane_rows;
-  SharedLayout best{row, row / first_radix, size};
+  const std::size_t natural_points = size + schedule.uses_rader;
+  SharedLayout best{row, row / first_radix, natural_points};
   const auto count_cells = [&](SharedLayout& layout) {
     const std::size_t cells =
         schedule.exchange_turns == 4
@@ -132,12 +133,14 @@ SharedLayout shared_layout(const Stage& stage, const Target& target) {
   for (std::size_t digit_pitch = row / first_radix; digit_pitch < row / first_radix + banks;
        ++digit_pitch) {
     for (std::size_t padding = 0; padding < banks; ++padding) {
-      try_layout({digit_pitch * first_radix + padding, digit_pitch, size}, exchange_cycles, fewest);
+      try_layout({digit_pitch * first_radix + padding, digit_pitch, natural_points},
+                 exchange_cycles, fewest);
     }
   }
   fewest = std::numeric_limits<std::size_t>::max();
   for (std::size_t padding = 0; padding < banks; ++padding) {
-    try_layout({best.row_pitch, best.digit_pitch, size + padding}, natural_cycles, fewest);
+    try_layout({best.row_pitch, best.digit_pitch, natural_points + padding}, natural_cycles,
+               fewest);
   }
   return best;
 }

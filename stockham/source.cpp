@@ -7,6 +7,7 @@
 #include "embedded/launch_cl.hpp"
 #include "embedded/memory_cl.hpp"
 #include "embedded/pass_cl.hpp"
+#include "embedded/rader_cl.hpp"
 #include "embedded/row_pairs_cl.hpp"
 #include "embedded/stage_cl.hpp"
 #include "embedded/stockham_cl.hpp"
@@ -89,11 +90,12 @@ Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
           {"SIZE", schedule.size()},
           {"LAST", last},
           {"FINAL", final_pass(stage)},
-          {"POINTS_HELD", schedule.points_held()},
+          {"POINTS_HELD", schedule.points_held() + schedule.uses_rader},
           {"LINE_THREADS", schedule.line_threads},
           {"TILE_LINES", schedule.tile_lines},
           {"THREADS", schedule.threads()},
           {"USES_BLUESTEIN", schedule.uses_bluestein},
+          {"USES_RADER", schedule.uses_rader},
           {"TURNS", schedule.exchange_turns},
           {"STAGES_INPUT", schedule.stages_input},
           {"STAGES_OUTPUT", schedule.stages_output},
@@ -179,6 +181,7 @@ std::string stage_source(const Launch& launch, std::size_t number, const Target&
     text += half_bin_shift_source(stage.schedule.radices.front(), stage.computes_in_f64);
   }
   text.append(embedded::memory_cl).append(passes_source(stage, layout));
+  if (stage.schedule.uses_rader) text.append(embedded::rader_cl);
   if (stage.pairs_rows()) text.append(embedded::row_pairs_cl);
   text.append(embedded::stage_cl);
   if (!launch.fusion) return text;

@@ -125,6 +125,8 @@ struct Schedule {
   std::size_t tile_lines = 1;
   /// Bluestein's algorithm inside the block, for a length with a large prime factor.
   bool uses_bluestein = false;
+  /// Rader's, for a prime length that is one more than the radices' product.
+  bool uses_rader = false;
   /// A tile too large for shared memory goes through it in parts: 2 turns take its real and its
   /// imaginary parts, and 4 take each of those by halves.
   std::size_t exchange_turns = 1;
@@ -196,7 +198,7 @@ struct Stage {
   }
   /// Whether the passes also run backwards, so that the results end as the first pass's inputs lay.
   [[nodiscard]] bool transposes(const Schedule& how) const {
-    return how.uses_bluestein || is_round_trip();
+    return how.uses_bluestein || how.uses_rader || is_round_trip();
   }
   /// A real signal's upper parts only mirror the lower ones.
   [[nodiscard]] std::size_t active_parts() const {

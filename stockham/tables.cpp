@@ -1,4 +1,5 @@
 #include <cmath>
+#include <cstdint>
 #include <cstring>
 
 #include "planner.hpp"
@@ -26,6 +27,7 @@ class TableWriter {
     add_weights("OUT_WEIGHT_TABLE", stage_.out.weights);
     add_window();
     if (schedule_.uses_bluestein) add_bluestein();
+    if (schedule_.uses_rader) add_rader();
     if (stage_.filter.use == Filtering::chirp_round_trip) {
       const auto filter = chirp_filter<Precise>(stage_.chirp_length, stage_.parts * stage_.length);
       append("FILTER_TABLE", filter.size(), [&](std::size_t k) { return filter[k]; });
@@ -35,13 +37,13 @@ class TableWriter {
 
  private:
   /// Each table starts a cache line.
-  template <class ValueAt>
+  template <class Value = std::complex<Real>, class ValueAt>
   void append(const std::string& name, std::size_t count, ValueAt value_at) {
     const std::size_t begin_bytes = round_up(bytes_.size(), 128);
-    bytes_.resize(begin_bytes + count * sizeof(std::complex<Real>));
+    bytes_.resize(begin_bytes + count * sizeof(Value));
 #pragma omp parallel for if (count > 32768)
     for (std::size_t i = 0; i < count; ++i) {
-      const std::complex<Real> value(value_at(i));
+      const auto value = static_cast<Value>(value_at(i));
       std::memcpy(&bytes_[begin_bytes + i * sizeof(value)], &value, sizeof(value));
     }
     constants_.emplace_back(name, begin_bytes / sizeof(std::complex<Real>));
@@ -118,6 +120,15 @@ class TableWriter {
     const auto filter = chirp_filter<Precise>(stage_.length, 2 * size);
     append("FILTER_TABLE", 2 * size,
            [&](std::size_t i) { return filter[i % size * 2 + i / size]; });
+  }
+
+  /// The order is there twice, or a compiler would keep it in registers from reading to writing.
+  void add_rader() {
+    const std::vector<std::size_t> order = generator_powers(stage_.length);
+    append<std::uint16_t>("ORDER_TABLE", 2 * order.size(),
+                          [&](std::size_t i) { return order[i % order.size()]; });
+    const auto filter = rader_filter<Precise>(stage_.length);
+    append("FILTER_TABLE", filter.size(), [&](std::size_t k) { return filter[k]; });
   }
 
   const Stage& stage_;

@@ -106,6 +106,17 @@ INLINE uint narrow(int type, Complex value) {
    : pass == 0     ? BUTTERFLY(0) / ROW_REST_0 \
                    : BUTTERFLY(pass) / LINE_LENGTH + leg * (PLANE_ROWS / OF(RADIX, pass)))
 
+// The points that a thread reads.
+#define FOR_INPUTS FOR_POINTS(0)
+#define INPUT_SLOT SLOT(0)
+#define INPUT_ROW ROW(0)
+#define INPUT_POINT POINT(0)
+
+// A table's entry for POINT. With all that is constant in one sum, a thread's entries share one
+// address.
+#define ENTRY(own_tables, table, pass) \
+  LOAD(TABLE_READING, own_tables + (table + round * LINE_THREADS + leg * OF(BUTTERFLIES, pass)))
+
 // All threads go through `count` things a row together, in the order of device memory.
 #define TILE_ITEMS(count) (TILE_LINES * PLANE_ROWS * (count))
 #define TILE_ROUNDS(count) ((TILE_ITEMS(count) + THREADS - 1) / THREADS)

@@ -6,8 +6,8 @@
 
 INLINE Real sum_of_squares(const Complex* v, Real scale) {
   Real sum = 0;
-  FOR_POINTS(0) {
-    const Complex point = v[SLOT(0)] * scale;
+  FOR_INPUTS {
+    const Complex point = v[INPUT_SLOT] * scale;
     sum = MULTIPLY_ADD(point.x, point.x, sum);
     if (IN_FORM == SPECTRUM_PAIR) sum = MULTIPLY_ADD(point.y, point.y, sum);
   }
@@ -93,9 +93,9 @@ INLINE void sum_over_line(Complex* energies, SHARED Cell* cells, SHARED Complex*
 INLINE void read_row_pair(Complex* v, Job job, SHARED Cell* cells, SHARED Complex* scales) {
   const Line line = line_of(job, LINE(0));
   Complex others[POINTS_HELD];
-  FOR_POINTS(0) {
-    v[SLOT(0)] = read_point(job, line, POINT(0));
-    others[SLOT(0)] = read_point(job, partner_of(line), POINT(0));
+  FOR_INPUTS {
+    v[INPUT_SLOT] = read_point(job, line, INPUT_POINT);
+    others[INPUT_SLOT] = read_point(job, partner_of(line), INPUT_POINT);
   }
   Complex energies[2] = {energy_of(v), energy_of(others)};
   sum_over_line(energies, cells, scales);
@@ -113,9 +113,9 @@ INLINE void read_row_pair(Complex* v, Job job, SHARED Cell* cells, SHARED Comple
   // The second row goes in as the imaginary part, which a conjugated input negates.
   const Real first_scale = power_of_two(-first);
   const Real second_scale = power_of_two(-second) * (IN_CONJUGATES ? -1 : 1);
-  FOR_POINTS(0) {
-    const Complex other = others[SLOT(0)] * second_scale;
-    v[SLOT(0)] = IN_FORM == ROW_PAIR ? COMPLEX(v[SLOT(0)].x * first_scale, other.x)
-                                     : multiply_add(v[SLOT(0)], first_scale, times_i(other));
+  FOR_INPUTS {
+    const Complex other = others[INPUT_SLOT] * second_scale;
+    v[INPUT_SLOT] = IN_FORM == ROW_PAIR ? COMPLEX(v[INPUT_SLOT].x * first_scale, other.x)
+                                        : multiply_add(v[INPUT_SLOT], first_scale, times_i(other));
   }
 }

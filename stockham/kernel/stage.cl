@@ -41,7 +41,7 @@ INLINE void read_directly(Complex* v, Job job) {
 #if SHARES_COLUMN_READS
   read_packed_columns(v, job, line);
 #else
-  FOR_POINTS(0) v[SLOT(0)] = read_point(job, row_of(line, ROW(0)), POINT(0));
+  FOR_INPUTS v[INPUT_SLOT] = read_point(job, row_of(line, INPUT_ROW), INPUT_POINT);
 #endif
   if (PARTS == 1) return;
   FOR_BUTTERFLIES(0) {
@@ -72,11 +72,6 @@ INLINE void prefetch_rows(Job job) {
 #endif
 
 #if USES_BLUESTEIN
-// A table's entry for POINT. With all that is constant in one sum, a thread's entries share one
-// address.
-#define ENTRY(own_tables, table, pass) \
-  LOAD(TABLE_READING, own_tables + (table + round * LINE_THREADS + leg * OF(BUTTERFLIES, pass)))
-
 // The line padded to twice SIZE would be half zeros, so its even bins and its odd bins are
 // convolved with the chirp in turn, in half the memory.
 INLINE void convolve_half(Complex* v, Job job, SHARED Cell* cells, int odd_bins) {
@@ -151,7 +146,11 @@ INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
   ASSUME(THREAD < THREADS);
   UNROLL for (int turn = 0; turn < TURNS; ++turn) {
     SYNCHRONISE();
+#if USES_RADER
+    put_bins_in_order(v, job, cells, turn);
+#else
     FOR_POINTS(FINAL) NATURAL_CELL(FINAL) = cell_of(v[SLOT(FINAL)], turn);
+#endif
     SYNCHRONISE();
     FOR_TILE(WRITES) {
       SHARED const Cell* points = cells + TILE_LINE(WRITES) * NATURAL_PITCH;
@@ -200,6 +199,8 @@ INLINE void transform_tile(Job job, SHARED Complex* shared) {
 
 #if USES_BLUESTEIN
   bluestein(v, job, cells);
+#elif USES_RADER
+  rader(v, job, cells);
 #elif IS_ROUND_TRIP
   round_trip(v, job, cells);
 #else

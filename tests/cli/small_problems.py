@@ -26,9 +26,9 @@ PROBLEMS = [
     ("copy", {"n": 9001, "op": MAPPED[2:], "type": ["u32", "u64"], "map": ["random", "strided"]}),
     ("settle", {"n": [1, 515]}),
 ]
-# Too long to simulate as a matrix product. They reach Bluestein's algorithm and several stages.
+# Too long to simulate as a matrix product. They reach Rader, Bluestein and several stages.
 LONG_FFTS = [
-    {"n": [1009, 2048], "batch": 3, "kind": ["power", "c2r", "c2c"]},
+    {"n": [769, 1019, 2048], "batch": 3, "kind": ["power", "c2r", "c2c"]},
     {"n": [10007, "3^10", "2^16"], "batch": 1, "kind": ["r2c", "c2r"]},
     # With 48 KB of local memory, OpenCL exchanges this line by halves.
     {"n": 8192, "batch": 1, "kind": "c2c", "type": "f64"},

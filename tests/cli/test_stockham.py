@@ -71,12 +71,12 @@ def test_lines_that_outgrow_a_work_groups_memory(gpugauge, any_gpu):
     assert_all_pass(gpugauge, any_gpu, problems, processes=7)
 
 
+@pytest.mark.parametrize("n", [1009, 1019])
 @pytest.mark.parametrize("kind", ["r2c", "c2r"])
-def test_paired_rows_do_not_disturb_each_other(gpugauge, kernel_device, kind):
+def test_paired_rows_do_not_disturb_each_other(gpugauge, kernel_device, kind, n):
     """Rows of odd length share a transform with their neighbour, however much louder it is."""
-    n = 1009
     rows = np.random.default_rng(3).standard_normal((11, n))
-    rows[8] = np.arange(n) == 5
+    rows[8:10] = np.arange(n) == [[5], [0]]
     rows *= np.array([1e25, 1e-25, 1e-25, 1e25, 0, 1e-20, 1e20, 0, 1, 1, 1e-9])[:, None]
     data = np.fft.rfft(rows).astype(np.complex64) if kind == "c2r" else rows.astype(np.float32)
     np.save(gpugauge.folder / "rows.npy", data)

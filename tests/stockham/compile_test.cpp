@@ -41,6 +41,7 @@ TEST_F(Nvrtc, CompilesEveryFormAndFusedLaunches) {
                                           {{16}, 1U << 28U, Kind::c2r},
                                           {{37}, 3, Kind::r2c, Type::f64},
                                           {{45}, 3, Kind::c2r},
+                                          {{83}, 3, Kind::r2c},
                                           {{59049}, 1, Kind::r2c},
                                           {{59049}, 1, Kind::c2r},
                                           {{65536}, 2048, Kind::r2c},

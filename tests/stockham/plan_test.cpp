@@ -23,9 +23,9 @@ void expect_runnable(const Stage& stage, const Target& target) {
   EXPECT_LE(schedule.threads(), target.block_threads);
   EXPECT_LE(shared_layout(stage, target).bytes, target.block_shared_bytes);
   EXPECT_TRUE(schedule.exchange_turns == 1 || target.splits_exchanges);
-  EXPECT_EQ(schedule.uses_bluestein, rough_part(stage.length) > 1);
+  EXPECT_EQ(schedule.uses_bluestein + schedule.uses_rader, rough_part(stage.length) > 1 ? 1 : 0);
   EXPECT_TRUE(schedule.uses_bluestein ? schedule.size() >= stage.length
-                                      : schedule.size() == stage.length);
+                                      : schedule.size() + schedule.uses_rader == stage.length);
 }
 
 TEST(Plan, SeededProblemsFitEachDeviceAndTheirStagesJoinUp) {
@@ -61,6 +61,15 @@ TEST(Plan, TakesAsFewStagesAsTheDeviceAllows) {
   EXPECT_EQ(stages(9973, hopper), 1);
   EXPECT_EQ(stages(std::size_t{1009} * 1024, hopper), 2);
   EXPECT_EQ(stages(100003, hopper), 3);
+}
+
+TEST(Plan, TakesRadersAlgorithmOnlyForAPrimeThatFollowsASmoothNumber) {
+  const auto uses_rader = [](std::size_t length) {
+    return plan_stages({{length}, 10000, Kind::c2c}, hopper).front().schedule.uses_rader;
+  };
+  EXPECT_TRUE(uses_rader(769));
+  EXPECT_FALSE(uses_rader(1019));  // 2 × 509 + 1
+  EXPECT_FALSE(uses_rader(481));   // 13 × 37
 }
 
 TEST(Plan, ExchangesByHalvesOnlyWhereRealPartsAloneDoNotFit) {
