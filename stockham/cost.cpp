@@ -110,6 +110,11 @@ class Estimate {
     }
     add_a_point(is_fused_ || is_cached_ ? Term::cached_exchanges : Term::exchanges,
                 exchanges(stage_, schedule_));
+    if (schedule_.uses_rader) {
+      add_a_point(Term::rader_arithmetic, arithmetic_);
+      // Each bin that is written then has to find its line.
+      add_a_point(Term::rader_lines, schedule_.tile_lines > 1 && !stage_.writes_across() ? 1 : 0);
+    }
     const std::size_t limit = schedule_.register_limit();
     add_a_point(schedule_.uses_bluestein ? Term::bluestein_spills : Term::spills,
                 static_cast<double>(std::max(schedule_.registers, limit) - limit));
@@ -172,8 +177,10 @@ class Estimate {
     const double words = ratio(schedule_.points_held() * stage_.complex_bytes(), 4);
     add_a_point(Term::words_held, words);
     if (!caps_registers_ && stage_.parts > 1) {
-      add_a_point(Term::uncapped_words,
-                  ratio(schedule_.radices.front() * stage_.complex_bytes(), 4));
+      const std::size_t radix = schedule_.radices.front();
+      const std::size_t loads =
+          stage_.in.form == Form::packed_columns ? schedule_.points_in_pass(radix) : radix;
+      add_a_point(Term::uncapped_words, ratio(loads * stage_.complex_bytes(), 4));
     }
     const auto [least, most] = std::ranges::minmax(schedule_.radices);
     add_a_point(Term::uneven_radices, static_cast<double>(most - least));
@@ -239,6 +246,12 @@ Terms terms_of(const Recipe& recipe, const Target& target) {
       }
     }
     for (const Stage& stage : launch.stages) {
+      // While a fused block waits for another, only its neighbours keep the multiprocessor busy.
+      if (launch.fusion) {
+        sum[static_cast<std::size_t>(Term::few_fused_blocks)] +=
+            ratio(stage.lines_in(stage.rows) * stage.line_points() * stage.complex_bytes(),
+                  8 * target.units * launch.resident_blocks());
+      }
       const Terms terms = Estimate(stage, stage.schedule, target, launch.fusion.has_value()).terms;
       std::ranges::transform(sum, terms, sum.begin(), std::plus());
     }

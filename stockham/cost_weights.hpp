@@ -47,6 +47,9 @@ enum class Term {
   runs_across,
   distant_runs,
   large_rings,
+  few_fused_blocks,
+  rader_arithmetic,
+  rader_lines,
 };
 
 inline constexpr std::array cost_weights{
@@ -91,6 +94,9 @@ inline constexpr std::array cost_weights{
     7.1387e-03,  // runs_across
     4.4781e-03,  // distant_runs
     3.8787e-02,  // large_rings
+    8.0000e-02,  // few_fused_blocks
+    1.3000e-03,  // rader_arithmetic
+    8.0000e-02,  // rader_lines
 };
 
 }  // namespace stockham
