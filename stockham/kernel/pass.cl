@@ -29,19 +29,25 @@ INLINE int OF(first_cell, PASS)(uint butterfly, int turn) {
                           : rest % OF(ROW_REST, PASS) + rest / OF(ROW_REST, PASS) * ROW_PITCH);
 }
 
+// With FOR_POINTS here, NVIDIA's OpenCL compiler may leave the loop rolled and the points in
+// memory.
 INLINE void OF(put, PASS)(const Complex* v, SHARED Cell* cells, int turn) {
-  FOR_POINTS(PASS) {
-    if (!OF(has_turn, PASS)(leg, turn)) continue;
+  FOR_BUTTERFLIES(PASS) {
     SHARED Cell* first = cells + OF(first_cell, PASS)(BUTTERFLY(PASS), turn);
-    first[leg * OF(LEG_PITCH, PASS)] = cell_of(v[SLOT(PASS)], turn);
+    UNROLL for (int leg = 0; leg < OF(RADIX, PASS); ++leg) {
+      if (OF(has_turn, PASS)(leg, turn))
+        first[leg * OF(LEG_PITCH, PASS)] = cell_of(v[SLOT(PASS)], turn);
+    }
   }
 }
 
 INLINE void OF(get, PASS)(Complex* v, SHARED const Cell* cells, int turn) {
-  FOR_POINTS(PASS) {
-    if (!OF(has_turn, PASS)(leg, turn)) continue;
+  FOR_BUTTERFLIES(PASS) {
     SHARED const Cell* first = cells + OF(first_cell, PASS)(BUTTERFLY(PASS), turn);
-    v[SLOT(PASS)] = with_cell(v[SLOT(PASS)], turn, first[leg * OF(LEG_PITCH, PASS)]);
+    UNROLL for (int leg = 0; leg < OF(RADIX, PASS); ++leg) {
+      if (OF(has_turn, PASS)(leg, turn))
+        v[SLOT(PASS)] = with_cell(v[SLOT(PASS)], turn, first[leg * OF(LEG_PITCH, PASS)]);
+    }
   }
 }
 

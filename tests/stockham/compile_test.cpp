@@ -36,17 +36,13 @@ class Nvrtc : public testing::Test {
 };
 
 TEST_F(Nvrtc, CompilesEveryFormAndFusedLaunches) {
-  const std::vector<Transform> transforms{{{2048}, 512, Kind::power},
-                                          {{1}, 1, Kind::r2c},
-                                          {{16}, 1U << 28U, Kind::c2r},
-                                          {{37}, 3, Kind::r2c, Type::f64},
-                                          {{45}, 3, Kind::c2r},
-                                          {{83}, 3, Kind::r2c},
-                                          {{59049}, 1, Kind::r2c},
-                                          {{59049}, 1, Kind::c2r},
-                                          {{65536}, 2048, Kind::r2c},
-                                          {{20011}, 1, Kind::c2c_inverse, Type::f64},
-                                          {{41, 6, 10}, 2, Kind::c2c}};
+  const std::vector<Transform> transforms{
+      {{2048}, 512, Kind::power},   {{1}, 1, Kind::r2c},
+      {{16}, 1U << 28U, Kind::c2r}, {{37}, 3, Kind::r2c, Type::f64},
+      {{45}, 3, Kind::c2r},         {{83}, 3, Kind::r2c},
+      {{59049}, 1, Kind::r2c},      {{59049}, 1, Kind::c2r},
+      {{65536}, 2048, Kind::r2c},   {{20011}, 1, Kind::c2c_inverse, Type::f64},
+      {{41, 6, 10}, 2, Kind::c2c}};
   int architecture = 90;
   for (const Transform& transform : transforms) {
     architecture = architecture == 90 ? 75 : 90;

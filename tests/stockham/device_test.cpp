@@ -303,6 +303,18 @@ TEST_P(Seeded, TransformsAreRightOnEachGpu) {
 }
 INSTANTIATE_TEST_SUITE_P(Library, Seeded, testing::Range<std::size_t>(0, 15));
 
+TEST(Library, NvidiasOpenclKeepsThePointsInRegisters) {
+  for (const Transform& transform : {Transform{{2048}, 512, Kind::r2c},
+                                     {{1024}, 512, Kind::c2c},
+                                     {{288}, 16200, Kind::c2c, Type::f64},
+                                     {{1009}, 16200, Kind::c2c, Type::f64}}) {
+    const std::string ptx = ptx_from_opencl(transform);
+    if (ptx.empty()) GTEST_SKIP() << "no NVIDIA OpenCL driver";
+    EXPECT_NE(ptx.find("st.shared"), std::string::npos);
+    EXPECT_EQ(ptx.find("st.local"), std::string::npos) << transform.shape.front();
+  }
+}
+
 TEST(Library, MistakenBuffersAreRefused) {
   if (test_devices().empty()) GTEST_SKIP() << "there is no device";
   for (const auto& device : test_devices()) {

@@ -10,6 +10,8 @@
 #include <CL/opencl.hpp>
 #endif
 
+#include "planner.hpp"
+
 namespace stockham {
 namespace {
 
@@ -129,6 +131,23 @@ const std::vector<std::unique_ptr<TestDevice>>& test_devices() {
     return devices;
   }();
   return all;
+}
+
+std::string ptx_from_opencl([[maybe_unused]] const Transform& transform) {
+#ifdef HAVE_OPENCL
+  for (const cl::Device& device : opencl_devices()) {
+    if (!device.getInfo<CL_DEVICE_VENDOR>().starts_with("NVIDIA")) continue;
+    const cl::Context context(device);
+    const cl::CommandQueue queue(context, device);
+    const Target target = opencl_target(queue());
+    const Launch launch = outlines(transform, target).front().launches.front();
+    const cl::Program program(context, write_kernel(launch, target).source);
+    program.build("-cl-std=CL1.2 -w");
+    const auto binaries = program.getInfo<CL_PROGRAM_BINARIES>();
+    return {binaries.front().begin(), binaries.front().end()};
+  }
+#endif
+  return "";
 }
 
 }  // namespace stockham

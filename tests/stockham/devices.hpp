@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <stockham.hpp>
+#include <string>
 #include <vector>
 
 namespace stockham {
@@ -19,5 +20,8 @@ class TestDevice {
 
 /// The first CUDA device, and the first OpenCL GPU or else the first OpenCL device.
 const std::vector<std::unique_ptr<TestDevice>>& test_devices();
+
+/// What NVIDIA's OpenCL driver makes of the plan's first kernel. Empty without that driver.
+std::string ptx_from_opencl(const Transform& transform);
 
 }  // namespace stockham
