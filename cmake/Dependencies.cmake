@@ -7,12 +7,6 @@ find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PNG REQUIRED)
 
-find_path(PCRE2_INCLUDE_DIR pcre2.h REQUIRED)
-find_library(PCRE2_LIBRARY pcre2-8 REQUIRED)
-add_library(PCRE2::8bit INTERFACE IMPORTED)
-target_include_directories(PCRE2::8bit INTERFACE ${PCRE2_INCLUDE_DIR})
-target_link_libraries(PCRE2::8bit INTERFACE ${PCRE2_LIBRARY})
-
 find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 add_library(FFTW::all INTERFACE IMPORTED)
 target_include_directories(FFTW::all INTERFACE ${FFTW_INCLUDE_DIR})

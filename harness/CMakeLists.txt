@@ -15,7 +15,7 @@ function(harness_library folder)
   target_link_libraries(harness-${folder} PUBLIC gpugauge::api fmt::fmt ${ARGN})
 endfunction()
 
-harness_library(support nlohmann_json::nlohmann_json OpenSSL::Crypto PCRE2::8bit)
+harness_library(support nlohmann_json::nlohmann_json OpenSSL::Crypto)
 harness_library(report harness-support)
 harness_library(catalog harness-report ${CMAKE_DL_LIBS})
 harness_library(measure harness-catalog OpenMP::OpenMP_CXX)

@@ -2,56 +2,71 @@
 
 #include <fmt/core.h>
 
-#define PCRE2_CODE_UNIT_WIDTH 8
-#include <pcre2.h>
-
-#include <memory>
+#include <regex>
 
 #include "gpugauge/errors.hpp"
 
 namespace gpugauge {
 namespace {
 
+/// std::regex recurses once a character, and a longer text could overflow the stack.
 constexpr std::size_t longest_text_bytes = 4096;
-/// Ample for a case's name, and over in milliseconds where backtracking would take years.
-constexpr std::uint32_t most_matching_steps = 1'000'000;
-/// Where Perl's syntax and ECMAScript's differ, these choose ECMAScript's.
-constexpr std::uint32_t as_ecmascript =
-    PCRE2_ALT_BSUX | PCRE2_ALLOW_EMPTY_CLASS | PCRE2_MATCH_UNSET_BACKREF | PCRE2_DOLLAR_ENDONLY;
+/// Ample for the longest name, and over within a second where backtracking would take years.
+constexpr std::size_t most_matching_steps = 30'000'000;
 
-PCRE2_SPTR short_text(const std::string& text, const char* what) {
-  if (text.size() <= longest_text_bytes) return reinterpret_cast<PCRE2_SPTR>(text.c_str());
+struct TooManySteps : std::exception {};
+
+/// std::regex has no limit of its own, but at every step it asks whether the text has ended.
+struct CountingIterator {
+  using iterator_category = std::bidirectional_iterator_tag;
+  using value_type = char;
+  using difference_type = std::ptrdiff_t;
+  using pointer = const char*;
+  using reference = const char&;
+
+  const char* place = nullptr;
+  std::size_t* steps = nullptr;
+
+  reference operator*() const { return *place; }
+  CountingIterator& operator++() { return *this = {place + 1, steps}; }
+  CountingIterator& operator--() { return *this = {place - 1, steps}; }
+  bool operator==(const CountingIterator& other) const {
+    if (steps != nullptr && ++*steps > most_matching_steps) throw TooManySteps();
+    return place == other.place;
+  }
+};
+
+void require_short(const std::string& text, const char* what) {
+  if (text.size() <= longest_text_bytes) return;
   throw BadInput(
       fmt::format("--filter: {} is over the limit of {} bytes", what, longest_text_bytes));
+}
+
+std::regex compile(const std::string& pattern) {
+  require_short(pattern, "the expression");
+  try {
+    return std::regex(pattern);
+  } catch (const std::regex_error&) {
+    // The library's own text blames parentheses for a leading *.
+    throw BadInput(fmt::format(
+        "--filter {}: not a regular expression, such as 'n=64,.*/(cufft|vkfft)'", pattern));
+  }
 }
 
 }  // namespace
 
 NameFilter name_filter(const std::string& pattern) {
-  int error = 0;
-  PCRE2_SIZE error_offset = 0;
-  const std::shared_ptr<pcre2_code> expression(
-      pcre2_compile(short_text(pattern, "the expression"), pattern.size(), as_ecmascript, &error,
-                    &error_offset, nullptr),
-      pcre2_code_free);
-  if (!expression) {
-    throw BadInput(fmt::format(
-        "--filter {}: not a regular expression, such as 'n=64,.*/(cufft|vkfft)'", pattern));
-  }
-  const std::shared_ptr<pcre2_match_context> limits(pcre2_match_context_create(nullptr),
-                                                    pcre2_match_context_free);
-  const std::shared_ptr<pcre2_match_data> match(pcre2_match_data_create(1, nullptr),
-                                                pcre2_match_data_free);
-  if (!limits || !match) throw std::bad_alloc();
-  pcre2_set_match_limit(limits.get(), most_matching_steps);
-
-  return [pattern, expression, limits, match](const std::string& name) {
-    const int found = pcre2_match(expression.get(), short_text(name, "a case's name"), name.size(),
-                                  0, 0, match.get(), limits.get());
-    if (found >= 0 || found == PCRE2_ERROR_NOMATCH) return found >= 0;
-    throw BadInput(fmt::format(
-        "--filter {}: it takes too many steps to match; avoid a repeat of a repeat, as in (.*)*",
-        pattern));
+  return [pattern, expression = compile(pattern)](const std::string& name) {
+    require_short(name, "a case's name");
+    std::size_t steps = 0;
+    try {
+      return std::regex_search(CountingIterator{name.data(), &steps},
+                               CountingIterator{name.data() + name.size(), &steps}, expression);
+    } catch (const TooManySteps&) {
+      throw BadInput(fmt::format(
+          "--filter {}: it takes too many steps to match; avoid a repeat of a repeat, as in (.*)*",
+          pattern));
+    }
   };
 }
 

@@ -7,8 +7,8 @@ import pytest
 from toolchains import WIDE, build, call, configure, install_packages
 
 LIBRARIES = ["libfftw3-dev", "libfftw3-single3", "libfftw3-double3", "libfftw3-long3"]
-LIBRARIES += ["libfmt-dev", "libssl-dev", "libssl3", "libpng-dev", "libpng16-16", "zlib1g-dev"]
-LIBRARIES += ["zlib1g", "libpcre2-dev", "libpcre2-8-0"]
+LIBRARIES += ["libfmt-dev", "libssl-dev", "libssl3", "libpng-dev", "libpng16-16"]
+LIBRARIES += ["zlib1g-dev", "zlib1g"]
 SYSROOT = WIDE / "arm64"
 FOLDER = WIDE / "build-aarch64"
 # As on a Grace.
