@@ -40,7 +40,12 @@ Values dft(const Values& x, double sign) {
     Values part;
     for (std::size_t j = first; j < n; j += factor) part.push_back(x[j]);
     if (factor < n) part = dft(part, sign);
-    for (std::size_t k = 0; k < n; ++k) y[k] += part[k % part.size()] * roots[first * k % n];
+    // A long prime takes n² of these steps, so they have no division.
+    for (std::size_t k = 0, bin = 0, power = 0; k < n; ++k) {
+      y[k] += part[bin] * roots[power];
+      bin = bin + 1 < part.size() ? bin + 1 : 0;
+      power = power + first < n ? power + first : power + first - n;
+    }
   }
   return y;
 }
