@@ -58,6 +58,8 @@ class Itinerary {
     axes_.erase(axes_.begin() + 1);
   }
 
+  [[nodiscard]] bool has_planes() const { return plane_rows_ > 1; }
+
   Route route() && {
     switch (transform_.kind) {
       case Kind::r2c:
@@ -167,7 +169,9 @@ bool can_overwrite(const Stage& stage) {
 
 std::vector<Stage> plan_stages(const Transform& transform, const Target& target, bool in_planes) {
   Arrays arrays = arrays_of(transform);
-  Route route = Itinerary(transform, arrays, target, in_planes).route();
+  Itinerary itinerary(transform, arrays, target, in_planes);
+  if (in_planes && !itinerary.has_planes()) return {};
+  Route route = std::move(itinerary).route();
   if (!transform.in_place || route.size() > 1 || can_overwrite(route.front())) return route;
   const Array output = arrays.output;
   std::vector<std::size_t> extents;

@@ -36,8 +36,8 @@ std::array<double, 33> butterfly_costs() {
 double arithmetic_cost(const Stage& stage, const Schedule& schedule) {
   static const auto butterflies = butterfly_costs();
   const std::size_t size = schedule.size();
-  const double exchange =
-      exchange_cost * std::pow(1.3, static_cast<double>(schedule.exchange_turns - 1));
+  double exchange = exchange_cost;
+  for (std::size_t turn = 1; turn < schedule.exchange_turns; ++turn) exchange *= 1.3;
   double cost = -exchange;
   for (const std::size_t radix : schedule.radices) {
     // An idle thread's warp may be idle as a whole, and then costs less than a busy one.

@@ -183,8 +183,11 @@ void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
   // A fused launch follows the zeroing of its counts.
   launch.starts_early = target.has_dependent_launch && number > 0 && !launch.fusion;
   if (number > 0) recipe.launches[number - 1].lets_next_start = launch.starts_early;
-  launch.prefetches_tables =
-      target.has_prefetch && launch.blocks() <= 4 * target.units * launch.resident_blocks();
+  // Once a prefetch has had their address, OpenCL's compiler fears that a write changes the tables.
+  // Untangling reads them between its writes, and would then wait for each entry in turn.
+  const bool would_stall = target.language == Language::opencl && stage.untangles();
+  launch.prefetches_tables = target.has_prefetch && !would_stall &&
+                             launch.blocks() <= 4 * target.units * launch.resident_blocks();
 
   const bool transposes = std::ranges::any_of(
       launch.stages, [](const Stage& each) { return each.transposes(each.schedule); });
@@ -230,9 +233,8 @@ std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
     add_if_new(recipes, std::move(recipe));
   };
   add(launches_of(plan_stages(transform, target), 1, target));
-  if (transform.shape.size() > 1) {
-    add(launches_of(plan_stages(transform, target, /*in_planes=*/true), 1, target));
-  }
+  const Route in_planes = plan_stages(transform, target, /*in_planes=*/true);
+  if (!in_planes.empty()) add(launches_of(in_planes, 1, target));
 
   const bool may_fuse = target.has_ordered_blocks && recipes.front().launches.size() > 1 &&
                         arrays.spectrum.span_bytes() >= target.cache_bytes / 2;

@@ -63,7 +63,7 @@ Route round_trip(Stage axis, const Target& target);
 // axes.cpp
 
 /// The stages of a transform, in order. Each reads what the one before wrote. With `in_planes`, the
-/// two fastest axes are one stage if they fit a block.
+/// two fastest axes are one stage, and there are no stages if those do not fit a block.
 std::vector<Stage> plan_stages(const Transform& transform, const Target& target,
                                bool in_planes = false);
 

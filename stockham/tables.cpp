@@ -73,6 +73,8 @@ class TableWriter {
     const std::size_t parts = stage_.parts > 1 ? stage_.active_parts() : 0;
     const std::size_t legs = schedule_.radices.front();
     const std::size_t butterflies = stage_.length / legs;
+    // These can take tens of megabytes, which should not be copied as the vector grows.
+    bytes_.reserve(2 * (bytes_.size() + parts * (butterflies + legs) * sizeof(std::complex<Real>)));
     // Parting two columns leaves a factor of 2.
     const Precise scale = stage_.in.form == Form::packed_columns ? 0.5 : 1;
     append("PART_BY_BUTTERFLY_TABLE", parts * butterflies, [&](std::size_t i) {

@@ -116,6 +116,18 @@ TEST(Launches, SeveralFusedBlocksShareAMultiprocessor) {
   EXPECT_GT(fused, 0);
 }
 
+TEST(Launches, OnOpenclNoPrefetchComesBeforeUntangling) {
+  Target target = hopper;
+  target.has_prefetch = true;
+  const auto prefetches = [&](Kind kind) {
+    return outlines({{2048}, 512, kind}, target).front().launches.front().prefetches_tables;
+  };
+  EXPECT_TRUE(prefetches(Kind::r2c));
+  target.language = Language::opencl;
+  EXPECT_FALSE(prefetches(Kind::r2c));
+  EXPECT_TRUE(prefetches(Kind::c2c));
+}
+
 TEST(Launches, RingsFitTheCardsOwnCache) {
   Target card = hopper;
   std::size_t fused = 0;
