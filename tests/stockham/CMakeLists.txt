@@ -1,7 +1,7 @@
 include_directories(${PROJECT_SOURCE_DIR}/stockham)
 gpugauge_unit_tests(stockham stockham)
 # The reference transforms are slow without it.
-set_source_files_properties(device_test.cpp PROPERTIES COMPILE_OPTIONS "-O1;-fcx-limited-range")
+set_source_files_properties(device_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
 if(GPUGAUGE_HAVE_NVRTC)
   target_link_libraries(test-stockham PRIVATE CUDA::nvrtc CUDA::cudart_static)
   target_compile_definitions(test-stockham PRIVATE HAVE_CUDA)
