@@ -183,7 +183,7 @@ void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
   // A fused launch follows the zeroing of its counts.
   launch.starts_early = target.has_dependent_launch && number > 0 && !launch.fusion;
   if (number > 0) recipe.launches[number - 1].lets_next_start = launch.starts_early;
-  // Once a prefetch has had their address, OpenCL's compiler fears that a write changes the tables.
+  // After a prefetch of the tables, OpenCL's compiler assumes that any write may change them.
   // Untangling reads them between its writes, and would then wait for each entry in turn.
   const bool would_stall = target.language == Language::opencl && stage.untangles();
   launch.prefetches_tables = target.has_prefetch && !would_stall &&

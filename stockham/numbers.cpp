@@ -146,9 +146,11 @@ template std::vector<std::complex<double>> chirp_filter(std::size_t, std::size_t
 template std::vector<std::complex<long double>> chirp_filter(std::size_t, std::size_t);
 
 template <class Precise>
-std::vector<std::complex<Precise>> rader_filter(std::size_t prime) {
+std::vector<std::complex<Precise>> rader_filter(const std::vector<std::size_t>& order) {
+  const std::size_t prime = order.size() + 1;
   std::vector<std::complex<Precise>> filter;
-  for (const std::size_t power : generator_powers(prime)) {
+  filter.reserve(order.size());
+  for (const std::size_t power : order) {
     filter.emplace_back(root_of_unity(power, prime) / static_cast<long double>(prime - 1));
   }
   transform_on_host(filter);
@@ -156,7 +158,7 @@ std::vector<std::complex<Precise>> rader_filter(std::size_t prime) {
   return filter;
 }
 
-template std::vector<std::complex<double>> rader_filter(std::size_t);
-template std::vector<std::complex<long double>> rader_filter(std::size_t);
+template std::vector<std::complex<double>> rader_filter(const std::vector<std::size_t>&);
+template std::vector<std::complex<long double>> rader_filter(const std::vector<std::size_t>&);
 
 }  // namespace stockham

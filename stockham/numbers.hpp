@@ -47,9 +47,9 @@ std::complex<long double> chirp(std::size_t j, std::size_t length);
 template <class Precise>
 std::vector<std::complex<Precise>> chirp_filter(std::size_t length, std::size_t padded_length);
 
-/// What Rader's algorithm multiplies a spectrum by: the inverse transform of the prime's roots of
-/// unity, taken in the order of `generator_powers`.
+/// What Rader's algorithm multiplies a spectrum by: the inverse transform of a prime's roots of
+/// unity, taken in the order that `generator_powers` gives.
 template <class Precise>
-std::vector<std::complex<Precise>> rader_filter(std::size_t prime);
+std::vector<std::complex<Precise>> rader_filter(const std::vector<std::size_t>& order);
 
 }  // namespace stockham

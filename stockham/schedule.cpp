@@ -145,8 +145,11 @@ std::vector<Radices> radix_lists(const Stage& stage, std::size_t length, bool us
   return both;
 }
 
+/// The passes transform `length` points: more than the line has for Bluestein's algorithm, and one
+/// fewer for Rader's.
 void add_schedules(const Stage& stage, const Target& target, std::size_t length,
-                   bool uses_bluestein, std::vector<Schedule>& found) {
+                   std::vector<Schedule>& found) {
+  const bool uses_bluestein = length > stage.length;
   for (const Radices& radices : radix_lists(stage, length, uses_bluestein)) {
     for (const std::size_t line_threads :
          line_thread_counts(product(radices), radices, stage.plane_rows > 1 ? 3 : 2)) {
@@ -177,14 +180,14 @@ std::vector<Schedule> schedules_for(const Stage& stage, const Target& target) {
   std::vector<Schedule> found;
   if (stage.line_points() > longest_line) return found;
   if (rough_part(stage.line_points()) == 1) {
-    add_schedules(stage, target, stage.length, /*uses_bluestein=*/false, found);
+    add_schedules(stage, target, stage.length, found);
   } else if (stage.parts == 1 && stage.plane_rows == 1) {
     for (const std::size_t size : smooth_numbers(stage.length, stage.length + stage.length / 4)) {
-      add_schedules(stage, target, size, /*uses_bluestein=*/true, found);
+      add_schedules(stage, target, size, found);
     }
     const bool is_prime = prime_factors(stage.length).size() == 1;
     if (is_prime && stage.rest == 1 && rough_part(stage.length - 1) == 1) {
-      add_schedules(stage, target, stage.length - 1, /*uses_bluestein=*/false, found);
+      add_schedules(stage, target, stage.length - 1, found);
     }
   }
   std::stable_sort(found.begin(), found.end(),

@@ -129,7 +129,7 @@ class TableWriter {
     const std::vector<std::size_t> order = generator_powers(stage_.length);
     append<std::uint16_t>("ORDER_TABLE", 2 * order.size(),
                           [&](std::size_t i) { return order[i % order.size()]; });
-    const auto filter = rader_filter<Precise>(stage_.length);
+    const auto filter = rader_filter<Precise>(order);
     append("FILTER_TABLE", filter.size(), [&](std::size_t k) { return filter[k]; });
   }
 
