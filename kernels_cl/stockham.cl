@@ -47,6 +47,3 @@ INLINE uint narrow_to_f16(Complex value) {
 
 #define LOAD(caching, address) (*(address))
 #define STORE(caching, address, value) (*(address) = (value))
-
-// HAS_PREFETCH, which is NVIDIA's driver: it takes PTX.
-#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))

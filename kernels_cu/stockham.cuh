@@ -65,25 +65,10 @@ INLINE uint narrow_to_f16(Complex value) {
 // The planner asks for what follows only of a device that has the capability; see Target.
 
 // HAS_CACHE_HINTS. The order is that of Caching, which says when each is right.
-enum { NORMAL, ONCE, FRESH, LASTING, COHERENT };
-
-INLINE Complex load_lasting(const Complex* address) {
-  Complex value;
-#if IS_F64
-  asm volatile("ld.global.L1::evict_last.v2.f64 {%0, %1}, [%2];"
-               : "=d"(value.x), "=d"(value.y)
-               : "l"(address));
-#else
-  asm volatile("ld.global.L1::evict_last.v2.f32 {%0, %1}, [%2];"
-               : "=f"(value.x), "=f"(value.y)
-               : "l"(address));
-#endif
-  return value;
-}
+enum { NORMAL, ONCE, FRESH, COHERENT };
 
 template <int caching, class Value>
 INLINE Value load(const Value* address) {
-  if constexpr (caching == LASTING) return load_lasting(address);
   if constexpr (caching == COHERENT) return *address;
   return caching == ONCE ? __ldcs(address) : caching == FRESH ? __ldcg(address) : __ldg(address);
 }
@@ -91,9 +76,6 @@ INLINE Value load(const Value* address) {
 #define LOAD(caching, address) load<caching>(address)
 #define STORE(caching, address, value) \
   (caching == ONCE ? __stcs(address, value) : void(*(address) = (value)))
-
-// HAS_PREFETCH
-#define PREFETCH(address) asm volatile("prefetch.global.L2 [%0];" ::"l"(address))
 
 // HAS_SHUFFLE
 #define SHUFFLE_DOWN(lanes, value, distance) __shfl_down_sync(lanes, value, distance)

@@ -159,7 +159,7 @@ class Estimate {
     add_a_point(Term::unshared_arithmetic, arithmetic_ * ratio(1, blocks));
     add_a_point(Term::few_loads, 1 / (tile_points_ * transfer_ * static_cast<double>(blocks)));
     const bool reads_twice =
-        stage_.in.form == Form::packed_spectrum ||
+        stage_.in.form == Form::packed_spectrum || stage_.in.form == Form::lower_parts ||
         (stage_.in.form == Form::packed_columns && !schedule_.shares_column_reads);
     add_a_point(Term::double_reads, ratio(reads_twice, blocks));
     add_a_point(Term::few_staging_blocks, ratio(schedule_.stages_output, blocks));

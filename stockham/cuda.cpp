@@ -82,7 +82,7 @@ LoadedLaunch load(const Launch& launch, const Kernel& kernel, const std::string&
     STOCKHAM_CALL(cuFuncSetAttribute, loaded.function, name, static_cast<int>(value));
   };
   set(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel.shared_bytes);
-  if (launch.table_reading == Caching::lasting) {
+  if (launch.keeps_tables) {
     // What the blocks do not need stays first-level cache, where the tables live.
     const std::size_t block_bytes =
         kernel.shared_bytes + attribute(CU_DEVICE_ATTRIBUTE_RESERVED_SHARED_MEMORY_PER_BLOCK);

@@ -191,12 +191,13 @@ void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
 
   const bool transposes = std::ranges::any_of(
       launch.stages, [](const Stage& each) { return each.transposes(each.schedule); });
-  const bool rereads_tables = target.has_cache_hints && transposes;
   const bool prefetches = target.has_prefetch && transposes && !launch.fusion &&
                           !stage.writes_across() && stage.in.rows.size() == 1 &&
                           stage.in.rows.front().stride <= 2 * stage.in.points;
-  launch.table_reading = rereads_tables ? Caching::lasting : Caching::normal;
-  launch.unrolls_halves = rereads_tables && launch.resident_blocks() == 1 && !stage.computes_in_f64;
+  const bool is_alone = launch.resident_blocks() == 1 && !stage.computes_in_f64;
+  launch.keeps_tables =
+      target.has_cache_hints && transposes && (target.language == Language::cuda || is_alone);
+  launch.unrolls_halves = launch.keeps_tables && is_alone;
   launch.prefetch_tiles = prefetches ? target.units * launch.resident_blocks() / 2 : 0;
   launch.reading = launch.writing =
       launch.fusion || (prefetches && target.has_cache_hints) ? Caching::once : Caching::normal;

@@ -135,8 +135,10 @@ std::vector<std::complex<Precise>> chirp_filter(std::size_t length, std::size_t 
   std::vector<std::complex<Precise>> filter(padded_length);
 #pragma omp parallel for if (length > least_parallel_points)
   for (std::size_t j = 0; j < length; ++j) {
-    filter[j] = filter[(padded_length - j) % padded_length] = std::complex<Precise>(
-        std::conj(chirp(j, length)) / static_cast<long double>(padded_length));
+    const std::complex<Precise> value(std::conj(chirp(j, length)) /
+                                      static_cast<long double>(padded_length));
+    filter[(padded_length - j) % padded_length] = value;
+    if (j + length <= padded_length) filter[j] = value;
   }
   transform_on_host(filter);
   return filter;

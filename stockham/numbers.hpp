@@ -43,6 +43,7 @@ std::complex<Precise> root_of_unity(std::size_t power, std::size_t order);
 std::complex<long double> chirp(std::size_t j, std::size_t length);
 
 /// The spectrum of the conjugate chirp, wrapped round `padded_length` points, and divided by that.
+/// Where its two sides would overlap, the negative one is kept whole, which serves the lower bins.
 /// `Precise` is double or long double, and `padded_length` has only small prime factors.
 template <class Precise>
 std::vector<std::complex<Precise>> chirp_filter(std::size_t length, std::size_t padded_length);

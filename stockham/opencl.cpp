@@ -1,5 +1,6 @@
 #define CL_TARGET_OPENCL_VERSION 120
 #include <CL/cl.h>
+#include <CL/cl_ext.h>
 
 #include <array>
 #include <mutex>
@@ -125,6 +126,8 @@ Target opencl_target(cl_command_queue queue) {
                          : info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
       .is_cpu = is_cpu,
       .splits_exchanges = !is_cpu,
+      .has_cache_hints = is_nvidia && info<cl_uint>(clGetDeviceInfo, device,
+                                                    CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7,
       .has_prefetch = is_nvidia,
       .has_accurate_native_log2 = is_nvidia};
 }

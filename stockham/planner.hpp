@@ -58,7 +58,7 @@ Route as_copy(const Stage& axis, const Target& target);
 /// The fastest axis together with the one after it.
 Route as_plane(Stage axis, std::size_t plane_rows, const Target& target);
 /// There, through the filter and back, without a stop at its spectrum.
-Route round_trip(Stage axis, const Target& target);
+Route round_trip(const Stage& axis, const Target& target);
 
 // axes.cpp
 

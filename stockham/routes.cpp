@@ -79,6 +79,15 @@ Route there_and_back(const Stage& last, const Target& target) {
   turn.writes_decibels = false;
   back.filter = {};
   std::swap(back.parts, back.length);
+  if (last.in.form == Form::packed_columns) {
+    turn.out = between(last, lower_parts_of(last.parts) * last.length);
+    turn.out.form = Form::lower_parts;
+    turn.out.points = last.real_length;
+    back.in = turn.out;
+    back.parts /= 2;
+    back.out.form = Form::packed_real;
+    back.out.conjugates = false;
+  }
   const Route home = in_one_stage(back, target);
   return joined(in_one_stage(turn, target), home.empty() ? in_fewest_stages(back, target) : home);
 }
@@ -125,8 +134,11 @@ Route by_bluestein(const Stage& whole, std::size_t padded_length, const Target& 
 Route in_several_stages(const Stage& whole, const Target& target) {
   Route best = in_fewest_stages(whole, target);
   if (rough_part(whole.length) == 1) return best;
+  // The chirp must reach from the last point back to bin 0, and from point 0 to the last bin that
+  // is written. It is even, so where those are all the bins, its two ends can share a place.
+  const std::size_t lags = whole.length - 1 + std::min(whole.out.points, whole.length - 1);
   // Multiples of 256 split into stages whose tiles are aligned.
-  const std::size_t least = divide_up(2 * whole.length - 1, 256);
+  const std::size_t least = divide_up(lags, 256);
   std::vector<std::size_t> multiples = smooth_numbers(least, 2 * least);
   multiples.resize(std::min<std::size_t>(multiples.size(), 3));
   for (const std::size_t multiple : multiples) {
@@ -148,11 +160,13 @@ Route by_symmetry(const Stage& whole, std::size_t count, const Target& target) {
       first.in.form = Form::packed_real;
       first.out = second.in = between(whole, whole.length / 2);
       second.in.form = Form::packed_columns;
+    } else if (whole.is_round_trip()) {
+      continue;
     } else {
       first.out = second.in = between(whole, second.active_parts() * second.length);
     }
     second.in.points = whole.length;
-    keep_cheaper(best, joined(in_stages(first, count - 1, target), in_one_stage(second, target)));
+    keep_cheaper(best, joined(in_stages(first, count - 1, target), in_stages(second, 1, target)));
   }
   return best;
 }
@@ -225,12 +239,19 @@ Route as_plane(Stage axis, std::size_t plane_rows, const Target& target) {
   return in_one_stage(axis, target);
 }
 
-Route round_trip(Stage axis, const Target& target) {
+Route round_trip(const Stage& axis, const Target& target) {
   if (rough_part(axis.length) > 1) return {};
-  axis.filter.use = Filtering::round_trip;
-  axis.out.conjugates = true;
-  return axis.in.is_real ? as_pairs(axis, Form::row_pair, Form::row_pair, target)
-                         : complex_route(axis, target);
+  Stage turn = axis;
+  turn.filter.use = Filtering::round_trip;
+  turn.out.conjugates = true;
+  if (!axis.in.is_real) return complex_route(turn, target);
+  Route route = as_pairs(turn, Form::row_pair, Form::row_pair, target);
+  // A stage each way would be fewer than the three that follow.
+  if (!route.empty() || from_real(axis, target).size() == 1) return route;
+  for (const std::size_t count : {2, 3}) {
+    keep_cheaper(route, by_symmetry(in_forms(turn, Form::real, Form::whole), count, target));
+  }
+  return route;
 }
 
 Route as_copy(const Stage& axis, const Target& target) {

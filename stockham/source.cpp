@@ -7,6 +7,7 @@
 #include "embedded/launch_cl.hpp"
 #include "embedded/memory_cl.hpp"
 #include "embedded/pass_cl.hpp"
+#include "embedded/ptx_cl.hpp"
 #include "embedded/rader_cl.hpp"
 #include "embedded/row_pairs_cl.hpp"
 #include "embedded/stage_cl.hpp"
@@ -74,6 +75,7 @@ Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
   return {{"LINE_LENGTH", stage.length},
           {"PARTS", stage.parts},
           {"ACTIVE_PARTS", stage.active_parts()},
+          {"LOWER_PARTS_READ", lower_parts_of(stage.length * stage.rest)},
           {"REST", stage.rest},
           {"COLUMNS", stage.columns},
           {"PLANE_ROWS", stage.plane_rows},
@@ -229,7 +231,7 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
        {"LAUNCH_THREADS", launch.threads()},
        {"RESIDENT_BLOCKS", launch.resident_blocks()},
        {"SHARED_POINTS", kernel.shared_bytes / launch.stages.front().complex_bytes()},
-       {"TABLE_READING", number_of(launch.table_reading)},
+       {"KEEPS_TABLES", launch.keeps_tables},
        {"PREFETCH_TILES", launch.prefetch_tiles},
        {"PREFETCHED_TABLE_BYTES",
         launch.prefetches_tables ? std::min(kernel.tables.size() - 1, 128 * launch.threads()) : 0},
@@ -239,7 +241,7 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
   text += fmt::format("#define DECIBELS_PER_BIT {}\n{}\n",
                       real_literal(10 * std::log10(2.0L), in_f64), any_stage);
   text.append(target.language == Language::cuda ? embedded::stockham_cuh : embedded::stockham_cl);
-  text.append(embedded::common_cl);
+  text.append(embedded::ptx_cl).append(embedded::common_cl);
   for (const std::size_t radix : radices) text += butterfly_source(radix, in_f64);
   text.append(stages).append(embedded::launch_cl);
   return kernel;

@@ -60,9 +60,15 @@ enum class Form {
   half_spectrum,    ///< the bins that mirror others are left out
   packed_spectrum,  ///< the half spectrum of a row that is transformed as `packed_real`
   packed_columns,   ///< the stage before took two real columns as one complex; this parts them
+  lower_parts,      ///< within a real convolution, the parts that mirror others are left out
   row_pair,         ///< two real rows are one complex row
   spectrum_pair,    ///< the half spectra of such a pair
 };
+
+/// How many of so many parts `Form::lower_parts` holds. A few spare ones fill the last sector.
+inline std::size_t lower_parts_of(std::size_t parts) {
+  return std::min(parts, round_up(parts / 2 + 1, 4));
+}
 
 /// What a point is multiplied by on its way in or out, in Bluestein's algorithm over whole stages.
 enum class Weights { none, chirp, conjugate_chirp };
@@ -202,6 +208,7 @@ struct Stage {
   }
   /// A real signal's upper parts only mirror the lower ones.
   [[nodiscard]] std::size_t active_parts() const {
+    if (out.form == Form::lower_parts) return lower_parts_of(parts);
     return out.form == Form::half_spectrum ? parts / 2 + 1 : parts;
   }
   [[nodiscard]] std::size_t lines_in(std::size_t row_count) const {
@@ -223,11 +230,8 @@ struct Stage {
 /// How a kernel's accesses use the caches, on a device that has cache hints.
 enum class Caching {
   normal,
-  once,   ///< the first to be evicted, which keeps tables and a fused launch's rings
-  fresh,  ///< written by this launch, so it must pass L1 by
-  /// For tables that a block reads twice: the last to leave L1. The compiler also reads them anew,
-  /// where it would otherwise hold them in registers that the points need.
-  lasting,
+  once,      ///< the first to be evicted, which keeps tables and a fused launch's rings
+  fresh,     ///< written by this launch, so it must pass L1 by
   coherent,  ///< as `normal`, without the promise that nothing writes it meanwhile
 };
 
@@ -253,7 +257,9 @@ struct Launch {
   Place to{};
   Caching reading = Caching::normal;
   Caching writing = Caching::normal;
-  Caching table_reading = Caching::normal;
+  /// Tables that a block reads twice are the last to leave L1. The compiler also reads them anew,
+  /// where it would otherwise hold them in registers that the points need.
+  bool keeps_tables = false;
   /// How far ahead a block prefetches, or 0.
   std::size_t prefetch_tiles = 0;
   /// Two copies of the code of Bluestein's halves. Without cache hints, a compiler would keep the

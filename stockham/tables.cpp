@@ -9,6 +9,8 @@ namespace {
 
 /// A larger table would compete with shared memory for the first-level cache.
 constexpr std::size_t largest_whole_table_bytes = 16U << 10U;
+/// Larger ones would be slow to make, and would have to come from device memory in every call.
+constexpr std::size_t largest_part_table_bytes = 4U << 20U;
 
 template <class Real, class Precise>
 class TableWriter {
@@ -68,33 +70,46 @@ class TableWriter {
     });
   }
 
-  /// The twiddles between stages, as the product of [part][butterfly] and [part][leg].
+  /// The twiddles between stages, as the product of [part][butterfly] and [part][leg]. With very
+  /// many parts, each of those is a product in turn: of a row for one of the first parts, and a row
+  /// for a multiple of their count.
   void add_part_twiddles() {
     const std::size_t parts = stage_.parts > 1 ? stage_.active_parts() : 0;
     const std::size_t legs = schedule_.radices.front();
     const std::size_t butterflies = stage_.length / legs;
-    // These can take tens of megabytes, which should not be copied as the vector grows.
-    bytes_.reserve(2 * (bytes_.size() + parts * (butterflies + legs) * sizeof(std::complex<Real>)));
+    const bool is_whole =
+        parts * (butterflies + legs) * stage_.complex_bytes() <= largest_part_table_bytes;
+    const std::size_t step = is_whole ? 1 : 256;
+    const std::size_t fine_rows = is_whole ? 0 : step;
+    constants_.emplace_back("FINE_PARTS", step);
+    const auto add = [&](const std::string& name, std::size_t columns, std::size_t order,
+                         Precise scale) {
+      append(name, (fine_rows + divide_up(parts, step)) * columns, [&](std::size_t i) {
+        const std::size_t row = i / columns;
+        return row < fine_rows ? root_of_unity<Precise>(row * (i % columns), order)
+                               : scale * root_of_unity<Precise>(
+                                             (row - fine_rows) * step * (i % columns), order);
+      });
+    };
     // Parting two columns leaves a factor of 2.
-    const Precise scale = stage_.in.form == Form::packed_columns ? 0.5 : 1;
-    append("PART_BY_BUTTERFLY_TABLE", parts * butterflies, [&](std::size_t i) {
-      return scale * root_of_unity<Precise>(i / butterflies * (i % butterflies),
-                                            stage_.parts * stage_.length);
-    });
-    append("PART_BY_LEG_TABLE", parts * legs, [&](std::size_t i) {
-      return root_of_unity<Precise>(i / legs * (i % legs), stage_.parts * legs);
-    });
+    add("PART_BY_BUTTERFLY_TABLE", butterflies, stage_.parts * stage_.length,
+        stage_.in.form == Form::packed_columns ? 0.5 : 1);
+    add("PART_BY_LEG_TABLE", legs, stage_.parts * legs, 1);
   }
 
   /// -i·exp(-2πi·k/n), which joins and parts the even and the odd points of a real row.
   void add_real_twiddles() {
     const std::size_t n = stage_.real_length;
     const bool joins = stage_.out.form == Form::packed_spectrum;
-    const std::size_t count = joins                                     ? n / 4 + 1
-                              : stage_.in.form == Form::packed_spectrum ? n / 2
-                                                                        : 0;
+    const bool joins_columns = stage_.in.form == Form::lower_parts;
+    std::size_t count = joins ? n / 4 + 1 : 0;
+    if (stage_.in.form == Form::packed_spectrum) count = n / 2;
+    if (joins_columns) count = stage_.length * stage_.rest / 2 + 1;
     append("REAL_TWIDDLE_TABLE", count,
            [&](std::size_t k) { return (joins ? 0.5L : 1) * root_of_unity(4 * k + n, 4 * n); });
+    // An upper part is a lower one's conjugate only once both are twiddled. This makes up for that.
+    append("MIRROR_TABLE", joins_columns ? stage_.parts : 0,
+           [&](std::size_t part) { return root_of_unity(part, stage_.parts); });
   }
 
   void add_weights(const std::string& name, Weights weights) {

@@ -20,6 +20,7 @@ enum {
   HALF_SPECTRUM,
   PACKED_SPECTRUM,
   PACKED_COLUMNS,
+  LOWER_PARTS,
   ROW_PAIR,
   SPECTRUM_PAIR
 };
@@ -115,7 +116,7 @@ INLINE uint narrow(int type, Complex value) {
 // A table's entry for POINT. With all that is constant in one sum, a thread's entries share one
 // address.
 #define ENTRY(own_tables, table, pass) \
-  LOAD(TABLE_READING, own_tables + (table + round * LINE_THREADS + leg * OF(BUTTERFLIES, pass)))
+  load_table(own_tables + (table + round * LINE_THREADS + leg * OF(BUTTERFLIES, pass)))
 
 // All threads go through `count` things a row together, in the order of device memory.
 #define TILE_ITEMS(count) (TILE_LINES * PLANE_ROWS * (count))

@@ -59,7 +59,7 @@ INLINE Line partner_of(Line line) {
   return line;
 }
 
-INLINE Complex table(Job job, Index at) { return LOAD(TABLE_READING, job.tables + at); }
+INLINE Complex table(Job job, Index at) { return load_table(job.tables + at); }
 
 INLINE GLOBAL const char* in_line(Job job, Line line) {
   return job.in + (long)IN_START(line) * IN_NUMBER_BYTES;
@@ -99,7 +99,7 @@ INLINE Complex filter_bin(Job job, Line line, Index k) {
   const Index at = k * (COLUMNS / FILTER_SHARERS) + line.column / FILTER_SHARERS;
   const Complex bin = FILTER_TYPE >= F16
                           ? widen(FILTER_TYPE, LOAD(0, (GLOBAL const uint*)job.filter + at))
-                          : LOAD(TABLE_READING, (GLOBAL const Complex*)job.filter + at);
+                          : load_table((GLOBAL const Complex*)job.filter + at);
   return bin * FILTER_SCALE;
 }
 
@@ -139,8 +139,22 @@ INLINE Complex read_packed_column(Job job, Line line, uint point) {
   return point % 2 == 0 ? bin + mirror : times_i(mirror - bin);
 }
 
+// The way back from read_packed_column(): joins the two columns that this line ends as.
+INLINE Complex read_joined_columns(Job job, Line line, Index part) {
+  const Index lower = min(part, (Index)LINE_LENGTH * REST - part);
+  const Index at = 2 * line.part * LOWER_PARTS_READ + lower;
+  const Complex even = read_bin(job, line, at);
+  const Complex odd =
+      multiply(read_bin(job, line, at + LOWER_PARTS_READ), table(job, REAL_TWIDDLE_TABLE + lower));
+  return 2 * part < LINE_LENGTH * REST
+             ? even - odd
+             : conjugate(multiply(even + odd, table(job, MIRROR_TABLE + line.part)));
+}
+
 INLINE Complex read_point(Job job, Line line, int point) {
   if (IN_FORM == PACKED_COLUMNS) return read_packed_column(job, line, point);
+  if (IN_FORM == LOWER_PARTS)
+    return read_joined_columns(job, line, (Index)point * REST + line.offset);
   const Index j = (line.part * LINE_LENGTH + point) * REST + line.offset;
   if ((USES_BLUESTEIN && point >= LINE_LENGTH) || (IN_IS_CUT && j >= IN_POINTS))
     return COMPLEX(0, 0);
@@ -159,7 +173,8 @@ INLINE void write_bin(Job job, Line line, Index k, Complex bin) {
 }
 
 INLINE void write_point(Job job, Line line, int point, Complex value) {
-  const Index k = ((Index)point * PARTS + line.part) * REST + line.offset;
+  const Index parts = OUT_FORM == LOWER_PARTS ? ACTIVE_PARTS : PARTS;
+  const Index k = (point * parts + line.part) * REST + line.offset;
   if (!line.exists || (USES_BLUESTEIN && point >= LINE_LENGTH) || (OUT_IS_CUT && k >= OUT_POINTS)) {
     return;
   }

@@ -36,6 +36,13 @@ INLINE void read_packed_columns(Complex* v, Job job, Line line) {
 }
 #endif
 
+// From a table that has a row for each part, or for only FINE_PARTS and their multiples.
+INLINE Complex part_twiddle(Job job, Line line, Index column, Index row_length) {
+  if (FINE_PARTS == 1) return table(job, column + line.part * row_length);
+  return multiply(table(job, column + line.part % FINE_PARTS * row_length),
+                  table(job, column + (FINE_PARTS + line.part / FINE_PARTS) * row_length));
+}
+
 INLINE void read_directly(Complex* v, Job job) {
   const Line line = line_of(job, LINE(0));
 #if SHARES_COLUMN_READS
@@ -47,10 +54,10 @@ INLINE void read_directly(Complex* v, Job job) {
   FOR_BUTTERFLIES(0) {
     Complex* legs = v + round * RADIX_0;
     const Complex common =
-        table(job, PART_BY_BUTTERFLY_TABLE + line.part * BUTTERFLIES_0 + BUTTERFLY(0));
+        part_twiddle(job, line, PART_BY_BUTTERFLY_TABLE + BUTTERFLY(0), BUTTERFLIES_0);
     legs[0] = multiply(legs[0], common);
     UNROLL for (int leg = 1; leg < RADIX_0; ++leg) {
-      const Complex by_leg = table(job, PART_BY_LEG_TABLE + line.part * RADIX_0 + leg);
+      const Complex by_leg = part_twiddle(job, line, PART_BY_LEG_TABLE + leg, RADIX_0);
       legs[leg] = multiply(legs[leg], multiply(common, by_leg));
     }
   }
@@ -128,8 +135,8 @@ INLINE void round_trip(Complex* v, Job job, SHARED Cell* cells) {
 #if FILTER_IS_A_TABLE
     const Complex filter = table(job, FILTER_TABLE + k);
 #else
-    const Complex filter =
-        PAIRS_ROWS ? mirrored(filter_bin(job, line, lower_bin(k)), k) : filter_bin(job, line, k);
+    const Complex filter = REAL_LENGTH > 0 ? mirrored(filter_bin(job, line, lower_bin(k)), k)
+                                           : filter_bin(job, line, k);
 #endif
     v[SLOT(LAST)] = conjugate(multiply(v[SLOT(LAST)], filter));
   }

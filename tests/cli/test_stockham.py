@@ -24,8 +24,8 @@ def seeded_problems():
     ]
 
 
-def assert_all_pass(gpugauge, device, problems, processes=1):
-    entries = [{"workload": "fft", "set": each, "impl": "stockham"} for each in problems]
+def assert_all_pass(gpugauge, device, problems, processes=1, workload="fft"):
+    entries = [{"workload": workload, "set": each, "impl": "stockham"} for each in problems]
     suite = write_suite(gpugauge, *entries, timing=False)
 
     def run_shard(index):
@@ -47,6 +47,19 @@ def test_all_seeded_lengths(gpugauge, any_gpu):
     assert_all_pass(gpugauge, any_gpu, seeded_problems(), processes=min(os.cpu_count(), 8))
 
 
+def test_long_lines_with_the_least_padding_or_factored_tables(gpugauge, kernel_device):
+    """The two sides of 65,537's chirp meet in a complex transform, and overlap in a real one."""
+    problems = [
+        {"n": n, "batch": 1, "kind": kind, "type": precision}
+        for n, kind, precision in [
+            (65537, "c2c", "f32"),
+            (65537, "r2c", "f32"),
+            (2**23, "r2c", "f64"),
+        ]
+    ]
+    assert_all_pass(gpugauge, kernel_device, problems)
+
+
 def test_batches_past_the_cache_whose_last_group_is_short(gpugauge, any_gpu):
     shapes = [("40000", 401), ("59049", 301), ("150x250", 431), ("20x30x50", 555)]
     problems = [
@@ -55,6 +68,13 @@ def test_batches_past_the_cache_whose_last_group_is_short(gpugauge, any_gpu):
         for kind in ["c2c-inverse", "c2r", "power"]
     ]
     assert_all_pass(gpugauge, any_gpu, problems, processes=6)
+
+
+def test_long_real_convolutions(gpugauge, any_gpu):
+    """Batches past the cache, and a row so long that on OpenCL its way back takes two stages."""
+    sizes = [(65536, 301), (100000, 203), (78732, 255), (3 * 2**23, 1)]
+    problems = [{"n": n, "batch": batch, "data": "real"} for n, batch in sizes]
+    assert_all_pass(gpugauge, any_gpu, problems, processes=4, workload="convolve")
 
 
 def test_lines_that_outgrow_a_work_groups_memory(gpugauge, any_gpu):

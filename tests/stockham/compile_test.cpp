@@ -42,7 +42,7 @@ TEST_F(Nvrtc, CompilesEveryFormAndFusedLaunches) {
       {{45}, 3, Kind::c2r},         {{83}, 3, Kind::r2c},
       {{59049}, 1, Kind::r2c},      {{59049}, 1, Kind::c2r},
       {{65536}, 2048, Kind::r2c},   {{20011}, 1, Kind::c2c_inverse, Type::f64},
-      {{41, 6, 10}, 2, Kind::c2c}};
+      {{41, 6, 10}, 2, Kind::c2c},  {{65536}, 2048, Kind::convolve_real}};
   int architecture = 90;
   for (const Transform& transform : transforms) {
     architecture = architecture == 90 ? 75 : 90;

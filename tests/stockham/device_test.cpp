@@ -235,6 +235,7 @@ const std::vector<Transform> few{
     {{12}, 7, Kind::r2c, Type::f32, true, {1, 7}, {1, 7}},
     {{45}, 3, Kind::convolve_real, Type::f32, true},
     {{16384}, 1, Kind::convolve_complex, Type::f64},
+    {{35000}, 2, Kind::convolve_real, Type::f64, true, {35001, 1}, {35001, 1}},
     {{37, 4}, 2, Kind::convolve_real},
     {{40}, 2, Kind::spectrogram, Type::i16, false, {1, 2}, {}, 333, 7, Window::hann}};
 

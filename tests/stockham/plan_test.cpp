@@ -63,6 +63,15 @@ TEST(Plan, TakesAsFewStagesAsTheDeviceAllows) {
   EXPECT_EQ(stages(100003, hopper), 3);
 }
 
+TEST(Plan, ALongRealConvolutionTurnsRoundInsideAStage) {
+  const auto stages = [](std::size_t length) {
+    return plan_stages({{length}, 100, Kind::convolve_real}, hopper).size();
+  };
+  EXPECT_EQ(stages(16384), 1);
+  EXPECT_EQ(stages(32768), 2);
+  EXPECT_EQ(stages(100000), 3);
+}
+
 TEST(Plan, TakesRadersAlgorithmOnlyForAPrimeThatFollowsASmoothNumber) {
   const auto uses_rader = [](std::size_t length) {
     return plan_stages({{length}, 10000, Kind::c2c}, hopper).front().schedule.uses_rader;
@@ -70,6 +79,23 @@ TEST(Plan, TakesRadersAlgorithmOnlyForAPrimeThatFollowsASmoothNumber) {
   EXPECT_TRUE(uses_rader(769));
   EXPECT_FALSE(uses_rader(1019));  // 2 × 509 + 1
   EXPECT_FALSE(uses_rader(481));   // 13 × 37
+}
+
+TEST(Plan, PadsForBluesteinOnlyAsFarAsTheWrittenBinsNeed) {
+  const auto padded = [](Kind kind) {
+    const Stage first = plan_stages({{65537}, 500, kind}, hopper).front();
+    return first.length * first.rest;
+  };
+  EXPECT_EQ(padded(Kind::c2c), 131072);
+  EXPECT_GE(padded(Kind::r2c), 65537 + 32768);
+  EXPECT_LT(padded(Kind::r2c), 110000);
+}
+
+TEST(Plan, TheTablesOfAVeryLongLineStaySmall) {
+  const Recipe recipe = outlines({{1U << 28U}, 1, Kind::c2c}, hopper).front();
+  for (const Launch& launch : recipe.launches) {
+    EXPECT_LT(write_kernel(launch, hopper).tables.size(), 5U << 20U);
+  }
 }
 
 TEST(Plan, ExchangesByHalvesOnlyWhereRealPartsAloneDoNotFit) {
@@ -105,12 +131,13 @@ TEST(Launches, FuseOnlyWhereTheBatchOverflowsTheCacheAndARowDoesNot) {
 
 TEST(Launches, SeveralFusedBlocksShareAMultiprocessor) {
   std::size_t fused = 0;
-  for (const Recipe& recipe :
-       outlines({.shape = {65537}, .batch = 1023, .kind = Kind::r2c}, hopper)) {
-    for (const Launch& launch : recipe.launches) {
-      if (!launch.fusion) continue;
-      ++fused;
-      EXPECT_GT(launch.resident_blocks(), 1);
+  for (const Kind kind : {Kind::r2c, Kind::c2c, Kind::c2r}) {
+    for (const Recipe& recipe : outlines({{65537}, 1023, kind}, hopper)) {
+      for (const Launch& launch : recipe.launches) {
+        if (!launch.fusion) continue;
+        ++fused;
+        EXPECT_GT(launch.resident_blocks(), 1);
+      }
     }
   }
   EXPECT_GT(fused, 0);
@@ -126,6 +153,19 @@ TEST(Launches, OnOpenclNoPrefetchComesBeforeUntangling) {
   target.language = Language::opencl;
   EXPECT_FALSE(prefetches(Kind::r2c));
   EXPECT_TRUE(prefetches(Kind::c2c));
+}
+
+TEST(Launches, OnOpenclOnlyABlockThatIsAloneKeepsItsTables) {
+  constexpr Target target{.language = Language::opencl,
+                          .unit_shared_bytes = 192U << 10U,
+                          .units = 132,
+                          .splits_exchanges = true,
+                          .has_cache_hints = true};
+  const auto keeps_tables = [&](std::size_t length) {
+    return outlines({{length}, 5000, Kind::c2c}, target).front().launches.front().keeps_tables;
+  };
+  EXPECT_TRUE(keeps_tables(10007));
+  EXPECT_FALSE(keeps_tables(1019));
 }
 
 TEST(Launches, RingsFitTheCardsOwnCache) {
