@@ -66,6 +66,16 @@ def problems() -> list[str]:
     for n in (256, 1000, 4096, 8192):
         lines += [line(kind, "f32", [n], 512) for kind in ("convolve_complex", "convolve_real")]
         lines += [line("c2c", "f16", [n], 512), line("c2c", "f32", [n], 512, sign=-1)]
+    for n in (769, 2039, 7681, 10007, 40009, 100003, 262144, 2097152):
+        lines += [line(kind, "f32", [n], 256) for kind in ("c2c", "r2c")]
+    for n in (32768, 49152, 131072, 250000, 524288, 786432, 2097152):
+        lines += [line(kind, "f32", [n], 512) for kind in ("convolve_complex", "convolve_real")]
+    for i in range(6):
+        lines.append(
+            line(("convolve_complex", "convolve_real")[i % 2], "f32", shape(2, 300, 1500), 128)
+        )
+        lines.append(line(("c2r", "r2c")[i % 2], ("f64", "f32")[i // 4], shape(1, 200, 4000), 128))
+        lines.append(line(*kinds[i % 5], shape(1, 30000, 600000), 256))
     return lines + [line("power", "f32", [n], 256) for n in (400, 4096)]
 
 

@@ -195,8 +195,10 @@ void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
                           !stage.writes_across() && stage.in.rows.size() == 1 &&
                           stage.in.rows.front().stride <= 2 * stage.in.points;
   const bool is_alone = launch.resident_blocks() == 1 && !stage.computes_in_f64;
-  launch.keeps_tables =
-      target.has_cache_hints && transposes && (target.language == Language::cuda || is_alone);
+  // On OpenCL the hint slows Bluestein's halves where they stay a loop.
+  const bool would_slow =
+      target.language == Language::opencl && stage.schedule.uses_bluestein && !is_alone;
+  launch.keeps_tables = target.has_cache_hints && transposes && !would_slow;
   launch.unrolls_halves = launch.keeps_tables && is_alone;
   launch.prefetch_tiles = prefetches ? target.units * launch.resident_blocks() / 2 : 0;
   launch.reading = launch.writing =
@@ -233,11 +235,16 @@ std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
     for (std::size_t i = 0; i < recipe.launches.size(); ++i) add_hints(recipe, i, target);
     add_if_new(recipes, std::move(recipe));
   };
-  add(launches_of(plan_stages(transform, target), 1, target));
+  const Route by_axes = plan_stages(transform, target);
+  add(launches_of(by_axes, 1, target));
   const Route in_planes = plan_stages(transform, target, /*in_planes=*/true);
   if (!in_planes.empty()) add(launches_of(in_planes, 1, target));
 
-  const bool may_fuse = target.has_ordered_blocks && recipes.front().launches.size() > 1 &&
+  const auto are_smooth = [](const Stage& first, const Stage& second) {
+    return rough_part(first.length * second.length) == 1;
+  };
+  const bool may_fuse = target.has_ordered_blocks &&
+                        std::ranges::adjacent_find(by_axes, are_smooth) != by_axes.end() &&
                         arrays.spectrum.span_bytes() >= target.cache_bytes / 2;
   std::vector<std::pair<Target, std::future<Route>>> searches;
   for (const std::size_t shared_bytes : fused_block_shared_bytes) {

@@ -155,7 +155,7 @@ TEST(Launches, OnOpenclNoPrefetchComesBeforeUntangling) {
   EXPECT_TRUE(prefetches(Kind::c2c));
 }
 
-TEST(Launches, OnOpenclOnlyABlockThatIsAloneKeepsItsTables) {
+TEST(Launches, OnOpenclBluesteinKeepsItsTablesOnlyInABlockThatIsAlone) {
   constexpr Target target{.language = Language::opencl,
                           .unit_shared_bytes = 192U << 10U,
                           .units = 132,
