@@ -85,6 +85,7 @@ class Estimate {
     add_access(/*writes=*/false);
     add_access(/*writes=*/true);
     add_occupancy();
+    add_filter();
     if (!is_fused) add_latency();
   }
 
@@ -140,6 +141,10 @@ class Estimate {
     const double shortness = cache_line_bytes / static_cast<double>(schedule_.tile_lines * bytes);
     add_a_point(is_cached_ ? Term::cached_short_runs : Term::short_runs_across,
                 transfer_ * std::pow(shortness, is_cached_ ? 1.5 : 2.5));
+    if (writes && is_fused_)
+      add_a_point(Term::fused_short_runs, transfer_ * std::max(shortness - 1, 0.0));
+    if (writes && side.form == Form::half_spectrum)
+      add_a_point(Term::mirrored_short_runs, shortness);
     const std::size_t step = stage_.rest * stage_.columns * (writes ? stage_.parts : 1);
     if (!is_cached_ && !is_fused_) {
       add_a_point(Term::runs_across, transfer_ * shortness);
@@ -184,6 +189,16 @@ class Estimate {
     }
     const auto [least, most] = std::ranges::minmax(schedule_.radices);
     add_a_point(Term::uneven_radices, static_cast<double>(most - least));
+  }
+
+  /// A long filter comes from L2, and a thread that is short of registers waits for each bin.
+  void add_filter() {
+    add_a_point(Term::filter_reads,
+                ratio(stage_.filter.use == Filtering::on_reading, schedule_.resident_blocks));
+    if (!stage_.is_round_trip() || !stage_.writes_across()) return;
+    const double words = ratio(schedule_.points_held() * stage_.complex_bytes(), 4);
+    add_a_point(Term::round_trip_words, std::max(words / 32 - 1, 0.0));
+    add_a_point(Term::round_trip_radices, std::ranges::max(schedule_.radices) > 16 ? 1 : 0);
   }
 
   /// The first blocks all read, compute and write at the same time, so nothing overlaps.

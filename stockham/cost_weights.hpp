@@ -50,53 +50,63 @@ enum class Term {
   few_fused_blocks,
   rader_arithmetic,
   rader_lines,
+  round_trip_words,
+  round_trip_radices,
+  filter_reads,
+  fused_short_runs,
+  mirrored_short_runs,
 };
 
 inline constexpr std::array cost_weights{
-    3.4121e+03,  // launch
-    1.0149e+03,  // early_launch
-    6.4092e-01,  // memory_transfer
-    2.8128e-01,  // cached_transfer
-    3.5885e-01,  // fused_transfer
-    2.1855e-03,  // exposed_arithmetic
-    7.0306e-05,  // arithmetic
-    1.7414e-03,  // cached_arithmetic
-    7.4914e-04,  // fused_arithmetic
-    9.5591e-04,  // spills
-    5.5639e-03,  // bluestein_spills
-    1.7292e-03,  // short_runs_along
-    2.2301e-03,  // short_runs_across
-    2.2199e-02,  // cached_short_runs
-    5.7475e-02,  // misaligned_writes
-    2.5247e-02,  // misaligned
-    3.4577e-03,  // few_blocks
-    1.0616e-02,  // few_staging_blocks
-    1.1572e+00,  // few_warps
-    1.4653e+02,  // few_convolving_warps
-    2.6802e+01,  // few_round_trip_warps
-    6.6669e-02,  // small_blocks
-    5.3550e-04,  // words_held
-    9.5738e-05,  // uneven_radices
-    4.3396e-01,  // thread_instructions
-    3.7901e+01,  // passes
-    4.2628e-04,  // first_wave_arithmetic
-    2.2760e-02,  // first_wave_transfer
-    2.8705e+02,  // cached_waves
-    3.2352e-03,  // exchanges
-    4.0900e-02,  // cached_exchanges
-    1.1922e-03,  // unshared_arithmetic
-    1.0727e+01,  // few_loads
-    1.7107e-02,  // double_reads
-    2.5162e+02,  // fused_tiles
-    9.3117e-01,  // tiles
-    3.4405e-02,  // tiny_tiles
-    3.6797e-03,  // uncapped_words
-    7.1387e-03,  // runs_across
-    4.4781e-03,  // distant_runs
-    3.8787e-02,  // large_rings
-    8.0000e-02,  // few_fused_blocks
-    1.3000e-03,  // rader_arithmetic
-    8.0000e-02,  // rader_lines
+    3.5014e+03,  // launch
+    1.1964e+03,  // early_launch
+    6.0901e-01,  // memory_transfer
+    3.6483e-01,  // cached_transfer
+    1.8560e-01,  // fused_transfer
+    1.6872e-03,  // exposed_arithmetic
+    2.8831e-05,  // arithmetic
+    1.6419e-03,  // cached_arithmetic
+    1.5793e-04,  // fused_arithmetic
+    1.7763e-03,  // spills
+    6.1084e-04,  // bluestein_spills
+    1.7954e-03,  // short_runs_along
+    3.1998e-03,  // short_runs_across
+    2.3500e-02,  // cached_short_runs
+    3.1021e-02,  // misaligned_writes
+    2.2797e-02,  // misaligned
+    1.4879e-03,  // few_blocks
+    3.9015e-02,  // few_staging_blocks
+    6.3376e+00,  // few_warps
+    1.2434e+02,  // few_convolving_warps
+    2.0477e+01,  // few_round_trip_warps
+    6.6925e-02,  // small_blocks
+    4.0479e-04,  // words_held
+    3.6182e-05,  // uneven_radices
+    9.5341e-01,  // thread_instructions
+    4.8876e+01,  // passes
+    2.0029e-04,  // first_wave_arithmetic
+    9.9400e-03,  // first_wave_transfer
+    1.0055e+02,  // cached_waves
+    1.4755e-02,  // exchanges
+    5.3278e-03,  // cached_exchanges
+    1.2441e-03,  // unshared_arithmetic
+    9.1364e+00,  // few_loads
+    3.8306e-02,  // double_reads
+    5.8310e+02,  // fused_tiles
+    5.1590e-01,  // tiles
+    9.0049e-03,  // tiny_tiles
+    4.6603e-03,  // uncapped_words
+    2.7280e-03,  // runs_across
+    3.6340e-03,  // distant_runs
+    2.3573e-01,  // large_rings
+    4.2073e-01,  // few_fused_blocks
+    9.5664e-04,  // rader_arithmetic
+    1.1964e-01,  // rader_lines
+    1.3586e-01,  // round_trip_words
+    1.2573e-01,  // round_trip_radices
+    4.1165e-01,  // filter_reads
+    6.8488e-02,  // fused_short_runs
+    7.9704e-02,  // mirrored_short_runs
 };
 
 }  // namespace stockham
