@@ -141,10 +141,12 @@ class Estimate {
     const double shortness = cache_line_bytes / static_cast<double>(schedule_.tile_lines * bytes);
     add_a_point(is_cached_ ? Term::cached_short_runs : Term::short_runs_across,
                 transfer_ * std::pow(shortness, is_cached_ ? 1.5 : 2.5));
-    if (writes && is_fused_)
+    if (writes && is_fused_) {
       add_a_point(Term::fused_short_runs, transfer_ * std::max(shortness - 1, 0.0));
-    if (writes && side.form == Form::half_spectrum)
+    }
+    if (writes && side.form == Form::half_spectrum) {
       add_a_point(Term::mirrored_short_runs, shortness);
+    }
     const std::size_t step = stage_.rest * stage_.columns * (writes ? stage_.parts : 1);
     if (!is_cached_ && !is_fused_) {
       add_a_point(Term::runs_across, transfer_ * shortness);

@@ -69,7 +69,7 @@ inline constexpr std::array cost_weights{
     1.5793e-04,  // fused_arithmetic
     1.7763e-03,  // spills
     6.1084e-04,  // bluestein_spills
-    1.7954e-03,  // short_runs_along
+    2.7000e-03,  // short_runs_along
     3.1998e-03,  // short_runs_across
     2.3500e-02,  // cached_short_runs
     3.1021e-02,  // misaligned_writes

@@ -247,13 +247,21 @@ std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
                         std::ranges::adjacent_find(by_axes, are_smooth) != by_axes.end() &&
                         arrays.spectrum.span_bytes() >= target.cache_bytes / 2;
   std::vector<std::pair<Target, std::future<Route>>> searches;
-  for (const std::size_t shared_bytes : fused_block_shared_bytes) {
-    if (!may_fuse) break;
+  if (may_fuse) {
     Target small = target;
     small.block_threads = std::min(target.block_threads, fused_block_threads);
-    small.block_shared_bytes = std::min(target.block_shared_bytes, shared_bytes);
     small.meets_in_cache = true;
-    searches.emplace_back(small, std::async(plan_stages, transform, small, /*in_planes=*/false));
+    const auto search = [&](const Target& costs) {
+      searches.emplace_back(small, std::async(plan_stages, transform, costs, /*in_planes=*/false));
+    };
+    for (const std::size_t shared_bytes : fused_block_shared_bytes) {
+      small.block_shared_bytes = std::min(target.block_shared_bytes, shared_bytes);
+      search(small);
+    }
+    // A stage's cost leaves out its ring, so those searches can pass over the fewest stages.
+    Target through_memory = small;
+    through_memory.meets_in_cache = false;
+    search(through_memory);
   }
   for (auto& [small, search] : searches) {
     const std::vector<Stage> stages = search.get();

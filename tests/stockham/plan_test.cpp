@@ -129,6 +129,12 @@ TEST(Launches, FuseOnlyWhereTheBatchOverflowsTheCacheAndARowDoesNot) {
   EXPECT_GT(fusion.ring_groups, fusion.lag);
 }
 
+TEST(Launches, TwoFusedStagesAreWeighedWhereThreeLookCheaperStageByStage) {
+  const Recipe best = outlines({{1U << 20U}, 128, Kind::r2c}, hopper).front();
+  ASSERT_EQ(best.launches.size(), 1);
+  EXPECT_EQ(best.launches.front().stages.size(), 2);
+}
+
 TEST(Launches, SeveralFusedBlocksShareAMultiprocessor) {
   std::size_t fused = 0;
   for (const Kind kind : {Kind::r2c, Kind::c2c, Kind::c2r}) {
