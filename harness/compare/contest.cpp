@@ -83,7 +83,7 @@ std::vector<Contest> hold_contests(const Report& report, const std::string& impl
   if (contests.empty()) {
     throw BadInput(
         fmt::format("nothing to compare: in {}, no device has a time for {} and for a peer on one "
-                    "selected problem",
+                    "selected problem. A time that is flagged as impossible does not count",
                     report.source, impl));
   }
   return contests;

@@ -109,7 +109,8 @@ def test_an_impossible_time_is_never_the_best(gpugauge):
     assert (
         made_up.comparison(gpugauge, "r.json", "r.json", "--best")["rows"][0]["new_impl"] == "lib"
     )
-    assert "nothing to compare" in gpugauge.refused("versus", "r.json", "cheat")
+    refusal = gpugauge.refused("versus", "r.json", "cheat")
+    assert "nothing to compare" in refusal and "flagged as impossible" in refusal
 
 
 def test_a_change_of_one_tick_is_not_called_slower(gpugauge):
