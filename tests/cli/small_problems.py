@@ -36,6 +36,8 @@ LONG_FFTS = [
     {"n": 15, "batch": 3, "kind": ["r2c", "c2r"], "place": "in", "type": "f16"},
     {"n": 30, "batch": 33, "kind": ["r2c", "c2c"], "layout": "columns", "type": "bf16"},
 ]
+# It turns round inside the second of three stages.
+LONG_CONVOLUTION = {"n": "2^16", "batch": 1, "data": "real"}
 
 
 def own_kernels(gpugauge, backend):
@@ -60,6 +62,7 @@ def own_kernels_suite(gpugauge, backend):
     assert set(impls) == {workload for workload, _ in PROBLEMS}
     entries = [{"workload": name, "set": values, "impl": impls[name]} for name, values in PROBLEMS]
     entries += [{"workload": "fft", "set": values, "impl": "stockham"} for values in LONG_FFTS]
+    entries.append({"workload": "convolve", "set": LONG_CONVOLUTION, "impl": "stockham"})
     return write_suite(gpugauge, *entries)
 
 
