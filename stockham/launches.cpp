@@ -288,6 +288,7 @@ Recipe rescheduled(Recipe recipe, std::size_t launch, const Schedule& schedule,
 
 std::vector<Recipe> plan_recipes(const Transform& transform, const Target& target) {
   std::vector<Recipe> recipes = outlines(transform, target);
+  recipes.resize(std::min(recipes.size(), most_alternatives));
   // The others are the first outline, with each stage's second schedule, its third, and so on.
   const Recipe best = recipes.front();
   std::vector<Recipe> others(most_alternatives - recipes.size(), best);
