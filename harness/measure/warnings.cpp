@@ -107,7 +107,7 @@ std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const Devi
   return Warning{
       "clock-mismatch",
       fmt::format("the device's clock says {:.1f} µs and the host's {:.1f} µs: is some of "
-                  "the work on another stream or queue?",
+                  "the work on another stream or queue, or is another process using the device?",
                   device_s * 1e6, host_s * 1e6)};
 }
 
