@@ -90,9 +90,9 @@ class DuelWords {
     text += fmt::format(" Transfers to and from the host take {} of the end-to-end time",
                         percent_text(duel_.transfer_share));
     if (duel_.transfer_ratio) {
-      text +=
-          fmt::format(", and are {} with {}, which is as much the machine's doing as the card's",
-                      speed(duel_.transfer_ratio), rival_);
+      text += fmt::format(
+          ", and are {} with {}. Their speed depends on the machine as much as on the card",
+          speed(duel_.transfer_ratio), rival_);
     }
     const bool is_gain_hidden = lean(Metric::time) == 1 && duel_.transfer_share > 0.5;
     return text + (is_gain_hidden ? ". The gain is for data that stays on the GPU." : ".");
