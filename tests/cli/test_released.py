@@ -1,4 +1,4 @@
-"""Files of each released format version keep their meaning. Never edit tests/released/."""
+"""Files of each released format version keep their meaning. Only ever add to tests/released/."""
 
 import json
 
@@ -7,7 +7,11 @@ from conftest import ROOT
 from driving import cases
 
 RELEASED = ROOT / "tests/released"
-CASE_NAMES = json.loads((RELEASED / "case-names-1.json").read_text())
+CASE_NAMES = {
+    suite: problems
+    for path in sorted(RELEASED.glob("case-names-*.json"))
+    for suite, problems in json.loads(path.read_text()).items()
+}
 
 
 def kept(stored, rewritten):
