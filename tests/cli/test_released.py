@@ -7,11 +7,11 @@ from conftest import ROOT
 from driving import cases
 
 RELEASED = ROOT / "tests/released"
-CASE_NAMES = {
-    suite: problems
+CASE_NAMES = [
+    pytest.param(suite, problems, id=f"{path.stem}-{suite}")
     for path in sorted(RELEASED.glob("case-names-*.json"))
     for suite, problems in json.loads(path.read_text()).items()
-}
+]
 
 
 def kept(stored, rewritten):
@@ -48,12 +48,14 @@ def test_a_suite_of_version_1_selects_the_same_cases(gpugauge):
     }.items()
 
 
-@pytest.mark.parametrize("suite", CASE_NAMES)
-def test_a_released_suite_keeps_its_case_names_and_gains_no_workload(gpugauge, device, suite):
+@pytest.mark.parametrize(("suite", "problems"), CASE_NAMES)
+def test_a_released_suite_keeps_its_case_names_and_gains_no_workload(
+    gpugauge, device, suite, problems
+):
     backend = device.split(":")[0]
     released = {
         f"{problem}/{impl}"
-        for problem, impls in CASE_NAMES[suite].items()
+        for problem, impls in problems.items()
         for impl in impls.split()
         if impl.startswith(backend + "/")
     }
