@@ -258,7 +258,7 @@ std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
       small.block_shared_bytes = std::min(target.block_shared_bytes, shared_bytes);
       search(small);
     }
-    // A stage's cost leaves out its ring, so those searches can pass over the fewest stages.
+    // A stage's cost leaves out its ring, so those searches can miss a route of fewer stages.
     Target through_memory = small;
     through_memory.meets_in_cache = false;
     search(through_memory);

@@ -36,7 +36,7 @@ LONG_FFTS = [
     {"n": 15, "batch": 3, "kind": ["r2c", "c2r"], "place": "in", "type": "f16"},
     {"n": 30, "batch": 33, "kind": ["r2c", "c2c"], "layout": "columns", "type": "bf16"},
 ]
-# It turns round inside the second of three stages.
+# Its second stage of three ends the transform, multiplies, and begins the inverse.
 LONG_CONVOLUTION = {"n": "2^16", "batch": 1, "data": "real"}
 
 
