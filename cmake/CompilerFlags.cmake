@@ -1,4 +1,4 @@
-option(GPUGAUGE_WERROR "Treat warnings as errors" OFF)
+option(GPUGAUGE_WERROR "Treat warnings as errors" $ENV{GPUGAUGE_WERROR})
 set(CMAKE_COMPILE_WARNING_AS_ERROR ${GPUGAUGE_WERROR})
 
 set(gpugauge_host_flags -Wall -Wextra -Wshadow)
