@@ -41,9 +41,11 @@ Report read_any_report(const std::string& file) {
   }
   if (root.is_object() && root.find("benchmarks")) {
     if (root.find("meta")) return report_from_nvbench(root);
-    // Before it had a version, NVBench's JSON had another layout.
+    // pytest-benchmark and early NVBench have such a list too, but no "context", and other rows.
     const std::vector<JsonNode> rows = root.at("benchmarks").items();
-    if (rows.empty() || !rows.front().find("states")) return report_from_gbench(root);
+    if (root.find("context") || (!rows.empty() && rows.front().find("real_time"))) {
+      return report_from_gbench(root);
+    }
   }
   root.fail(
       "this is not a gpugauge report, nor Google Benchmark's JSON, nor NVBench's JSON of version "

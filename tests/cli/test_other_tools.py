@@ -1,5 +1,6 @@
 """Google Benchmark's and NVBench's JSON, with the traits that public files of theirs have."""
 
+import json
 import math
 from pathlib import Path
 
@@ -189,8 +190,11 @@ def test_a_counter_may_have_the_name_of_any_key(gpugauge):
 
 
 def test_an_unread_format_is_told_which_are_read(gpugauge):
-    message = gpugauge.refused("diff", FILES / "nv-2021.json", FILES / "nv-2021.json")
-    assert "nor Google Benchmark's JSON, nor NVBench's JSON of version 1" in message
+    of_pytest = {"machine_info": {}, "benchmarks": [{"name": "test_a", "stats": {"min": 1}}]}
+    (gpugauge.folder / "pytest.json").write_text(json.dumps(of_pytest))
+    for file in [FILES / "nv-2021.json", "pytest.json"]:
+        message = gpugauge.refused("diff", file, file)
+        assert "nor Google Benchmark's JSON, nor NVBench's JSON of version 1" in message
 
 
 @pytest.mark.parametrize("text", [b'["\xff\xed\xa0\x80"]', ('["' + "日" * 99).encode() + b'\1"]'])
