@@ -45,37 +45,84 @@ Recording open_array(const std::filesystem::path& path) {
 
 #ifdef GPUGAUGE_HAVE_SNDFILE
 
-void read_sound(SndfileHandle file, const Recording::Visit& visit) {
+/// libsndfile's header names these only from version 1.1.
+constexpr int mpeg_format = 0x230000;
+constexpr int mpeg_layer_1 = 0x80;
+
+constexpr const char* raw_samples_advice =
+    "Raw samples, with no header, are not read: load them with numpy.fromfile, and save them with "
+    "numpy.save";
+
+/// A file that cannot seek to its end. Given the end, the MPEG decoder guesses the length from the
+/// first frame's bit rate, and libsndfile reads no further than that guess.
+struct EndlessFile {
+  std::ifstream stream;
+  sf_count_t size_bytes;
+
+  static EndlessFile& of(void* self) { return *static_cast<EndlessFile*>(self); }
+  static sf_count_t length(void* self) { return of(self).size_bytes; }
+  static sf_count_t tell(void* self) { return of(self).stream.tellg(); }
+  static sf_count_t seek(sf_count_t offset, int origin, void* self) {
+    if (origin == SEEK_END) return -1;
+    return of(self)
+        .stream.seekg(offset, origin == SEEK_SET ? std::ios::beg : std::ios::cur)
+        .tellg();
+  }
+  static sf_count_t read(void* into, sf_count_t count, void* self) {
+    return of(self).stream.rdbuf()->sgetn(static_cast<char*>(into), count);
+  }
+};
+
+/// Decodes the whole file, and returns the samples in each channel.
+std::size_t read_sound(const std::filesystem::path& path, const Recording::Visit& visit) {
+  EndlessFile endless{std::ifstream(path, std::ios::binary),
+                      static_cast<sf_count_t>(std::filesystem::file_size(path))};
+  SF_VIRTUAL_IO access{EndlessFile::length, EndlessFile::seek, EndlessFile::read, nullptr,
+                       EndlessFile::tell};
+  SndfileHandle file(path.c_str());
+  const bool is_mpeg = (file.format() & SF_FORMAT_TYPEMASK) == mpeg_format;
+  if (is_mpeg) file = SndfileHandle(access, &endless);
+
   constexpr sf_count_t block_samples = 4096;
   const auto channels = static_cast<std::size_t>(file.channels());
   std::vector<double> block(block_samples * channels);
-  for (sf_count_t first = 0; first < file.frames(); first += block_samples) {
-    const sf_count_t wanted = std::min(block_samples, file.frames() - first);
-    const sf_count_t found = file.readf(block.data(), wanted);
-    if (found != wanted) {
-      throw BadInput(fmt::format("it is damaged or cut short after {} samples; export it again",
-                                 first + found));
-    }
+  sf_count_t samples = 0;
+  for (sf_count_t found = 1; found > 0 && file.error() == SF_ERR_NO_ERROR; samples += found) {
+    found = file.readf(block.data(), block_samples);
     for (std::size_t i = 0; i < found * channels; ++i) {
-      visit(i % channels, first + i / channels, block[i]);
+      visit(i % channels, samples + i / channels, block[i]);
     }
   }
+  const bool is_length_known = file.frames() != SF_COUNT_MAX;
+  if (file.error() != SF_ERR_NO_ERROR || (is_length_known && samples != file.frames())) {
+    throw BadInput(fmt::format("it is damaged or cut short after {} samples; export it again{}",
+                               samples, is_mpeg ? std::string(". ") + raw_samples_advice : ""));
+  }
+  return samples;
 }
 
 Recording open_sound(const std::filesystem::path& path) {
   const SndfileHandle file(path.c_str());
-  if (file.error() != SF_ERR_NO_ERROR) {
+  // Raw samples that open with -1 look like MPEG's first layer, which nobody writes any more.
+  if (file.error() != SF_ERR_NO_ERROR || file.format() == (mpeg_format | mpeg_layer_1)) {
     throw BadInput(fmt::format(
-        "it is no .npy array, and libsndfile says \"{}\"; export it as a PCM .wav file, or save "
-        "the samples with numpy.save",
-        file.strError()));
+        "it is neither a .npy array nor a sound file that libsndfile knows; export it as a PCM "
+        ".wav file. {}",
+        raw_samples_advice));
   }
   const std::set<int> short_integers{SF_FORMAT_PCM_S8, SF_FORMAT_PCM_U8, SF_FORMAT_PCM_16,
                                      SF_FORMAT_ULAW, SF_FORMAT_ALAW};
+  // A header's count of samples may be missing, or a guess.
+  const std::size_t samples = read_sound(path, [](std::size_t, std::size_t, double) {});
   return {.channels = static_cast<std::size_t>(file.channels()),
-          .samples = static_cast<std::size_t>(file.frames()),
+          .samples = samples,
           .fits_i16 = short_integers.contains(file.format() & SF_FORMAT_SUBMASK),
-          .read = [file](const Recording::Visit& visit) { read_sound(file, visit); }};
+          .read = [path, samples](const Recording::Visit& visit) {
+            read_sound(path, [&](std::size_t channel, std::size_t sample, double value) {
+              if (sample >= samples) throw BadInput("it has changed since the run began");
+              visit(channel, sample, value);
+            });
+          }};
 }
 
 #else
