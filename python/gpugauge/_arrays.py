@@ -3,6 +3,7 @@
 import contextlib
 import ctypes
 import importlib
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -25,6 +26,8 @@ TYPES = {
     **{f"u{bits}": f"uint{bits}" for bits in (8, 16, 32, 64)},
 }
 HARNESS_TYPES = {theirs: ours for ours, theirs in TYPES.items()}
+#: NaN in every float type.
+POISON_BYTE = 0xFF
 
 
 def dtype_name(dtype: Any) -> str:
@@ -121,14 +124,25 @@ class NumPy:
     def copy(self, target: Any, source: Any) -> None:
         target[...] = source
 
-    def spoil(self, array: Any) -> None:
-        if isinstance(array, np.ndarray) and array.flags.writeable:
-            array.fill(spoilt_value(array))
+    def memory_of(self, array: Any) -> Any:
+        """The object that owns the array's memory. None if the library did not allocate it."""
+        while isinstance(array, np.ndarray) and not array.flags.owndata:
+            array = array.base
+        return array if isinstance(array, np.ndarray) else None
 
+    def poison(self, memory: Any) -> None:
+        ctypes.memset(memory.ctypes.data, POISON_BYTE, memory.nbytes)
 
-def spoilt_value(array: Any) -> float:
-    name = dtype_name(array.dtype)
-    return float("nan") if "float" in name or "complex" in name else 0x5A
+    def poison_unless_held(self, memories: list[Any]) -> None:
+        """Empties the list. An allocator hands out a freed block as it was, so an empty array could
+        hold the last right answer. But memory that anything else refers to is the user's data."""
+        memories.insert(0, object())
+        *references, of_unheld = [sys.getrefcount(each) for each in reversed(memories)]
+        for count in references:
+            memory = memories.pop()
+            if count == of_unheld:
+                self.poison(memory)
+        memories.clear()
 
 
 class Torch(NumPy):
@@ -161,9 +175,15 @@ class Torch(NumPy):
     def copy(self, target: Any, source: Any) -> None:
         target.copy_(source)
 
-    def spoil(self, array: Any) -> None:
-        with self.torch.inference_mode(array.is_inference()):
-            array.fill_(spoilt_value(array))
+    def memory_of(self, array: Any) -> Any:
+        # Memory that PyTorch has only borrowed, as from NumPy, cannot be resized.
+        storage = array.untyped_storage()
+        return storage if storage.resizable() else None
+
+    def poison(self, memory: Any) -> None:
+        # Tensors refer to a storage from C++, where Python's count does not see them.
+        if self.torch._C._storage_Use_Count(memory._cdata) == 1:
+            memory.fill_(POISON_BYTE)
 
 
 class DeviceBytes:
@@ -195,8 +215,12 @@ class CuPy(NumPy):
     def address(self, array: Any) -> int:
         return int(array.data.ptr)
 
-    def spoil(self, array: Any) -> None:
-        array.fill(spoilt_value(array))
+    def memory_of(self, array: Any) -> Any:
+        memory = array.data.mem
+        return None if isinstance(memory, self.cupy.cuda.UnownedMemory) else memory
+
+    def poison(self, memory: Any) -> None:
+        self.cupy.cuda.MemoryPointer(memory, 0).memset_async(POISON_BYTE, memory.size, self.stream)
 
 
 class PyOpenCL(NumPy):
@@ -228,11 +252,13 @@ class PyOpenCL(NumPy):
             src_offset=source.offset,
         )
 
-    def spoil(self, array: Any) -> None:
-        all_ones = np.uint8(0xFF)  # NaN in every float type
-        self.opencl.enqueue_fill_buffer(
-            self.stream, array.base_data, all_ones, array.offset, array.nbytes
-        )
+    def memory_of(self, array: Any) -> Any:
+        memory = array.base_data
+        is_part = memory.get_info(self.opencl.mem_info.ASSOCIATED_MEMOBJECT) is not None
+        return None if is_part else memory
+
+    def poison(self, memory: Any) -> None:
+        self.opencl.enqueue_fill_buffer(self.stream, memory, np.uint8(POISON_BYTE), 0, memory.size)
 
 
 LIBRARIES: Mapping[str, type[NumPy]] = {

@@ -153,17 +153,22 @@ class BoundFunction:
             self.returned = self.declared.function(**self.arguments)
 
     def after(self) -> None:
-        """Copies what was returned into the outputs, and spoils the original: an allocator hands
-        out a freed block as it was, so an empty array could hold the last right answer."""
-        returned, self.returned = self._by_name(self.returned), None
+        """Copies what was returned into the outputs, and poisons the originals."""
         with self.library.on_stream():
-            for name, array in returned.items():
-                self._require_fit(name, array)
-                if array is not self.arrays[name]:
-                    self.library.copy(self.arrays[name], array)
-            for array in returned.values():
-                if not isinstance(array, np.generic) and not self._is_in_a_buffer(array):
-                    self.library.spoil(array)
+            self.library.poison_unless_held(self._take_returned())
+
+    def _take_returned(self) -> list[Any]:
+        """Returns the arrays' memories, and keeps no other reference to them."""
+        returned, self.returned = self._by_name(self.returned), None
+        memories = {}
+        for name, array in returned.items():
+            self._require_fit(name, array)
+            if array is not self.arrays[name]:
+                self.library.copy(self.arrays[name], array)
+            memory = None if self._is_in_a_buffer(array) else self.library.memory_of(array)
+            if memory is not None:
+                memories[id(memory)] = memory
+        return list(memories.values())
 
     def _by_name(self, returned: Any) -> Mapping[str, Any]:
         outputs = [buffer.name for buffer in self.buffers if buffer.is_output]
@@ -194,6 +199,8 @@ class BoundFunction:
                 raise Error(f"it returned {name} with the {what} {found}; expected is {expected}")
 
     def _is_in_a_buffer(self, array: Any) -> bool:
+        if isinstance(array, np.generic):
+            return False
         address = self.library.address(array)
         is_handle = self.declared.using == "pyopencl"
         return any(

@@ -69,6 +69,12 @@ class Reference:
     place: str
 
 
+def checked_limit(limit: float | None) -> float | None:
+    if limit is not None and not 0 < limit < math.inf:
+        raise Error(f"limit is {limit}, but it must be a number above 0")
+    return None if limit is None else float(limit)
+
+
 def _require_one_of(what: str, value: str, known: Iterable[str]) -> None:
     if value not in known:
         raise Error(f"{what} is {value!r}, but it must be one of: {', '.join(known)}")
@@ -87,6 +93,8 @@ class Workload:
     constant: bool = False
     answer: Reference | None = None
     implementations: list[Implementation] = field(default_factory=list)
+    #: For `measure`, which must leave its caller's generators and caches as they are.
+    is_in_callers_process: bool = False
 
     def reference(
         self,
@@ -105,8 +113,7 @@ class Workload:
         if self.make_inputs is None:
             raise Error(f"{self.name} has a reference of its own")
         _require_one_of("using", using, ["numpy", "torch"])
-        if limit is not None and not 0 < limit < math.inf:
-            raise Error(f"limit is {limit}, but it must be a number above 0")
+        limit = checked_limit(limit)
         place = caller()
 
         def declare(decorated: Function) -> Function:

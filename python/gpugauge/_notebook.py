@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from gpugauge._arrays import library_of, to_numpy
-from gpugauge._declare import BACKENDS, LibraryFunction, Reference, Workload
+from gpugauge._declare import BACKENDS, LibraryFunction, Reference, Workload, checked_limit
 from gpugauge._errors import Error, Wrong, caller
 from gpugauge._harness import COMMAND, measure_here
 from gpugauge._server import server
@@ -150,8 +150,9 @@ def measure(
     ((using, device),) = kinds
     inputs = {name: to_numpy(name, array) for name, array in arrays.items()}
     place = caller()
-    workload = Workload("measure", place, lambda: inputs, constant=True)
+    workload = Workload("measure", place, lambda: inputs, constant=True, is_in_callers_process=True)
     plain_library = "torch" if using == "torch" else "numpy"
+    limit = checked_limit(limit)
     workload.answer = Reference(_by_position(reference, arguments), plain_library, limit, {}, place)
     workload.implementations.append(
         LibraryFunction(

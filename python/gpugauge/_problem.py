@@ -39,20 +39,6 @@ def _widened(array: NDArray[Any]) -> NDArray[Any]:
     return array.astype(np.complex128) if array.dtype.kind == "c" else array.copy()
 
 
-@contextlib.contextmanager
-def _without_tf32(torch: Any) -> Iterator[None]:
-    switches = [torch.backends.cuda.matmul, torch.backends.cudnn]
-    before = [switch.allow_tf32 for switch in switches]
-    for switch in switches:
-        switch.allow_tf32 = False
-    try:
-        with torch.no_grad():
-            yield
-    finally:
-        for switch, allowed in zip(switches, before, strict=True):
-            switch.allow_tf32 = allowed
-
-
 def _outputs(reference: Reference, parameters: Mapping[str, Any], inputs: Arrays) -> Arrays:
     """The reference may change `inputs`."""
     if reference.using == "numpy":
@@ -61,7 +47,7 @@ def _outputs(reference: Reference, parameters: Mapping[str, Any], inputs: Arrays
     torch = importlib.import_module("torch")
     device = "cuda" if torch.cuda.is_available() else "cpu"
     tensors = {name: to_torch(array, device) for name, array in inputs.items()}
-    with _without_tf32(torch):
+    with torch.no_grad():
         return _arrays_from(call(reference.function, {**parameters, **tensors}), "outputs", "y")
 
 
@@ -90,7 +76,8 @@ class Problem:
             raise Refused(f"{workload.place}: {workload.name} has no reference")
         self.limit = reference.limit
         with refusing(workload.place):
-            _seed_global_generators(seed)
+            if not workload.is_in_callers_process:
+                _seed_global_generators(seed)
             made = call(workload.make_inputs, {"rng": np.random.default_rng(seed), **parameters})
             self.inputs = _arrays_from(made, "inputs", "x")
             self.flops = float(resolve(workload.flops, parameters))

@@ -50,8 +50,7 @@ def test_mistakes_and_cheats_in_functions_are_wrong(gpugauge):
         "one-off": ("y[:] = 2 * x; y[7] *= 1.001", "x, y", "y[7]: expected"),
         "alters": ("y[:] = 2 * x; x[3] = 0", "x, y", "altered x, which it must keep"),
         "replays": ('return kept.setdefault(0, {"y": 2 * x})["y"].copy()', "x", "replays"),
-        # The second call gets the block that held the first call's answer.
-        "empty": ("return kept.setdefault(1, 2 * x)", "x", "on the second call"),
+        "keeps": ("return kept.setdefault(1, 2 * x)", "x", "replays"),
     }
     functions = [function(name, body, takes) for name, (body, takes, _) in faults.items()]
     bench = write_bench(gpugauge.folder, DOUBLE, "kept = {}\n", *functions)

@@ -64,3 +64,44 @@ def test_measure_takes_arrays_on_a_gpu(cuda_gpu, library):
     assert gg.measure(lambda x: x + x, x, reference=lambda x: 2 * x)["time"]["median_s"] < 1e-3
     with pytest.raises(gg.Wrong):
         gg.measure(module.empty_like, x, reference=lambda x: 2 * x)
+
+
+@pytest.fixture(params=["numpy", "torch"])
+def library(request):
+    """A module, and what makes one of its arrays."""
+    module = pytest.importorskip(request.param)
+    return module, np.array if module is np else module.tensor
+
+
+def test_measure_never_writes_to_memory_that_the_caller_holds(library):
+    _, array = library
+    weights, borrowed = array(X), X.copy()
+    for held in [lambda: weights, lambda: weights[:4], lambda: library[0].asarray(borrowed)]:
+        gg.measure(lambda x, f=held: f(), array(X), reference=lambda x, f=held: f() + 0)
+    assert (np.asarray(weights) == X).all() and (borrowed == X).all()
+
+
+def test_measure_catches_an_empty_array_that_holds_the_last_answer(library):
+    module, array = library
+    answers = [lambda x: 2 * x]
+
+    def right_only_once(x):
+        return answers.pop()(x) if answers else module.empty_like(x)
+
+    with pytest.raises(gg.Wrong, match="on the second call"):
+        gg.measure(right_only_once, array(X[0]), reference=lambda x: 2 * x)
+
+
+def test_measure_leaves_the_generators_and_the_precision_alone():
+    np.random.seed(5)
+    gg.measure(np.exp, X, reference=np.exp, limit=np.float32(1e-3), cache="warm")
+    assert np.random.random() == np.random.RandomState(5).random()
+    torch = pytest.importorskip("torch")
+    state = torch.get_rng_state()
+    torch.set_float32_matmul_precision("medium")
+    try:
+        gg.measure(torch.exp, torch.tensor(X), reference=torch.exp, cache="warm")
+        assert torch.get_float32_matmul_precision() == "medium"
+    finally:
+        torch.set_float32_matmul_precision("highest")
+    assert torch.equal(state, torch.get_rng_state())
