@@ -8,6 +8,10 @@ target_include_directories(backends-common PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}
                            PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(backends-common PUBLIC gpugauge::workloads PRIVATE stockham)
 
+add_library(backends-nvidia STATIC common/nvidia.cpp)
+target_include_directories(backends-nvidia PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(backends-nvidia PUBLIC gpugauge::api PRIVATE fmt::fmt ${CMAKE_DL_LIBS})
+
 # use_vkfft(MODULE NUMBER) compiles VkFFT into a module, for VkFFT's backend of that number.
 function(use_vkfft module number)
   if(NOT TARGET ${module})
@@ -15,8 +19,9 @@ function(use_vkfft module number)
   endif()
   set(library ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/common/vkfft_library.cpp)
   target_sources(${module} PRIVATE ${library})
-  # It is 30,000 lines that print kernels: optimising them takes minutes, and no kernel gains.
-  set_source_files_properties(${library} PROPERTIES COMPILE_OPTIONS "-O0;-w;-fno-sanitize=all")
+  # It is 30,000 lines that print kernels. They count in its planning time, so they are optimised,
+  # but without inlining, which would take minutes.
+  set_source_files_properties(${library} PROPERTIES COMPILE_OPTIONS "-O1;-fno-inline;-w;-fno-sanitize=all")
   target_include_directories(${module} SYSTEM PRIVATE ${VKFFT_INCLUDE_DIR})
   target_compile_definitions(${module} PRIVATE VKFFT_BACKEND=${number} CL_TARGET_OPENCL_VERSION=120)
   # The two modules have functions of one name whose types differ.

@@ -4,19 +4,21 @@ set(GPUGAUGE_MODULE_DIR ${PROJECT_BINARY_DIR}/lib/gpugauge)
 include(GpugaugeEmbed)
 
 # gpugauge_builtin_module(WHAT SOURCES ... [LIBRARIES ...] [NEEDS SWITCH...] [CURE "..."]
-#                         [IMPLEMENTATIONS NAME...] [WORKLOADS NAME...] [JOINED])
+#                         [IMPLEMENTATIONS NAME...] [RUNS NAME...] [WORKLOADS NAME...] [JOINED])
 #
 # WHAT is the name in messages, such as opencl/clfft; the target is then module-opencl-clfft.
 # There is no target unless every GPUGAUGE_HAVE_<SWITCH> is set. CURE tells users what to install.
 # A backend lists its IMPLEMENTATIONS, so that where it is absent, --impl can tell them from typos.
-# A library lists its WORKLOADS, so that a run of others does not report it as missing.
+# For the same reason it lists what it RUNS of bench files, as Backend::runs does.
+# A library lists its WORKLOADS, so that a run of others neither loads it nor reports it as missing.
 # JOINED compiles the C++ sources as one, so that their headers are parsed, and linted, once.
 function(gpugauge_builtin_module what)
   cmake_parse_arguments(PARSE_ARGV 1 arg "JOINED" "CURE"
-                        "SOURCES;LIBRARIES;NEEDS;IMPLEMENTATIONS;WORKLOADS")
+                        "SOURCES;LIBRARIES;NEEDS;IMPLEMENTATIONS;RUNS;WORKLOADS")
   list(JOIN arg_IMPLEMENTATIONS "," implementations)
   list(JOIN arg_WORKLOADS "," workloads)
-  set(fields "\"what\": \"${what}\", \"implementations\": \"${implementations}\", \"workloads\": \"${workloads}\"")
+  list(JOIN arg_RUNS "," runs)
+  set(fields "\"what\": \"${what}\", \"implementations\": \"${implementations}\", \"workloads\": \"${workloads}\", \"runs\": \"${runs}\"")
   foreach(switch IN LISTS arg_NEEDS)
     if(NOT GPUGAUGE_HAVE_${switch})
       set_property(GLOBAL APPEND PROPERTY gpugauge_module_list

@@ -18,13 +18,17 @@ endfunction()
 harness_library(support nlohmann_json::nlohmann_json OpenSSL::Crypto)
 harness_library(report harness-support)
 harness_library(catalog harness-report ${CMAKE_DL_LIBS})
-harness_library(measure harness-catalog OpenMP::OpenMP_CXX)
-harness_library(supervise harness-measure)
+harness_library(judge harness-catalog OpenMP::OpenMP_CXX)
+harness_library(measure harness-judge)
+harness_library(benchfile harness-judge)
+harness_library(supervise harness-measure harness-benchfile)
 harness_library(compare harness-report)
 harness_library(present harness-compare)
 harness_library(cli harness-supervise harness-present CLI11::CLI11)
-# Every output goes through its loops.
-target_compile_options(harness-measure PRIVATE $<$<CONFIG:Release>:-O2>)
+# Every output goes through their loops.
+foreach(folder judge measure benchfile)
+  target_compile_options(harness-${folder} PRIVATE $<$<CONFIG:Release>:-O2>)
+endforeach()
 # CLI11 is slow to compile, and seldom needs to be compiled again.
 set_source_files_properties(cli/command.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 
@@ -34,12 +38,10 @@ set_target_properties(gpugauge PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BIN
 add_dependencies(gpugauge gpugauge-modules)
 
 # The same program as a library, which the Python package loads. The package lies beside it.
-file(GLOB bench_sources CONFIGURE_DEPENDS bench/*.cpp)
-add_library(harness-for-python MODULE ${bench_sources})
+add_library(harness-for-python MODULE python_library.cpp)
 target_link_libraries(harness-for-python PRIVATE harness-cli)
 target_link_options(harness-for-python PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
-target_compile_options(harness-for-python PRIVATE $<$<CONFIG:Release>:-O2>)
-set_target_properties(harness-for-python PROPERTIES PREFIX "" OUTPUT_NAME harness UNITY_BUILD ON
+set_target_properties(harness-for-python PROPERTIES PREFIX "" OUTPUT_NAME harness
                       CXX_VISIBILITY_PRESET hidden LIBRARY_OUTPUT_DIRECTORY ${GPUGAUGE_MODULE_DIR})
 set_property(GLOBAL APPEND PROPERTY gpugauge_module_targets harness-for-python)
 add_dependencies(gpugauge harness-for-python)

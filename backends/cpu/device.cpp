@@ -76,7 +76,8 @@ class HostDevice : public Device {
              .memory_bytes = memory_bytes,
              .max_buffer_bytes = memory_bytes,
              .cache_bytes = processor_cache_bytes(threads),
-             .needs_transfers = false};
+             .needs_transfers = false,
+             .slices_anywhere = true};
   }
 
   [[nodiscard]] DeviceInfo describe() const override { return info_; }
@@ -176,10 +177,10 @@ class HostDevice : public Device {
 }  // namespace gpugauge::cpu
 
 GPUGAUGE_MODULE(registry) {
-  registry.add(gpugauge::Backend{.name = "cpu", .discover = [] {
-                                   gpugauge::Discovery discovery;
-                                   discovery.devices.push_back(
-                                       std::make_unique<gpugauge::cpu::HostDevice>());
-                                   return discovery;
-                                 }});
+  const auto discover = [] {
+    gpugauge::Discovery discovery;
+    discovery.devices.push_back(std::make_unique<gpugauge::cpu::HostDevice>());
+    return discovery;
+  };
+  registry.add(gpugauge::Backend{.name = "cpu", .discover = discover, .runs = {"numpy"}});
 }

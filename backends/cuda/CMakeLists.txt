@@ -1,10 +1,11 @@
 set(implementations butterfly cub cub-prefix cublas cufft cufft-fused matrix matrix-tensor naive
                     stockham thrust tuned vkfft)
+set(runs .cu torch cupy)
 
 if(NOT GPUGAUGE_HAVE_CUDA)
   gpugauge_builtin_module(cuda NEEDS CUDA
                           CURE "install a CUDA Toolkit, 12.0 or later, that supports your g++"
-                          IMPLEMENTATIONS ${implementations})
+                          IMPLEMENTATIONS ${implementations} RUNS ${runs})
   return()
 endif()
 
@@ -15,8 +16,8 @@ target_include_directories(gpugauge-cuda INTERFACE
   $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${KERNELS_CU}>)
 target_link_libraries(gpugauge-cuda INTERFACE gpugauge::workloads CUDA::cudart_static)
 
-gpugauge_builtin_module(cuda SOURCES device.cu discover.cpp LIBRARIES gpugauge::cuda
-                        CURE "reinstall gpugauge" IMPLEMENTATIONS ${implementations})
+gpugauge_builtin_module(cuda SOURCES device.cu discover.cpp LIBRARIES gpugauge::cuda backends-nvidia
+                        CURE "reinstall gpugauge" IMPLEMENTATIONS ${implementations} RUNS ${runs})
 set(architectures ${CMAKE_CUDA_ARCHITECTURES})
 if(architectures MATCHES "^(native|all|all-major)$")
   string(MAKE_C_IDENTIFIER ${architectures} keyword)

@@ -1,5 +1,6 @@
 #include <nvtx3/nvToolsExt.h>
 
+#include "common/nvidia.hpp"
 #include "device.hpp"
 #include "device_tools.cuh"
 #include "gpugauge/cuda_launch.cuh"
@@ -40,28 +41,35 @@ class Gpu : public Device {
   const cudaDeviceProp& properties() const override { return properties_; }
 
   DeviceInfo describe() const override {
-    return {.id = "cuda:" + std::to_string(ordinal_),
-            .type = DeviceType::gpu,
-            .name = properties_.name,
-            .driver = driver_,
-            .memory_bytes = properties_.totalGlobalMem,
-            .max_buffer_bytes = properties_.totalGlobalMem,
-            .cache_bytes = static_cast<std::uint64_t>(properties_.l2CacheSize),
-            .uuid = std::bit_cast<std::array<unsigned char, 16>>(properties_.uuid),
-            .has_tensor_cores = properties_.major >= 7,
-            .shares_host_memory = properties_.integrated != 0,
-            .kernel_code = kernel_code_};
+    return {
+        .id = "cuda:" + std::to_string(ordinal_),
+        .type = DeviceType::gpu,
+        .name = properties_.name,
+        .driver = driver_,
+        .memory_bytes = properties_.totalGlobalMem,
+        .max_buffer_bytes = properties_.totalGlobalMem,
+        .cache_bytes = static_cast<std::uint64_t>(properties_.l2CacheSize),
+        .card = nvidia::card_name(std::as_bytes(std::span(properties_.uuid.bytes))),
+        .matrix_units = properties_.major >= 7 ? std::optional(nvidia::tensor_cores) : std::nullopt,
+        .shares_host_memory = properties_.integrated != 0,
+        .kernel_code = kernel_code_,
+        .how_to_join =
+            "Launch on the timed stream, or fork and join yours: record an event on the timed "
+            "stream for yours to wait on (cudaStreamWaitEvent, or wait_stream in PyTorch), and "
+            "end with the reverse. Join any host thread before returning",
+        .slices_anywhere = true};
   }
+
+  std::unique_ptr<Sensors> sensors() const override { return nvidia::sensors_of(describe().card); }
 
   void activate() override {
     GPUGAUGE_CUDA(cudaSetDevice(ordinal_));
     if (stream_) {
-      // The last case may have asked the cache to favour its own buffers.
-      const cudaStreamAttrValue no_window{};
-      if (can_persist())
-        GPUGAUGE_CUDA(
-            cudaStreamSetAttribute(stream(), cudaStreamAttributeAccessPolicyWindow, &no_window));
+      if (can_persist()) stop_persisting();
       return;
+    }
+    if (can_persist()) {
+      GPUGAUGE_CUDA(cudaDeviceGetLimit(&set_aside_bytes_, cudaLimitPersistingL2CacheSize));
     }
     GPUGAUGE_CUDA(cudaDeviceGetAttribute(&clock_khz_, cudaDevAttrClockRate, ordinal_));
     start_ = make_event();
@@ -231,6 +239,18 @@ class Gpu : public Device {
 
   bool can_persist() const { return properties_.persistingL2CacheMaxSize > 0; }
 
+  /// The last case may have asked the cache to favour its own buffers, or to set lines aside.
+  void stop_persisting() {
+    const cudaStreamAttrValue no_window{};
+    GPUGAUGE_CUDA(
+        cudaStreamSetAttribute(stream(), cudaStreamAttributeAccessPolicyWindow, &no_window));
+    std::size_t now_bytes = 0;
+    GPUGAUGE_CUDA(cudaDeviceGetLimit(&now_bytes, cudaLimitPersistingL2CacheSize));
+    if (now_bytes == set_aside_bytes_) return;
+    GPUGAUGE_CUDA(cudaCtxResetPersistingL2Cache());
+    GPUGAUGE_CUDA(cudaDeviceSetLimit(cudaLimitPersistingL2CacheSize, set_aside_bytes_));
+  }
+
   void transfer(void* to, const void* from, std::size_t size_bytes,
                 cudaMemcpyKind direction) const {
     GPUGAUGE_CUDA(cudaMemcpyAsync(to, from, size_bytes, direction, stream()));
@@ -252,6 +272,7 @@ class Gpu : public Device {
   std::string kernel_code_;
   cudaDeviceProp properties_{};
   int clock_khz_ = 0;
+  std::size_t set_aside_bytes_ = 0;
   std::shared_ptr<CUstream_st> stream_;
   std::shared_ptr<CUstream_st> crowding_stream_;
   std::shared_ptr<CUevent_st> start_;

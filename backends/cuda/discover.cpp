@@ -1,7 +1,10 @@
+#include <cuda.h>
+#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <fstream>
 
+#include "common/nvidia.hpp"
 #include "device.hpp"
 #include "kernel_code.hpp"
 
@@ -67,11 +70,37 @@ Discovery discover() {
   return discovery;
 }
 
+/// The runtime would start the driver, so this asks the driver itself, if something has loaded it.
+/// Each call fails until something has also started it.
+std::vector<std::string> open_cards() {
+  void* driver = dlopen("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
+  const auto succeeds = [driver](const char* name, auto... arguments) {
+    void* function = driver != nullptr ? dlsym(driver, name) : nullptr;
+    return function != nullptr && reinterpret_cast<CUresult (*)(decltype(arguments)...)>(function)(
+                                      arguments...) == CUDA_SUCCESS;
+  };
+  std::vector<std::string> cards;
+  CUdevice device = 0;
+  for (int ordinal = 0; succeeds("cuDeviceGet", &device, ordinal); ++ordinal) {
+    unsigned flags = 0;
+    int is_active = 0;
+    CUuuid uuid{};
+    if (succeeds("cuDevicePrimaryCtxGetState", device, &flags, &is_active) && is_active != 0 &&
+        succeeds("cuDeviceGetUuid_v2", &uuid, device)) {
+      cards.push_back(nvidia::card_name(std::as_bytes(std::span(uuid.bytes))));
+    }
+  }
+  return cards;
+}
+
 }  // namespace
 }  // namespace gpugauge::cuda
 
 GPUGAUGE_MODULE(registry) {
   using namespace gpugauge;
-  registry.add(Backend{.name = "cuda", .discover = cuda::discover});
+  registry.add(Backend{.name = "cuda",
+                       .discover = cuda::discover,
+                       .runs = {".cu", "torch", "cupy"},
+                       .open_cards = cuda::open_cards});
   registry.add(Library{"cuda", "cudart", [] { return cuda::version_text(CUDART_VERSION); }});
 }

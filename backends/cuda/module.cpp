@@ -12,7 +12,6 @@ GPUGAUGE_MODULE(registry) {
   add("hash-sort", "cub", "CUB's radix sort of 128-bit keys", hash_sort_cub);
   add("hash-sort", "cub-prefix", "CUB's radix sort of 32-bit prefixes, then the ties",
       hash_sort_cub_prefix);
-  registry.implementations.back().yields_name = true;
   add("hash-sort", "tuned", "buckets by prefix, each sorted in shared memory", hash_sort_tuned);
   add("hash-tree", "thrust", "thrust::lower_bound on the sorted digests", hash_tree_thrust);
   add("hash-tree", "tuned", "a tree of prefixes, three levels to a sector", hash_tree_tuned);

@@ -1,7 +1,8 @@
 set(implementations butterfly clfft matrix naive stockham tuned vkfft)
+set(runs .cl pyopencl)
 
 if(NOT GPUGAUGE_HAVE_OPENCL)
-  gpugauge_builtin_module(opencl NEEDS OPENCL IMPLEMENTATIONS ${implementations}
+  gpugauge_builtin_module(opencl NEEDS OPENCL IMPLEMENTATIONS ${implementations} RUNS ${runs}
                           CURE "install ocl-icd-opencl-dev and opencl-clhpp-headers")
   return()
 endif()
@@ -13,8 +14,8 @@ target_include_directories(gpugauge-opencl INTERFACE
 target_link_libraries(gpugauge-opencl INTERFACE gpugauge::workloads OpenCL::OpenCL)
 
 gpugauge_builtin_module(opencl SOURCES device.cpp discover.cpp queue_clock.cpp JOINED
-                        LIBRARIES gpugauge::opencl CURE "install ocl-icd-libopencl1"
-                        IMPLEMENTATIONS ${implementations})
+                        LIBRARIES gpugauge::opencl backends-nvidia CURE "install ocl-icd-libopencl1"
+                        IMPLEMENTATIONS ${implementations} RUNS ${runs})
 gpugauge_embed(module-opencl ${KERNELS_CL}/device_tools.cl)
 
 gpugauge_builtin_module(opencl/kernels JOINED

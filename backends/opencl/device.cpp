@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 
+#include "common/nvidia.hpp"
 #include "embedded/device_tools_cl.hpp"
 #include "gpugauge/host.hpp"
 #include "gpugauge/probe_sizes.hpp"
@@ -32,6 +33,9 @@ class QueueDevice : public Device {
   [[nodiscard]] const cl::Context& context() const override { return context_; }
   [[nodiscard]] const cl::CommandQueue& queue() const override { return queue_; }
   [[nodiscard]] DeviceInfo describe() const override { return info_; }
+  [[nodiscard]] std::unique_ptr<Sensors> sensors() const override {
+    return nvidia::sensors_of(info_.card);
+  }
 
   void activate() override {
     if (queue_() != nullptr) return;
@@ -189,7 +193,7 @@ class QueueDevice : public Device {
   Probe float_probe(const ElementType& type) override {
     const bool is_f64 = type == types::f64;
     // CPUs emulate float16, and plain multiply-adds are not the ceiling beside tensor cores.
-    const bool is_telling = is_f64 || (info_.type == DeviceType::gpu && !info_.has_tensor_cores);
+    const bool is_telling = is_f64 || (info_.type == DeviceType::gpu && !info_.matrix_units);
     return is_telling && has_extension(device_, is_f64 ? "cl_khr_fp64" : "cl_khr_fp16")
                ? multiply_add_probe(build_tools(is_f64 ? "double" : "half"))
                : Probe{};

@@ -5,6 +5,7 @@
 #include <cstdlib>
 #include <optional>
 
+#include "common/nvidia.hpp"
 #include "device.hpp"
 
 namespace gpugauge::opencl {
@@ -22,13 +23,11 @@ DeviceType type_of(const cl::Device& device) {
   return (type & CL_DEVICE_TYPE_GPU) != 0 ? DeviceType::gpu : DeviceType::accelerator;
 }
 
-std::optional<std::array<unsigned char, 16>> uuid_of(const cl::Device& device) {
-  if (type_of(device) != DeviceType::gpu || !has_extension(device, "cl_khr_device_uuid")) {
-    return std::nullopt;
-  }
+std::string card_of(const cl::Device& device) {
+  if (type_of(device) != DeviceType::gpu || !has_extension(device, "cl_khr_device_uuid")) return "";
   std::array<unsigned char, 16> uuid{};
   device.getInfo(CL_DEVICE_UUID_KHR, &uuid);
-  return uuid;
+  return nvidia::card_name(std::as_bytes(std::span(uuid)));
 }
 
 /// NVIDIA's compiler takes inline PTX, which reaches them.
@@ -62,16 +61,21 @@ std::uint64_t cache_bytes_of(const cl::Device& device) {
 DeviceInfo info_of(const cl::Device& device, const std::string& id) {
   cl_bool is_unified = CL_FALSE;
   device.getInfo(CL_DEVICE_HOST_UNIFIED_MEMORY, &is_unified);
-  return {.id = id,
-          .type = type_of(device),
-          .name = model_of(device),
-          .driver = device.getInfo<CL_DRIVER_VERSION>(),
-          .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
-          .max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
-          .cache_bytes = cache_bytes_of(device),
-          .uuid = uuid_of(device),
-          .has_tensor_cores = has_tensor_cores(device),
-          .shares_host_memory = is_unified == CL_TRUE};
+  return {
+      .id = id,
+      .type = type_of(device),
+      .name = model_of(device),
+      .driver = device.getInfo<CL_DRIVER_VERSION>(),
+      .memory_bytes = device.getInfo<CL_DEVICE_GLOBAL_MEM_SIZE>(),
+      .max_buffer_bytes = device.getInfo<CL_DEVICE_MAX_MEM_ALLOC_SIZE>(),
+      .cache_bytes = cache_bytes_of(device),
+      .card = card_of(device),
+      .matrix_units = has_tensor_cores(device) ? std::optional(nvidia::tensor_cores) : std::nullopt,
+      .shares_host_memory = is_unified == CL_TRUE,
+      .how_to_join =
+          "Enqueue on the timed queue, or fork and join yours: make it wait for a marker from "
+          "the timed queue, flush both, and end with a barrier on the timed queue that waits "
+          "for your last event. Join any host thread before returning"};
 }
 
 std::vector<cl::Platform> all_platforms() {
@@ -131,5 +135,6 @@ GPUGAUGE_MODULE(registry) {
   using namespace gpugauge;
   registry.add(Backend{.name = "opencl",
                        .discover = [] { return opencl::with_status(opencl::discover); },
-                       .cure_for_unseen_gpu = opencl::cure_for_unseen_gpu});
+                       .cure_for_unseen_gpu = opencl::cure_for_unseen_gpu,
+                       .runs = {".cl", "pyopencl"}});
 }

@@ -78,7 +78,7 @@ std::vector<SuiteEntry> entries_before_set(const Catalog& catalog, const Selecti
 
 }  // namespace
 
-Catalog load_selected_catalog(Selection& selection, std::vector<std::string>& plugins) {
+void add_selected_plugins(Selection& selection, std::vector<std::string>& plugins) {
   const auto add_once = [&plugins](const std::string& file) {
     for (const std::string& known : plugins) {
       if (std::error_code missing; std::filesystem::equivalent(known, file, missing)) return known;
@@ -89,13 +89,13 @@ Catalog load_selected_catalog(Selection& selection, std::vector<std::string>& pl
   for (std::string& name : selection.workloads) {
     if (is_bench_file(name)) name = add_once(name);
   }
-  Catalog catalog = load_catalog(plugins);
+}
+
+void expand_bench_files(Selection& selection, const BenchFiles& bench_files) {
   for (const std::string& name : std::exchange(selection.workloads, {})) {
-    const auto names =
-        is_bench_file(name) ? catalog.workloads_of_plugin.at(name) : std::vector{name};
+    const auto names = is_bench_file(name) ? bench_files.at(name).workloads : std::vector{name};
     selection.workloads.insert(selection.workloads.end(), names.begin(), names.end());
   }
-  return catalog;
 }
 
 Assignments overrides_for(const Workload& workload, const std::vector<std::string>& sets) {

@@ -39,18 +39,30 @@ void load_module(const fs::path& file, Registry& registry) {
   register_into(registry);
 }
 
-void load_built_in(Catalog& catalog, const std::vector<std::string>& only_backends) {
+std::vector<std::string> listed_in(const JsonNode& entry, const char* key) {
+  std::vector<std::string> names = split(entry.text_or(key), ',');
+  std::erase(names, "");
+  return names;
+}
+
+bool is_needed(const std::string& backend, const std::vector<std::string>& workloads,
+               const Needs& needs) {
+  const auto is_selected = [&](const std::string& name) { return contains(needs.workloads, name); };
+  return (needs.backends.empty() || contains(needs.backends, backend)) &&
+         (needs.workloads.empty() || workloads.empty() ||
+          std::ranges::any_of(workloads, is_selected));
+}
+
+void load_built_in(Catalog& catalog, const Needs& needs) {
   const fs::path& folder = this_program().module_folder;
   const JsonDocument list(folder / "modules.json");
   for (const JsonNode& entry : list.root().items()) {
     Unavailable missing{entry.at("what").text(), entry.text_or("why"), entry.at("cure").text()};
     const std::vector<std::string> parts = split(missing.what, '/');
     const bool is_part_of_backend = parts.size() > 1;
-    if (is_part_of_backend && !only_backends.empty() && !contains(only_backends, parts[0])) {
-      continue;
-    }
+    const std::vector<std::string> workloads = listed_in(entry, "workloads");
     try {
-      if (entry.find("file")) {
+      if (entry.find("file") && (!is_part_of_backend || is_needed(parts[0], workloads, needs))) {
         load_module(folder / entry.at("file").text(), catalog.registry);
       }
     } catch (const BadInput& error) {
@@ -59,38 +71,31 @@ void load_built_in(Catalog& catalog, const std::vector<std::string>& only_backen
     }
     if (missing.why.empty()) continue;
     catalog.unavailable.push_back(missing);
-    if (is_part_of_backend) {
-      std::vector<std::string> workloads = split(entry.text_or("workloads"), ',');
-      std::erase(workloads, "");
-      catalog.workloads_of_absent_part[missing.what] = workloads;
-    }
-    for (std::string& name : split(entry.at("implementations").text(), ',')) {
-      if (!name.empty()) catalog.absent_implementations.push_back(std::move(name));
-    }
+    if (is_part_of_backend) catalog.workloads_of_absent_part[missing.what] = workloads;
+    catalog.absent_backends_run[missing.what] = listed_in(entry, "runs");
+    std::ranges::move(listed_in(entry, "implementations"),
+                      std::back_inserter(catalog.absent_implementations));
   }
 }
 
-void load_plugin(const std::string& plugin, Catalog& catalog, Registry& plugins) {
-  const std::size_t known_workloads = plugins.workloads.size();
-  const std::size_t known_implementations = plugins.implementations.size();
-  std::vector<std::string> files{plugin};
-  if (!is_bench_file(plugin)) {
-    load_module(plugin, plugins);
-  } else if (std::error_code ignored; fs::is_regular_file(plugin, ignored)) {
-    files = this_program().load_bench_file(plugin, catalog, plugins);
-  } else {
-    throw BadInput(fmt::format("there is no bench file {}", plugin));
+/// Modules go first, since a bench file may use their workloads and backends.
+Registry load_plugins(const std::vector<std::string>& plugins, const BenchFiles& bench_files,
+                      Catalog& catalog) {
+  Registry added;
+  for (const std::string& plugin : plugins) {
+    if (!is_bench_file(plugin)) load_module(plugin, added);
   }
-  for (const std::string& file : files) {
-    catalog.plugin_files.push_back({fs::path(file).filename().string(), file_sha256(file)});
+  for (const std::string& plugin : plugins) {
+    std::vector<std::string> files{plugin};
+    if (is_bench_file(plugin)) {
+      bench_files.at(plugin).add(catalog, added);
+      files = bench_files.at(plugin).files;
+    }
+    for (const std::string& file : files) {
+      catalog.plugin_files.push_back({fs::path(file).filename().string(), file_sha256(file)});
+    }
   }
-  std::vector<std::string>& names = catalog.workloads_of_plugin[plugin];
-  for (const Workload& added : std::span(plugins.workloads).subspan(known_workloads)) {
-    names.push_back(added.name);
-  }
-  for (const auto& added : std::span(plugins.implementations).subspan(known_implementations)) {
-    if (!contains(names, added.workload)) names.push_back(added.workload);
-  }
+  return added;
 }
 
 /// These names become parts of case names, and values of comma-separated flags.
@@ -127,21 +132,26 @@ void validate(const Registry& registry) {
   }
 }
 
-/// A plug-in may have had a name before a built-in one came to use it.
-void add_plugins(Registry& built_in, Registry plugins) {
+/// A plug-in's name wins, since it may have had it before a built-in one came to use it.
+void add_plugins(Catalog& catalog, Registry plugins) {
+  Registry& built_in = catalog.registry;
+  const auto note = [&](const std::string& described) {
+    catalog.notes.push_back(fmt::format("your {} replaces the built-in one", described));
+  };
   for (const Workload& added : plugins.workloads) {
-    const auto yields = [&](const Workload& own) {
-      return own.yields_name && own.name == added.name;
-    };
-    if (std::erase_if(built_in.workloads, yields) == 0) continue;
+    const auto is_replaced = [&](const Workload& own) { return own.name == added.name; };
+    if (std::erase_if(built_in.workloads, is_replaced) == 0) continue;
+    note("workload " + added.name);
     std::erase_if(built_in.implementations,
                   [&](const Implementation& own) { return own.workload == added.name; });
   }
   for (const Implementation& added : plugins.implementations) {
-    std::erase_if(built_in.implementations, [&](const Implementation& own) {
-      return own.yields_name && std::tie(own.workload, own.backend, own.name) ==
-                                    std::tie(added.workload, added.backend, added.name);
-    });
+    const auto is_replaced = [&](const Implementation& own) {
+      return std::tie(own.workload, own.backend, own.name) ==
+             std::tie(added.workload, added.backend, added.name);
+    };
+    if (std::erase_if(built_in.implementations, is_replaced) == 0) continue;
+    note(fmt::format("implementation {}/{}/{}", added.workload, added.backend, added.name));
   }
   const auto append = [&](auto& added) {
     for (auto& each : added) built_in.add(std::move(each));
@@ -152,6 +162,7 @@ void add_plugins(Registry& built_in, Registry plugins) {
   append(plugins.libraries);
   append(plugins.compilers);
   append(plugins.matrix_probes);
+  append(plugins.profilers);
 }
 
 /// A misspelt workload or backend would otherwise leave a user's kernel out in silence.
@@ -173,14 +184,13 @@ void require_place_for(const Implementation& implementation, const Catalog& cata
 
 }  // namespace
 
-Catalog load_catalog(const std::vector<std::string>& plugins,
-                     const std::vector<std::string>& only_backends) {
+Catalog load_catalog(const std::vector<std::string>& plugins, const BenchFiles& bench_files,
+                     const Needs& needs) {
   Catalog catalog;
-  load_built_in(catalog, only_backends);
-  Registry from_plugins;
-  for (const std::string& plugin : plugins) load_plugin(plugin, catalog, from_plugins);
+  load_built_in(catalog, needs);
+  const Registry from_plugins = load_plugins(plugins, bench_files, catalog);
   catalog.plugin_implementations = from_plugins.implementations.size();
-  add_plugins(catalog.registry, from_plugins);
+  add_plugins(catalog, from_plugins);
   for (const Implementation& added : from_plugins.implementations) {
     with_context("the plug-in's implementation " + added.name,
                  [&] { require_place_for(added, catalog); });

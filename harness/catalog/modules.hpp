@@ -15,21 +15,40 @@ struct Catalog {
   std::vector<Unavailable> broken;
   /// The implementations of the backends among them.
   std::vector<std::string> absent_implementations;
+  /// What those backends would run of a bench file.
+  std::map<std::string, std::vector<std::string>> absent_backends_run;
   /// The workloads of each part of a backend among them. Empty stands for any.
   std::map<std::string, std::vector<std::string>> workloads_of_absent_part;
   /// The user's code that was loaded.
   std::vector<PluginFile> plugin_files;
-  /// The workloads that each plug-in declares or joins.
-  std::map<std::string, std::vector<std::string>> workloads_of_plugin;
+  /// For the user to read.
+  std::vector<std::string> notes;
   /// How many implementations, at the end of the registry, are the plug-ins'.
   std::size_t plugin_implementations = 0;
 };
 
-/// Loads the built-in modules and then the plug-ins, bench files among them. A plug-in that does
-/// not load is BadInput, since the user asked for it. `only_backends`, unless empty, leaves out the
-/// other backends' implementations, whose libraries can be slow to load.
-Catalog load_catalog(const std::vector<std::string>& plugins,
-                     const std::vector<std::string>& only_backends = {});
+/// What a bench file declares.
+struct BenchFile {
+  /// The files that it is made of, and the workloads that it declares or joins.
+  std::vector<std::string> files{};
+  std::vector<std::string> workloads{};
+  /// `catalog` has all modules, and `plugins` what the other plug-ins have added.
+  std::function<void(const Catalog& catalog, Registry& plugins)> add{};
+};
+
+using BenchFiles = std::map<std::string, BenchFile>;
+
+/// Leaves out the libraries of other backends and workloads, which are slow to load and would take
+/// the place of a bench file's own. An empty list stands for all.
+struct Needs {
+  std::vector<std::string> backends{};
+  std::vector<std::string> workloads{};
+};
+
+/// Loads the built-in modules and then the plug-ins, of which `bench_files` has those in Python. A
+/// plug-in that does not load is BadInput, since the user asked for it.
+Catalog load_catalog(const std::vector<std::string>& plugins, const BenchFiles& bench_files = {},
+                     const Needs& needs = {});
 
 /// Throws BadInput, with the near name and the modules that might have had it.
 const Workload& find_workload(const Catalog& catalog, const std::string& name);

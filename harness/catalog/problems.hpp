@@ -42,8 +42,10 @@ struct SelectedProblems {
 };
 
 /// Adds the plug-ins that the suite lists, and the bench files among the workloads, to `plugins`.
-/// Loads them all, and puts each bench file's workloads in its place.
-Catalog load_selected_catalog(Selection& selection, std::vector<std::string>& plugins);
+void add_selected_plugins(Selection& selection, std::vector<std::string>& plugins);
+
+/// Puts each bench file's workloads in its place among the selected ones.
+void expand_bench_files(Selection& selection, const BenchFiles& bench_files);
 
 /// Expands workloads, suite, `--set` and `--input` into distinct, valid problems. It needs no
 /// device. Throws BadInput.

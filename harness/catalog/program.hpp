@@ -1,11 +1,8 @@
 #pragma once
 
 #include <filesystem>
-#include <functional>
 #include <string>
 #include <vector>
-
-#include "catalog/modules.hpp"
 
 namespace gpugauge {
 
@@ -14,17 +11,20 @@ struct ThisProgram {
   std::filesystem::path module_folder;
   /// Starts the program again.
   std::vector<std::string> command;
-  /// Adds what a bench file declares to `plugins`, and returns the files that it is made of.
-  std::function<std::vector<std::string>(const std::string& file, const Catalog&,
-                                         Registry& plugins)>
-      load_bench_file{};
+  bool is_python = false;
 };
 
 /// The executable, unless Python has put itself there.
 ThisProgram& this_program();
 
-/// Replaces the process with a Python that runs the same command line, or throws BadInput.
-[[noreturn]] void restart_in_python(int argc, char** argv);
+/// Starts the program in a Python, which can run bench files.
+std::vector<std::string> python_command();
+
+/// Why that command did not start, from `errno`.
+std::string why_python_failed(const std::string& python, int error);
+
+/// Replaces the process with a Python that runs these arguments, or throws BadInput.
+[[noreturn]] void restart_in_python(const std::vector<std::string>& arguments);
 
 /// A .py file, or the workloads that a notebook has pickled.
 bool is_bench_file(const std::filesystem::path& file);

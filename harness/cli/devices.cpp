@@ -30,7 +30,7 @@ void print_survey(const Survey& survey) {
 }
 
 struct Devices {
-  MeasureOptions options;
+  ProcessOptions options;
   bool json = false;
 
   void declare(Flags& flags) {
@@ -39,8 +39,9 @@ struct Devices {
   }
 
   [[nodiscard]] int run() const {
-    const Catalog catalog = load_catalog(options.plugins);
-    const Survey survey = Surveyor(catalog, options, {}).survey();
+    Selection everything;
+    const Catalog catalog = Processes(options).load_catalog(everything);
+    const Survey survey = DeviceFinder(catalog, options, {}).survey();
     if (json) {
       fmt::print("{}", survey_json(survey));
     } else {

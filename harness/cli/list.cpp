@@ -77,7 +77,7 @@ void list_cases(const std::vector<SelectedCase>& cases, bool as_json) {
 
 struct List {
   Selection selection;
-  MeasureOptions options;
+  ProcessOptions options;
   bool json = false;
 
   void declare(Flags& flags) {
@@ -87,14 +87,16 @@ struct List {
   }
 
   [[nodiscard]] int run() {
-    const Catalog catalog = load_selected_catalog(selection, options.plugins);
+    add_selected_plugins(selection, options.plugins);
+    const Catalog catalog = Processes(options).load_catalog(selection);
+    for (const std::string& note : catalog.notes) tell("gpugauge: " + note);
     if (selection == Selection{}) {
       list_workloads(catalog.registry, json);
       return exit_ok;
     }
     const SelectedProblems problems = select_problems(catalog, selection);
     for (const std::string& warning : problems.warnings) tell("gpugauge: warning: " + warning);
-    const Survey survey = Surveyor(catalog, options, selection.devices).survey();
+    const Survey survey = DeviceFinder(catalog, options, selection.devices).survey();
     list_cases(select_cases(catalog, survey, problems, selection, std::nullopt), json);
     return exit_ok;
   }

@@ -1,11 +1,8 @@
-#include "catalog/program.hpp"
-
 #include <fmt/format.h>
 
 #include "catalog/modules.hpp"
 #include "cli/commands.hpp"
 #include "supervise/protocol.hpp"
-#include "supervise/worker.hpp"
 
 namespace gpugauge {
 
@@ -17,11 +14,7 @@ const char* compiler();
 }  // namespace build_info
 
 int run_program(int argc, char** argv) {
-  if (auto& load = this_program().load_bench_file; !load) {
-    // Plug-ins are loaded before anything is written, so nothing is done twice.
-    load = [=](const auto&...) -> std::vector<std::string> { restart_in_python(argc, argv); };
-  }
-  if (argc > 1 && argv[1] == worker_command) serve_as_worker({argv + 2, argv + argc});
+  if (argc > 1 && argv[1] == child_command) serve_as_child({argv + 1, argv + argc});
 
   Tool tool{.version = build_info::version(),
             .commit = build_info::commit(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <ctime>
 
+#include "catalog/program.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
 #include "cli/run_flags.hpp"
@@ -42,11 +43,11 @@ Report header_for(const Tool& tool, Settings settings, const Survey& survey,
 }
 
 /// Returns whether all cases ran.
-bool run_until_interrupted(const Catalog& catalog, Surveyor surveyor, std::span<Side> sides,
-                           const RunOptions& options) {
+bool run_until_interrupted(const Catalog& catalog, DeviceFinder finder,
+                           std::span<Checkout> checkouts, const RunOptions& options) {
   try {
     ProgressBar progress;
-    run_cases(catalog, std::move(surveyor), sides, options, progress);
+    run_cases(catalog, std::move(finder), checkouts, options, progress);
     return true;
   } catch (const Interrupted&) {
     return false;
@@ -87,14 +88,21 @@ int run(const RunFlags& flags, const Tool& tool) {
   Settings settings = flags.settings();
   const auto meta = flags.meta_pairs();
   const RunOptions options = flags.options();
-  MeasureOptions measure = flags.measure_options();
+  ProcessOptions start = flags.process_options();
   const std::filesystem::path file = flags.report_file();
   Selection selection = flags.selection;
-  const Catalog catalog = load_selected_catalog(selection, measure.plugins);
+  add_selected_plugins(selection, start.plugins);
+  if (settings.in_process && !this_program().is_python &&
+      std::ranges::any_of(start.plugins, is_bench_file)) {
+    restart_in_python({tool.command.begin() + 1, tool.command.end()});
+  }
+  auto processes = std::make_unique<Processes>(start);
+  const Catalog catalog = processes->load_catalog(selection);
+  for (const std::string& note : catalog.notes) tell("gpugauge: " + note);
   const SelectedProblems problems = select_problems(catalog, selection);
   for (const std::string& warning : problems.warnings) tell("gpugauge: warning: " + warning);
-  Surveyor surveyor(catalog, measure, selection.devices);
-  const Survey survey = surveyor.survey();
+  DeviceFinder finder(catalog, start, selection.devices);
+  const Survey survey = finder.survey();
   const std::vector<SelectedCase> cases =
       select_cases(catalog, survey, problems, selection, settings.shard);
   settings.plugins = catalog.plugin_files;
@@ -103,11 +111,12 @@ int run(const RunFlags& flags, const Tool& tool) {
   Report header = header_for(tool, settings, survey, cases);
   header.revision = revision_of(".");
   header.meta = meta;
-  for (const DeviceRecord& device : header.devices) measure.backends.push_back(device.backend);
-  std::vector<Side> sides;
-  sides.reserve(2);
-  sides.push_back({cases, measure, LiveReport(file, std::move(header), cases.size())});
-  LiveReport& live = sides.front().live;
+  processes->limit_to(catalog, cases, header.devices);
+  std::vector<Checkout> checkouts;
+  checkouts.reserve(2);
+  checkouts.push_back(
+      {cases, std::move(processes), LiveReport(file, std::move(header), cases.size())});
+  LiveReport& live = checkouts.front().live;
   // With no file yet it starts afresh, so that a scheduler can requeue the same command.
   const bool is_resumed = flags.resume && std::filesystem::exists(file);
   if (is_resumed) {
@@ -115,14 +124,14 @@ int run(const RunFlags& flags, const Tool& tool) {
     with_context(file.string(), [&] { resume_from(std::move(earlier), cases, live); });
   }
   if (flags.label) live.header().label = *flags.label;
-  if (flags.against) sides.push_back(base_side(flags, catalog, survey, sides.front()));
-  if (!measure.artifact_folder.empty()) make_artifact_folder(measure.artifact_folder);
+  if (flags.against) checkouts.push_back(base_checkout(flags, catalog, survey, checkouts.front()));
+  if (!start.artifact_folder.empty()) make_artifact_folder(start.artifact_folder);
 
   catch_interrupts(/*second_one_kills=*/settings.in_process);
-  for (Side& side : sides) side.live.open(is_resumed);
+  for (Checkout& checkout : checkouts) checkout.live.open(is_resumed);
   try {
-    const bool is_complete = run_until_interrupted(catalog, std::move(surveyor), sides, options);
-    for (Side& side : sides) side.live.close(is_complete);
+    const bool is_complete = run_until_interrupted(catalog, std::move(finder), checkouts, options);
+    for (Checkout& checkout : checkouts) checkout.live.close(is_complete);
   } catch (const BadInput&) {
     // If the disk has refused the results, the table is all that is left of the latest.
     print_table(live.take_report());
@@ -138,8 +147,8 @@ int run(const RunFlags& flags, const Tool& tool) {
   }
   tell_where(live, "Report");
   if (flags.against) {
-    tell_where(sides.back().live, "The base's report");
-    tell(fmt::format("To compare them: gpugauge diff {} {}", sides.back().live.file().string(),
+    tell_where(checkouts.back().live, "The base's report");
+    tell(fmt::format("To compare them: gpugauge diff {} {}", checkouts.back().live.file().string(),
                      file.string()));
   } else if (!report.complete) {
     tell("Interrupted. To finish it, repeat the command with --resume --out " + file.string());

@@ -58,7 +58,8 @@ void prepare_against(const RunFlags& flags, RunOptions& options) {
   }
 }
 
-Side base_side(const RunFlags& flags, const Catalog& catalog, const Survey& survey, Side& own) {
+Checkout base_checkout(const RunFlags& flags, const Catalog& catalog, const Survey& survey,
+                       Checkout& own) {
   namespace fs = std::filesystem;
   const std::string folder = flags.against.value_or("");
   Selection selection = flags.selection;
@@ -66,15 +67,20 @@ Side base_side(const RunFlags& flags, const Catalog& catalog, const Survey& surv
   if (selection.input && !fs::exists(fs::path(folder) / *selection.input)) {
     selection.input = fs::absolute(*selection.input);
   }
-  MeasureOptions options{
-      .input = selection.input.value_or(""), .settings = own.measure.settings, .folder = folder};
+  ProcessOptions options{.plugins = flags.plugins,
+                         .input = selection.input.value_or(""),
+                         .settings = own.processes->options().settings,
+                         .folder = folder};
   Report& header = own.live.header();
   BaseSelection selected;
+  auto processes = std::make_unique<Processes>(options);
   try {
-    Runner runner(catalog, options, 0, [] {});
-    selected = select_in_base(runner, selection, flags.plugins, survey, header.settings.shard);
+    narrow_to_folder(folder, selection, options.plugins);
+    processes = std::make_unique<Processes>(options);
+    Runner runner(catalog, *processes, {});
+    selected = select_in_base(runner, selection, survey, header.settings.shard);
     say_if_alike(header.settings.plugins, selected.plugin_files);
-  } catch (const WorkerFailure& failure) {
+  } catch (const std::runtime_error& failure) {
     tell(fmt::format("Every case is new, since {} has none of them: {}", folder, failure.what()));
   }
 
@@ -83,9 +89,8 @@ Side base_side(const RunFlags& flags, const Catalog& catalog, const Survey& surv
   base.revision = has_tracked_files(folder) ? revision_of(folder) : std::nullopt;
   base.settings.plugins = selected.plugin_files;
   if (!selected.cases.empty()) base.devices = devices_of(survey, selected.cases);
-  options.plugins = selected.plugins;
-  for (const DeviceRecord& device : base.devices) options.backends.push_back(device.backend);
-  return {selected.cases, options,
+  processes->limit_to(catalog, selected.cases, base.devices);
+  return {selected.cases, std::move(processes),
           LiveReport(base_report_file(flags, own.live.file()), base, selected.cases.size())};
 }
 

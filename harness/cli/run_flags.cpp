@@ -144,7 +144,7 @@ RunOptions RunFlags::options() const {
   return options;
 }
 
-MeasureOptions RunFlags::measure_options() const {
+ProcessOptions RunFlags::process_options() const {
   if (artifacts && artifacts->empty()) throw BadInput("--artifacts: the folder's name is empty");
   return {.plugins = plugins,
           .input = selection.input.value_or(""),

@@ -33,7 +33,7 @@ struct RunFlags {
   [[nodiscard]] Settings settings() const;
   [[nodiscard]] std::map<std::string, std::string> meta_pairs() const;
   [[nodiscard]] RunOptions options() const;
-  [[nodiscard]] MeasureOptions measure_options() const;
+  [[nodiscard]] ProcessOptions process_options() const;
   /// Where the report goes, once that is known to be writable.
   [[nodiscard]] std::filesystem::path report_file() const;
 };
@@ -42,7 +42,8 @@ struct RunFlags {
 void prepare_against(const RunFlags& flags, RunOptions& options);
 
 /// The base's side of a run, which becomes the partner of `own`. `flags` are as they were typed.
-Side base_side(const RunFlags& flags, const Catalog& catalog, const Survey& survey, Side& own);
+Checkout base_checkout(const RunFlags& flags, const Catalog& catalog, const Survey& survey,
+                       Checkout& own);
 
 /// Without the devices that none of the cases uses.
 std::vector<DeviceRecord> devices_of(const Survey& survey, const std::vector<SelectedCase>& cases);

@@ -148,7 +148,7 @@ void add_changes(History& history, std::size_t position, bool is_time) {
 History read_history(const std::vector<std::string>& arguments,
                      const std::optional<std::string>& filter, double threshold) {
   TrackCollector collector(filter.value_or(""));
-  for (const std::string& file : report_files(arguments)) collector.add(load_report_briefly(file));
+  for (const std::string& file : report_files(arguments)) collector.add(load_report(file));
   History history = std::move(collector).take();
   if (history.tracks.empty()) {
     throw BadInput("the reports have no passing case" +

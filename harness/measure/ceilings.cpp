@@ -2,7 +2,6 @@
 
 #include "gpugauge/host.hpp"
 #include "gpugauge/probe_sizes.hpp"
-#include "measure/card.hpp"
 #include "measure/procedure.hpp"
 #include "measure/warnings.hpp"
 #include "support/statistics.hpp"
@@ -72,7 +71,7 @@ void if_there_is_room(const Action& action) {
 }  // namespace
 
 void measure_ceilings(Device& device, std::span<const MatrixProbe> matrix_probes,
-                      DeviceRecord& record) {
+                      std::size_t own_processes, DeviceRecord& record) {
   const DeviceInfo info = device.describe();
   const Probe empty = device.empty_probe();
   record.warnings.clear();
@@ -99,9 +98,11 @@ void measure_ceilings(Device& device, std::span<const MatrixProbe> matrix_probes
   raise(ceilings.f32_flops_per_s, device.f32_probe());
 
   // Now the clocks and the link are up, and no matrix product has yet met the power limit.
-  if (const std::optional<Card> card = Card::of(info)) {
-    record.state = card->state();
-    if (const auto doubt = card->check_sharing(1)) record.warnings.push_back(*doubt);
+  if (const std::unique_ptr<Sensors> sensors = device.sensors()) {
+    record.state = sensors->state();
+    if (const auto doubt = check_sharing(sensors.get(), own_processes)) {
+      record.warnings.push_back(*doubt);
+    }
   }
 
   const SamplingRules brief{.budget_s = brief_probe_s};

@@ -1,9 +1,8 @@
-#include "measure/energy.hpp"
-
 #include <future>
 #include <thread>
 
 #include "gpugauge/host.hpp"
+#include "measure/phases.hpp"
 #include "measure/warnings.hpp"
 #include "support/statistics.hpp"
 
@@ -18,7 +17,7 @@ constexpr double energy_batch_s = 0.02;
 
 /// Only at the moment when the counter moves is it up to date, and reading it takes milliseconds.
 /// So the power is the slope of a line through all of its steps in the window.
-std::optional<double> mean_power_w(const Card& card, const Stopwatch& clock) {
+std::optional<double> mean_power_w(const Sensors& card, const Stopwatch& clock) {
   std::this_thread::sleep_for(std::chrono::duration<double>(settling_s));
   std::vector<double> times_s;
   std::vector<double> energies_j;
@@ -70,8 +69,10 @@ double sustain(Device& device, const Enqueue& work, const Stopwatch& clock,
 }
 
 /// Returns why there are no figures, or nothing.
-std::string add_energy(Device& device, const Card& card, const Ceilings& ceilings,
-                       const BoundWork& work, Verifier& verifier, Result& result) {
+std::string add_energy(CaseRun& run, const Sensors& card) {
+  Device& device = run.device;
+  const BoundWork& work = run.work;
+  Result& result = run.result;
   for (const Buffer& buffer : work.placement->buffers()) {
     if (buffer.spec->role == Role::consumed || buffer.spec->role == Role::in_out) {
       return "the work may overwrite its input, so it cannot be called back to back";
@@ -84,10 +85,11 @@ std::string add_energy(Device& device, const Card& card, const Ceilings& ceiling
   const double sustained_s = sustain(device, work.prepared.work, clock, watcher);
   const std::optional<double> power_w = watcher.get();
   work.finish_call();
-  verifier.check(work);
+  run.verifier.check(work);
 
   if (!power_w) return "the card's energy counter stood still";
-  if (check_ceilings(sustained_s, result, work.placement->buffers(), ceilings, device.describe())) {
+  if (check_ceilings(sustained_s, result, work.placement->buffers(), run.procedure.device.ceilings,
+                     run.info)) {
     return "back to back, the calls beat the device's ceiling, so they must skip work";
   }
   result.metrics["energy_j"] = *power_w * sustained_s;
@@ -98,12 +100,11 @@ std::string add_energy(Device& device, const Card& card, const Ceilings& ceiling
 
 }  // namespace
 
-void measure_energy(Device& device, const std::optional<Card>& card, const Ceilings& ceilings,
-                    const BoundWork& work, Verifier& verifier, Result& result) {
-  const std::string obstacle = card && card->energy_j()
-                                   ? add_energy(device, *card, ceilings, work, verifier, result)
-                                   : "NVML offers no energy counter for this device";
-  if (!obstacle.empty()) result.message = "no energy figures: " + obstacle;
+void measure_energy(CaseRun& run) {
+  const std::string obstacle = run.sensors && run.sensors->energy_j()
+                                   ? add_energy(run, *run.sensors)
+                                   : "the driver offers no energy counter for this device";
+  if (!obstacle.empty()) run.result.message = "no energy figures: " + obstacle;
 }
 
 }  // namespace gpugauge

@@ -29,7 +29,9 @@ Survey Machine::survey(const std::string& backend_name) {
                         .name = info.name,
                         .host = host_name(),
                         .driver = info.driver,
-                        .memory_bytes = info.memory_bytes};
+                        .memory_bytes = info.memory_bytes,
+                        .card = info.card};
+    if (const auto sensors = device->sensors()) record.is_exclusive = sensors->is_exclusive();
     for (const Library& library : catalog_->registry.libraries) {
       if (library.backend == backend.name) record.libraries[library.name] = library.version();
     }

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "measure/host_memory.hpp"
 #include "measure/verifier.hpp"
 
 namespace gpugauge {
@@ -48,74 +47,59 @@ bool asks_for_search(const Result& result) {
   return result.status == Status::unverified && !result.candidates.empty();
 }
 
-Measurer::Measurer(const Catalog& catalog, MeasureOptions options, std::shared_ptr<Machine> machine)
+Measurer::Measurer(const Catalog& catalog, Settings settings, JudgeClient::Ask ask_judge,
+                   std::shared_ptr<Machine> machine)
     : catalog_(&catalog),
-      options_(std::move(options)),
+      settings_(std::move(settings)),
+      judge_(std::move(ask_judge)),
       machine_(machine ? std::move(machine) : std::make_shared<Machine>(catalog)) {}
 
 std::optional<Result> Measurer::load(const Case& each, bool with_second_input) {
   Result result{each};
   record_exception(result, [&] {
-    const Workload& workload = find_workload(*catalog_, each.workload);
-    require_honoured(workload, find_implementation(*catalog_, each), each.params);
+    require_honoured(find_workload(*catalog_, each.workload), find_implementation(*catalog_, each),
+                     each.params);
     Device& device = machine_->device(each.backend, each.device);
-    const bool is_new_problem = each.workload != workload_ || each.params != params_;
-    if (bench_ && (is_new_problem || &bench_->device() != &device)) bench_.reset();
-    if (is_new_problem) {
-      data_.reset();
+    const bool is_loaded = problem_ && &problem_->device() == &device &&
+                           problem_->data().key.workload == each.workload &&
+                           problem_->data().key.params == each.params;
+    std::unique_ptr<ProblemData> data;
+    ProblemKey key{each.workload, each.params, device.describe()};
+    if (!is_loaded) {
+      problem_.reset();
       second_.reset();
-      workload_ = each.workload;
-      params_ = each.params;
-      host_bytes_ = available_host_bytes();
+      data = judge_.problem(key);
     }
-    const Settings& settings = options_.settings;
-    if (!data_) {
-      const ProblemSpec spec{params_, settings.seed, options_.input, settings.limit, settings.seed};
-      std::unique_ptr<Problem> problem = workload.make_problem(spec);
-      require_room(*problem, device.describe(), host_bytes_);
-      data_.emplace(workload, spec, std::move(problem));
-    } else if (!bench_) {
-      require_room(*data_->problem, device.describe(), host_bytes_);
-    }
+    // Both come before the buffers, so that a reference on the device has all of its memory.
+    key.input = second_input;
+    if (with_second_input && !second_) second_ = judge_.problem(key);
     device.activate();
-    if (!bench_) bench_.emplace(device, *data_, settings.guard_zones);
-    if (with_second_input && !second_) second_ = second_input();
+    if (!is_loaded) problem_.emplace(device, judge_, std::move(data), settings_.guard_zones);
   });
   return result.status == Status::unverified ? std::nullopt : std::optional(result);
-}
-
-std::unique_ptr<ProblemData> Measurer::second_input() const {
-  std::uint64_t later_bytes = 0;
-  // A device in the host's memory takes its pages only when they are first written.
-  if (bench_.value().device().describe().type == DeviceType::cpu) {
-    for (const BufferSpec& spec : data_.value().specs) later_bytes += 4 * spec.size_bytes;
-  }
-  return later_bytes + data_.value().problem->reference_bytes() < available_host_bytes()
-             ? data_->other_input(1)
-             : nullptr;
 }
 
 Result Measurer::run(const Case& each, const Procedure& procedure,
                      const WaitForTurn& wait_for_turn) {
   Result result{each};
   record_exception(result, [&] {
-    const auto range = bench_.value().device().profiler_range(each.name);
+    const auto range = problem_.value().device().profiler_range(each.name);
     const Implementation& implementation = find_implementation(*catalog_, each);
     measure_case(
-        *bench_,
-        {implementation, options_, procedure.tries_second_input ? second_.value().get() : nullptr,
-         options_.settings.tune || is_from_plugin(*catalog_, implementation), wait_for_turn},
+        *problem_,
+        {implementation, settings_, procedure.tries_second_input ? second_.value().get() : nullptr,
+         settings_.tune || is_from_plugin(*catalog_, implementation), wait_for_turn},
         procedure, result);
   });
   if (asks_for_search(result) || !is_failure(result.status)) return result;
   if (procedure.give_up_above_s && result.status == Status::error) {
     // A candidate that does not launch is only listed, and one that faults the device is not.
     Result probe;
-    record_exception(probe, [&] { bench_.value().device().finish(); });
+    record_exception(probe, [&] { problem_.value().device().finish(); });
     if (probe.status != Status::unverified) result.status = Status::crash;
   }
   // A faulty case may have damaged the buffers, and the next must not be blamed for that.
-  bench_.reset();
+  problem_.reset();
   return result;
 }
 

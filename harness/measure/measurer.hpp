@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "measure/bench.hpp"
+#include "measure/device_problem.hpp"
 #include "measure/machine.hpp"
 #include "measure/procedure.hpp"
 
@@ -19,12 +19,14 @@ inline constexpr std::string_view refusal = "refused: ";
 class Measurer {
  public:
   /// Without a `machine`, it opens the devices itself.
-  Measurer(const Catalog& catalog, MeasureOptions options, std::shared_ptr<Machine> machine = {});
+  Measurer(const Catalog& catalog, Settings settings, JudgeClient::Ask ask_judge,
+           std::shared_ptr<Machine> machine = {});
 
   [[nodiscard]] const Catalog& catalog() const { return *catalog_; }
   Machine& machine() { return *machine_; }
 
-  /// Makes the case's inputs, reference and buffers. Returns its result if it cannot run.
+  /// Gets the case's inputs from the judge, and makes its buffers. Returns its result if it cannot
+  /// run.
   std::optional<Result> load(const Case& each, bool with_second_input);
 
   /// Follows a `load` of the same case that returned nothing.
@@ -34,19 +36,13 @@ class Measurer {
   void precompile(const Case& each, const std::vector<Params>& configs);
 
  private:
-  [[nodiscard]] std::unique_ptr<ProblemData> second_input() const;
-
   const Catalog* catalog_;
-  MeasureOptions options_;
+  Settings settings_;
+  JudgeClient judge_;
   std::shared_ptr<Machine> machine_;
-  std::string workload_;
-  Params params_;
-  /// What the host had free before the problem took its share.
-  std::uint64_t host_bytes_ = 0;
-  std::optional<ProblemData> data_;
-  /// Once it has been looked for: the second input, or null.
+  std::optional<DeviceProblem> problem_;
+  /// Once it has been asked for: the second input, or null.
   std::optional<std::unique_ptr<ProblemData>> second_;
-  std::optional<Bench> bench_;
 };
 
 }  // namespace gpugauge

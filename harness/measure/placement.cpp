@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "gpugauge/host.hpp"
-#include "measure/problem_data.hpp"
+#include "judge/problem_data.hpp"
 
 namespace gpugauge {
 namespace {

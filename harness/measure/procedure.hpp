@@ -3,24 +3,11 @@
 #include <string>
 
 #include "gpugauge/module.hpp"
-#include "measure/bench.hpp"
+#include "measure/device_problem.hpp"
 #include "measure/sampling.hpp"
 #include "report/report.hpp"
 
 namespace gpugauge {
-
-/// What stays the same for all cases of a run.
-struct MeasureOptions {
-  std::vector<std::string> plugins{};
-  /// The backends that a worker will be asked about.
-  std::vector<std::string> backends{};
-  std::string input{};
-  /// Empty for none.
-  std::string artifact_folder{};
-  Settings settings{};
-  /// Where the worker starts, if not in the working directory.
-  std::string folder{};
-};
 
 /// What differs from one round of a case to another.
 struct Procedure {
@@ -35,7 +22,7 @@ struct Procedure {
   std::optional<double> give_up_above_s{};
   bool takes_turns = false;
   bool measures_energy = false;
-  /// How many of the run's workers may have the card open.
+  /// How many of the run's own processes may have the card open.
   std::size_t own_processes = 1;
 };
 
@@ -46,7 +33,7 @@ using WaitForTurn = std::function<bool(bool wants_more)>;
 /// What a worker adds to the supervisor's procedure.
 struct CaseSetting {
   const Implementation& implementation;
-  const MeasureOptions& options;
+  const Settings& settings;
   /// The problem on another input, or null.
   const ProblemData* second;
   /// Whether alternatives are searched although there is work that would do.
@@ -62,11 +49,11 @@ bool asks_for_search(const Result& result);
 
 /// One case in one round, as docs/method.md describes it. It fills in `result`, and throws
 /// WrongOutput or whatever the implementation throws.
-void measure_case(Bench& bench, const CaseSetting& setting, const Procedure& procedure,
+void measure_case(DeviceProblem& problem, const CaseSetting& setting, const Procedure& procedure,
                   Result& result);
 
 /// Fills in the record's ceilings, state and warnings.
 void measure_ceilings(Device& device, std::span<const MatrixProbe> matrix_probes,
-                      DeviceRecord& record);
+                      std::size_t own_processes, DeviceRecord& record);
 
 }  // namespace gpugauge

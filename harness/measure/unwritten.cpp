@@ -42,10 +42,10 @@ std::optional<std::size_t> first_element(const BufferSpec& spec, const Test& is_
 }
 
 /// Poison is NaN, so one quick pass clears nearly every output.
-std::string float_fault(Bench& bench, std::size_t index) {
-  const BufferSpec& spec = bench.data().specs[index];
+std::string float_fault(DeviceProblem& problem, std::size_t index) {
+  const BufferSpec& spec = problem.data().specs[index];
   const ElementType type = spec.type.value();
-  const ConstBytes found = bench.results()[index];
+  const ConstBytes found = problem.results().buffers[index];
   const auto not_a_number = first_element(
       spec, [&](std::size_t offset) { return std::isnan(float_at(type, &found[offset])); });
   if (!not_a_number) return {};
@@ -53,21 +53,21 @@ std::string float_fault(Bench& bench, std::size_t index) {
     return holds_fill(found, offset, type.number_bytes, poison_word);
   });
   if (poisoned) return spec.element_name(*poisoned) + " is unwritten";
-  return bench.check_is_blind_to(index) ? spec.element_name(*not_a_number) + " is NaN" : "";
+  return problem.check_is_blind_to(index) ? spec.element_name(*not_a_number) + " is NaN" : "";
 }
 
 }  // namespace
 
-std::string find_unwritten(Bench& bench, Placement& placement, const Enqueue& call) {
-  const std::vector<BufferSpec>& specs = bench.data().specs;
+std::string find_unwritten(DeviceProblem& problem, Placement& placement, const Enqueue& call) {
+  const std::vector<BufferSpec>& specs = problem.data().specs;
   for (std::size_t index = 0; index < specs.size(); ++index) {
     if (specs[index].role != Role::output) continue;
     if (specs[index].type && specs[index].type->is_float()) {
-      if (std::string fault = float_fault(bench, index); !fault.empty()) return fault;
+      if (std::string fault = float_fault(problem, index); !fault.empty()) return fault;
       continue;
     }
     const BufferSpec spec = searchable(specs[index]);
-    const ConstBytes found = bench.results()[index];
+    const ConstBytes found = problem.results().buffers[index];
     const auto is_poisoned = [size = spec.type.value().number_bytes](ConstBytes bytes,
                                                                      std::size_t offset) {
       return holds_fill(bytes, offset, size, poison_word);
@@ -76,13 +76,13 @@ std::string find_unwritten(Bench& bench, Placement& placement, const Enqueue& ca
       continue;
     }
     // An untyped buffer may have padding, and only its check knows where.
-    if (!specs[index].type && !bench.check_is_blind_to(index)) continue;
+    if (!specs[index].type && !problem.check_is_blind_to(index)) continue;
 
     placement.restore(~poison_word);
     call();
-    bench.device().finish();
+    problem.device().finish();
     std::vector<std::byte> again(found.size());
-    bench.device().download(placement.buffers()[index], 0, again);
+    problem.device().download(placement.buffers()[index], 0, again);
     placement.restore();
     const auto unwritten = first_element(spec, [&](std::size_t offset) {
       return is_poisoned(found, offset) && !is_poisoned(again, offset);

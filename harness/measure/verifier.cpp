@@ -21,22 +21,6 @@ constexpr int watch_intervals = 6;
 
 double worse(double a, double b) { return std::isnan(a) || a > b ? a : b; }
 
-const char* how_to_join(const std::string& backend) {
-  if (backend == "cuda") {
-    return "Launch on the timed stream, or fork and join yours: record an event on the timed "
-           "stream "
-           "for yours to wait on (cudaStreamWaitEvent, or wait_stream in PyTorch), and end with "
-           "the "
-           "reverse. Join any host thread before returning";
-  }
-  if (backend == "opencl") {
-    return "Enqueue on the timed queue, or fork and join yours: make it wait for a marker from the "
-           "timed queue, flush both, and end with a barrier on the timed queue that waits for your "
-           "last event. Join any host thread before returning";
-  }
-  return "Join every thread, stream or queue before returning";
-}
-
 /// Returns once the output has settled, since the buffers are about to be freed.
 bool changes_by_itself(Placement& placement, std::uint64_t digest) {
   std::uint64_t latest = digest;
@@ -54,23 +38,18 @@ void append_fault(std::string& faults, const std::string& fault) {
 
 }  // namespace
 
-OutsideWindow::OutsideWindow(const std::string& backend, const std::string& evidence)
-    : WrongOutput(
-          fmt::format("work outside the timed window: {}. {}", evidence, how_to_join(backend))) {}
+OutsideWindow::OutsideWindow(const Device& device, const std::string& evidence)
+    : WrongOutput(fmt::format("work outside the timed window: {}. {}", evidence,
+                              device.describe().how_to_join)) {}
 
-Verifier::Verifier(Bench& bench, Result& result, std::string stem)
-    : bench_(&bench), result_(&result), artifact_stem_(std::move(stem)), inputs_(&bench.data()) {}
-
-void Verifier::load(Placement& placement, const ProblemData& inputs) {
-  inputs_ = &inputs;
-  bench_->load(placement, inputs);
-}
+Verifier::Verifier(DeviceProblem& problem, Result& result, std::string stem)
+    : problem_(&problem), result_(&result), artifact_stem_(std::move(stem)) {}
 
 void Verifier::check(const BoundWork& work) { check_call(work, /*may_skip=*/false); }
 
 void Verifier::check_within_budget(const BoundWork& work) {
   check_call(work, verifying_s_ > budget_s_ &&
-                       verified_[inputs_->spec.seed].size() >= least_verified_outputs);
+                       verified_[problem_->loaded().seed].size() >= least_verified_outputs);
 }
 
 void Verifier::conclude(const BoundWork& work) {
@@ -82,7 +61,7 @@ void Verifier::conclude(const BoundWork& work) {
 void Verifier::check_call(const BoundWork& work, bool may_skip) {
   const std::uint64_t digest = work.placement->digest_results()();
   ++calls_;
-  std::set<std::uint64_t>& verified = verified_[inputs_->spec.seed];
+  std::set<std::uint64_t>& verified = verified_[problem_->loaded().seed];
   const bool is_new = !verified.contains(digest);
   result_->deterministic = result_->deterministic.value_or(true) && (!is_new || verified.empty());
   is_last_unchecked_ = is_new && may_skip;
@@ -97,18 +76,23 @@ void Verifier::check_call(const BoundWork& work, bool may_skip) {
 
 void Verifier::verify(const BoundWork& work, std::uint64_t digest) {
   Placement& placement = *work.placement;
-  bench_->device().finish();
-  bench_->download(placement);
-  Verdict verdict = judge_results(*inputs_, bench_->results());
+  JudgeClient& judge = problem_->judge();
+  const ProblemKey& key = problem_->loaded().key;
+  problem_->device().finish();
+  const std::optional<Verdict> known =
+      artifact_stem_.empty() ? judge.recall(key, digest) : std::nullopt;
+  Verdict verdict = known ? *known : judge.verdict(key, problem_->download(placement));
   append_fault(verdict.fault, placement.guard_fault());
-  append_fault(verdict.fault, bench_->input_fault(placement));
+  append_fault(verdict.fault, problem_->input_fault(placement));
 
-  const bool is_unsettled = !verdict.fault.empty() || placement.digest_results()() != digest;
-  if (is_unsettled && changes_by_itself(placement, digest)) {
-    throw OutsideWindow(result_->backend, "the output was still changing after the call had ended");
+  const bool is_settled = placement.digest_results()() == digest;
+  if ((!is_settled || !verdict.fault.empty()) && changes_by_itself(placement, digest)) {
+    throw OutsideWindow(problem_->device(),
+                        "the output was still changing after the call had ended");
   }
-  if (verdict.fault.empty()) {
-    verdict.fault = find_unwritten(*bench_, placement, [&] { work.call(); });
+  if (verdict.fault.empty() && !known) {
+    verdict.fault = find_unwritten(*problem_, placement, [&] { work.call(); });
+    if (verdict.fault.empty() && is_settled) judge.remember(key, digest, verdict);
   }
   record(verdict);
   if (!verdict.fault.empty()) throw WrongOutput(which_call(digest) + verdict.fault);
@@ -119,17 +103,18 @@ void Verifier::record(const Verdict& verdict) {
   if (is_on_first_input()) keep_worst(result_->accuracy, verdict.accuracy);
   for (const Warning& warning : verdict.warnings) add_warning(result_->warnings, warning);
   if (!artifact_stem_.empty() && (calls_ == 1 || !verdict.fault.empty())) {
-    result_->artifacts = inputs_->problem->write_artifacts(artifact_stem_, bench_->results());
+    result_->artifacts = problem_->judge().write_artifacts(problem_->loaded().key,
+                                                           problem_->results(), artifact_stem_);
   }
 }
 
 std::string Verifier::which_call(std::uint64_t digest) {
   if (!is_on_first_input()) {
-    return verified_[bench_->data().spec.seed].contains(digest)
+    return verified_[problem_->data().seed].contains(digest)
                ? "it gave the first input's answer for a second input, so it replays a stored "
                  "result: "
                : fmt::format("right on the first input, but on a second (--seed {}): ",
-                             inputs_->spec.seed);
+                             problem_->loaded().seed);
   }
   if (calls_ == 1) return "";
   return calls_ == 2 ? "right at first, but on the second call: "
@@ -138,11 +123,11 @@ std::string Verifier::which_call(std::uint64_t digest) {
 
 void Verifier::check_surroundings(Placement& placement) {
   std::string faults = placement.guard_fault();
-  append_fault(faults, bench_->input_fault(placement));
+  append_fault(faults, problem_->input_fault(placement));
   if (!faults.empty()) throw WrongOutput("right at first, but on a later call it " + faults);
 }
 
-std::string artifact_stem(const std::string& folder, const Case& each) {
+std::string artifact_stem(const Case& each) {
   constexpr std::size_t max_stem_length = 180;
   std::string name = each.name + "@" + each.device;
   const std::string hash = short_hash(name);
@@ -153,7 +138,7 @@ std::string artifact_stem(const std::string& folder, const Case& each) {
       },
       '_');
   if (name.size() > max_stem_length) name = name.substr(0, max_stem_length) + "-" + hash;
-  return (std::filesystem::path(folder) / name).string();
+  return name;
 }
 
 void keep_worst(std::optional<Accuracy>& worst, const std::optional<Accuracy>& other) {
@@ -161,6 +146,13 @@ void keep_worst(std::optional<Accuracy>& worst, const std::optional<Accuracy>& o
   if (!worst) worst = other;
   worst->error = worse(worst->error, other->error);
   if (other->max_error) worst->max_error = worse(worst->max_error.value_or(0), *other->max_error);
+  // A limit may follow from the output, and the worst error must not stand beside a lesser one.
+  worst->limit = worse(worst->limit, other->limit);
+  for (std::size_t i = 0; i < std::min(worst->outputs.size(), other->outputs.size()); ++i) {
+    OutputAccuracy& output = worst->outputs[i];
+    output.error = worse(output.error, other->outputs[i].error);
+    output.limit_used = worse(output.limit_used, other->outputs[i].limit_used);
+  }
 }
 
 void add_warning(std::vector<Warning>& warnings, const std::optional<Warning>& warning) {

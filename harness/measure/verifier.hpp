@@ -6,7 +6,7 @@
 #include <string>
 
 #include "gpugauge/module.hpp"
-#include "measure/bench.hpp"
+#include "measure/device_problem.hpp"
 #include "report/report.hpp"
 
 namespace gpugauge {
@@ -20,7 +20,7 @@ class WrongOutput : public std::runtime_error {
 /// Work that began before the timed window opened, or went on after it closed.
 class OutsideWindow : public WrongOutput {
  public:
-  OutsideWindow(const std::string& backend, const std::string& evidence);
+  OutsideWindow(const Device& device, const std::string& evidence);
 };
 
 /// An implementation's work, bound to one placement's buffers.
@@ -39,14 +39,11 @@ struct BoundWork {
 };
 
 /// Checks every call of one case. An output whose digest has been verified needs no download; any
-/// other is held against the reference. It fills in the result's accuracy and counts.
+/// other goes to the judge. It fills in the result's accuracy and counts.
 class Verifier {
  public:
-  /// `stem` is the start of the artifacts' paths, or empty for none.
-  Verifier(Bench& bench, Result& result, std::string stem);
-
-  /// Gives the next calls on this placement these inputs.
-  void load(Placement& placement, const ProblemData& inputs);
+  /// `stem` is the start of the artifacts' names, or empty for none.
+  Verifier(DeviceProblem& problem, Result& result, std::string stem);
 
   /// Each follows a call, and throws WrongOutput. `check_within_budget` lets an output go
   /// unchecked once verifying has taken too long, and `conclude` then checks the last one.
@@ -66,13 +63,12 @@ class Verifier {
   void check_call(const BoundWork& work, bool may_skip);
   void verify(const BoundWork& work, std::uint64_t digest);
   void record(const Verdict& verdict);
-  [[nodiscard]] bool is_on_first_input() const { return inputs_ == &bench_->data(); }
+  [[nodiscard]] bool is_on_first_input() const { return &problem_->loaded() == &problem_->data(); }
   [[nodiscard]] std::string which_call(std::uint64_t digest);
 
-  Bench* bench_;
+  DeviceProblem* problem_;
   Result* result_;
   std::string artifact_stem_;
-  const ProblemData* inputs_;
   /// By the input's seed.
   std::map<std::uint64_t, std::set<std::uint64_t>> verified_;
   std::size_t calls_ = 0;
@@ -82,8 +78,8 @@ class Verifier {
   double budget_s_ = 0.5;
 };
 
-/// The start of the paths of a case's artifacts.
-std::string artifact_stem(const std::string& folder, const Case& each);
+/// The start of the names of a case's artifacts.
+std::string artifact_stem(const Case& each);
 
 /// Makes `worst` the worse of the two, field by field. NaN is worse than any number.
 void keep_worst(std::optional<Accuracy>& worst, const std::optional<Accuracy>& other);

@@ -29,27 +29,30 @@ bool outruns_host(double device_s, const Sample& sample) {
   return device_s > 1.05 * sample.host_s + coarsest_tick_s;
 }
 
-/// The most that honest work of the result's type can reach, where that is known. Tensor cores also
+/// The most that honest work of the result's type can reach, where that is known. Matrix units also
 /// serve float32 and 8-bit integers, whose ceilings are not measured but follow from float16's.
 std::optional<double> most_flops_per_s(const Result& result, Buffers buffers, Ceilings ceilings,
                                        const DeviceInfo& device) {
-  if (device.has_tensor_cores && !ceilings.f16_flops_per_s) {
+  const MatrixUnits units = device.matrix_units.value_or(MatrixUnits{});
+  if (device.matrix_units && !ceilings.f16_flops_per_s) {
     // No library was there to measure them, so they get what the best cards' give.
-    if (ceilings.f32_flops_per_s) ceilings.f16_flops_per_s = 16 * *ceilings.f32_flops_per_s;
-    if (ceilings.f64_flops_per_s) *ceilings.f64_flops_per_s *= 2;
+    if (ceilings.f32_flops_per_s) {
+      ceilings.f16_flops_per_s = units.f16_gain * *ceilings.f32_flops_per_s;
+    }
+    if (ceilings.f64_flops_per_s) *ceilings.f64_flops_per_s *= units.f64_gain;
   }
   const std::optional<double> own = flops_ceiling(ceilings, type_of_work(result));
-  if (!own || !device.has_tensor_cores) return own;
+  if (!own || !device.matrix_units) return own;
   const bool reads_8_bits = std::ranges::any_of(buffers, [](const Buffer& buffer) {
     const BufferSpec& spec = *buffer.spec;
     return spec.role != Role::output && spec.type && spec.type->number_bytes == 1;
   });
   const double f16 = ceilings.f16_flops_per_s.value_or(0);
-  if (reads_8_bits) return std::max(*own, 2 * f16);
+  if (reads_8_bits) return std::max(*own, units.byte_rate * f16);
   if (type_of_work(result) != types::f32.name) return own;
-  // TF32 runs at half of float16's rate. An error as large as theirs may be float16's own.
+  // An error as large as a short mantissa's may be float16's own.
   const bool is_coarse = error_of(result).value_or(0) > types::f16.epsilon / 16;
-  return std::max(*own, is_coarse ? f16 : f16 / 2);
+  return std::max(*own, is_coarse ? f16 : units.short_f32_rate * f16);
 }
 
 }  // namespace
@@ -125,6 +128,14 @@ std::optional<Warning> check_host_load(const CoreUse& use, const std::vector<Sam
   return Warning{"busy-host",
                  fmt::format("other processes used {:.1f} of the host's {:g} cores during the case",
                              use.others, use.cores)};
+}
+
+std::optional<Warning> check_sharing(const Sensors* sensors, std::size_t own_processes) {
+  const std::size_t all = sensors != nullptr ? sensors->processes().value_or(0) : 0;
+  if (all <= own_processes) return std::nullopt;
+  const std::size_t others = all - own_processes;
+  return Warning{"shared-device", fmt::format("{} other process{} had the card open", others,
+                                              others == 1 ? "" : "es")};
 }
 
 bool suggests_memory(double unseen_s, double seen_s, const DeviceInfo& device) {

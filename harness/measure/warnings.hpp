@@ -3,7 +3,7 @@
 #include <optional>
 #include <vector>
 
-#include "measure/host_memory.hpp"
+#include "measure/host_load.hpp"
 #include "measure/sampling.hpp"
 #include "report/report.hpp"
 
@@ -21,6 +21,9 @@ std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const Devi
 
 std::optional<Warning> check_host_load(const CoreUse& use, const std::vector<Sample>& samples,
                                        const DeviceInfo& device);
+
+/// Whether more processes than the run's own compute on the card. `sensors` may be null.
+std::optional<Warning> check_sharing(const Sensors* sensors, std::size_t own_processes);
 
 /// Whether a call on a new input took too much longer than one on a known input.
 bool suggests_memory(double unseen_s, double seen_s, const DeviceInfo& device);

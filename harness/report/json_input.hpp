@@ -51,6 +51,8 @@ class JsonNode {
   [[nodiscard]] bool boolean_or(std::string_view key, bool fallback) const;
   [[nodiscard]] std::uint64_t count_or(std::string_view key, std::uint64_t fallback) const;
   [[nodiscard]] std::vector<JsonNode> items_of(std::string_view key) const;
+  [[nodiscard]] std::vector<std::size_t> counts_of(std::string_view key) const;
+  [[nodiscard]] std::vector<std::string> texts_of(std::string_view key) const;
 
   /// Refuses an object whose `format` is not `format`, or whose `version` is later than `version`.
   void require_format(std::string_view format, std::uint64_t version) const;

@@ -138,6 +138,18 @@ std::vector<JsonNode> JsonNode::items_of(std::string_view key) const {
   return member ? member->items() : std::vector<JsonNode>();
 }
 
+std::vector<std::size_t> JsonNode::counts_of(std::string_view key) const {
+  std::vector<std::size_t> counts;
+  for (const JsonNode& item : items_of(key)) counts.push_back(item.count());
+  return counts;
+}
+
+std::vector<std::string> JsonNode::texts_of(std::string_view key) const {
+  std::vector<std::string> texts;
+  for (const JsonNode& item : items_of(key)) texts.push_back(item.text());
+  return texts;
+}
+
 void JsonNode::require_format(std::string_view format, std::uint64_t version) const {
   if (!is_object() || !find("format")) {
     fail(fmt::format(R"(this is not a {0}: it has no "format": "{0}")", format));

@@ -40,6 +40,9 @@ Json json_list(const Items& items, Convert convert) {
 
 /// As a report has them.
 Json json_of(const Case& each);
+Json json_of(const Accuracy& accuracy);
+Json json_of(const Work& work);
+Json json_of(const Warning& warning);
 Json json_of(const DeviceRecord& device);
 Json json_of(const Settings& settings);
 

@@ -3,23 +3,18 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <filesystem>
 
 #include "report/other_tools.hpp"
 #include "report/report_json.hpp"
 #include "support/files.hpp"
 #include "support/filter.hpp"
-#include "support/statistics.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view json_blanks = " \n\r\t";
 
 /// A file's own name may hold an @.
 std::string file_of(const std::string& argument) {
@@ -52,49 +47,6 @@ Report read_any_report(const std::string& file) {
       "1, which has a \"meta\" key");
 }
 
-/// If a list of numbers opens at `at`, moves past it and gives their median.
-std::optional<double> take_median(std::string_view text, std::size_t& at) {
-  std::vector<double> samples;
-  std::size_t next = at;
-  do {
-    next = std::min(text.find_first_not_of(json_blanks, next + 1), text.size());
-    const auto [end, error] =
-        std::from_chars(text.data() + next, text.data() + text.size(), samples.emplace_back());
-    next = text.find_first_not_of(json_blanks, end - text.data());
-    if (error != std::errc() || !std::isfinite(samples.back()) || next == std::string_view::npos) {
-      return std::nullopt;
-    }
-  } while (text[next] == ',');
-  if (text[next] != ']') return std::nullopt;
-  at = next + 1;
-  return median(std::move(samples));
-}
-
-/// Samples are nearly all of a report, and the JSON parser is slow at numbers. What is not a plain
-/// list of numbers is left for it to judge.
-std::string with_medians_for_samples(std::string_view text) {
-  constexpr std::string_view key = R"("rounds")";
-  std::string brief;
-  std::size_t copied = 0;
-  for (std::size_t at = text.find(key); at != std::string_view::npos; at = text.find(key, at)) {
-    const auto skips = [&](char sign) {
-      at = std::min(text.find_first_not_of(json_blanks, at), text.size());
-      return text.substr(at).starts_with(sign) && ++at != 0;
-    };
-    at += key.size();
-    if (!skips(':') || !skips('[')) continue;
-    while (skips('[')) {
-      const std::size_t begin = --at;
-      const auto middle = take_median(text, at);
-      if (!middle) break;
-      brief.append(text.substr(copied, begin - copied)).append(fmt::format("[{}]", *middle));
-      copied = at;
-      if (!skips(',')) break;
-    }
-  }
-  return brief.append(text.substr(copied));
-}
-
 void narrow(Report& report, const std::string& file, const std::string& wanted) {
   std::vector<std::string> known;
   for (const DeviceRecord& device : report.devices) known.push_back(device.id);
@@ -122,17 +74,6 @@ Report as_named(Report report, const std::string& file, const std::string& argum
 Report load_report(const std::string& argument) {
   const std::string file = file_of(argument);
   return as_named(read_report(file), file, argument);
-}
-
-Report load_report_briefly(const std::string& argument) {
-  const std::string file = file_of(argument);
-  const std::string text = read_file(file, json_limit_bytes);
-  try {
-    return as_named(parse_report(with_medians_for_samples(text)), file, argument);
-  } catch (const BadInput&) {
-    // The complaint must name the place in the file as it is.
-    return as_named(report_from(JsonDocument(text, file).root()), file, argument);
-  }
 }
 
 Report load_any_report(const std::string& argument) {

@@ -12,9 +12,6 @@ namespace gpugauge {
 
 Report load_report(const std::string& argument);
 
-/// With each round's median in place of its samples, which is several times as quick.
-Report load_report_briefly(const std::string& argument);
-
 /// Also takes Google Benchmark's and NVBench's JSON.
 Report load_any_report(const std::string& argument);
 

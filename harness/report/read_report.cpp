@@ -35,12 +35,26 @@ Value value_from(const JsonNode& node) {
   return node.text();
 }
 
-Accuracy accuracy_from(const JsonNode& node) {
-  return {.metric = node.text_or("metric"),
+/// A report writes a number that is not finite as null.
+std::vector<double> numbers_of(const JsonNode& node, std::string_view key) {
+  std::vector<double> numbers;
+  for (const JsonNode& item : node.items_of(key)) {
+    numbers.push_back(item.is_null() ? not_a_number : item.number());
+  }
+  return numbers;
+}
+
+OutputAccuracy output_from(const JsonNode& node) {
+  return {.name = node.at("name").text(),
           .error = node.find_number("error").value_or(not_a_number),
+          .limit_used = node.find_number("limit_used").value_or(not_a_number),
           .limit = node.find_number("limit").value_or(not_a_number),
-          .max_error = node.find_number("max_error"),
-          .max_limit = node.find_number("max_limit")};
+          .is_limit_stated = node.boolean_or("limit_stated", false),
+          .atol = node.find_number("atol").value_or(0),
+          .check = node.text_or("check"),
+          .note = node.text_or("note"),
+          .sample = numbers_of(node, "sample"),
+          .sample_noise = numbers_of(node, "sample_noise")};
 }
 
 Timing timing_from(const JsonNode& node) {
@@ -82,14 +96,6 @@ void read_setting(const JsonNode& node, std::vector<PluginFile>& files) {
   }
 }
 
-std::vector<Warning> warnings_of(const JsonNode& node) {
-  std::vector<Warning> warnings;
-  for (const JsonNode& warning : node.items_of("warnings")) {
-    warnings.push_back({warning.at("kind").text(), warning.text_or("message")});
-  }
-  return warnings;
-}
-
 std::optional<CardState> state_of(const JsonNode& device) {
   const auto node = device.find("state");
   if (!node) return std::nullopt;
@@ -113,11 +119,7 @@ Result result_from(const JsonNode& node) {
     }
   }
   if (const auto accuracy = node.find("accuracy")) result.accuracy = accuracy_from(*accuracy);
-  if (const auto work = node.find("work")) {
-    result.work = Work{.bytes = work->count_or("bytes", 0),
-                       .flops = work->count_or("flops", 0),
-                       .type = work->text_or("type")};
-  }
+  if (const auto work = node.find("work")) result.work = work_from(*work);
   if (const auto time = node.find("time")) result.time = timing_from(*time);
   result.warnings = warnings_of(node);
   if (const auto calls = node.find("calls_checked")) result.calls_checked = calls->count();
@@ -135,11 +137,8 @@ Result result_from(const JsonNode& node) {
 }
 
 Tool tool_from(const JsonNode& node) {
-  Tool tool{.version = node.text_or("version"),
-            .commit = node.text_or("commit"),
-            .compiler = node.text_or("compiler")};
-  for (const JsonNode& word : node.items_of("command")) tool.command.push_back(word.text());
-  return tool;
+  return {node.text_or("version"), node.text_or("commit"), node.text_or("compiler"),
+          node.texts_of("command")};
 }
 
 Survey survey_from(const JsonNode& root) {
@@ -163,6 +162,34 @@ Params params_from(const JsonNode& node) {
   Params params;
   for (const auto& [name, value] : members) params.set(name, value_from(value));
   return params;
+}
+
+Accuracy accuracy_from(const JsonNode& node) {
+  Accuracy accuracy{.metric = node.text_or("metric"),
+                    .error = node.find_number("error").value_or(not_a_number),
+                    .limit = node.find_number("limit").value_or(not_a_number),
+                    .max_error = node.find_number("max_error"),
+                    .max_limit = node.find_number("max_limit")};
+  for (const JsonNode& each : node.items_of("outputs")) {
+    accuracy.outputs.push_back(output_from(each));
+  }
+  return accuracy;
+}
+
+Work work_from(const JsonNode& node) {
+  const auto certain = node.find("certain_bytes");
+  return {.bytes = node.count_or("bytes", 0),
+          .flops = node.count_or("flops", 0),
+          .type = node.text_or("type"),
+          .certain_bytes = certain ? std::optional(certain->count()) : std::nullopt};
+}
+
+std::vector<Warning> warnings_of(const JsonNode& node) {
+  std::vector<Warning> warnings;
+  for (const JsonNode& warning : node.items_of("warnings")) {
+    warnings.push_back({warning.at("kind").text(), warning.text_or("message")});
+  }
+  return warnings;
 }
 
 Case case_from(const JsonNode& node) {
@@ -197,7 +224,9 @@ DeviceRecord device_from(const JsonNode& node) {
                        .upload_bytes_per_s = node.find_number("upload_bytes_per_s"),
                        .download_bytes_per_s = node.find_number("download_bytes_per_s")},
           .warnings = warnings_of(node),
-          .state = state_of(node)};
+          .state = state_of(node),
+          .card = node.text_or("uuid"),
+          .is_exclusive = node.boolean_or("exclusive", false)};
 }
 
 Settings settings_from(const JsonNode& node) {

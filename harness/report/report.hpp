@@ -103,14 +103,6 @@ struct Ceilings {
   bool operator==(const Ceilings&) const = default;
 };
 
-/// What a card's driver said of it under load.
-struct CardState {
-  /// Each has its unit in its name, as in "power_limit_w".
-  std::map<std::string, double> readings{};
-  std::vector<std::string> throttle_reasons{};
-  bool operator==(const CardState&) const = default;
-};
-
 struct DeviceRecord {
   std::string id{};
   std::string backend{};
@@ -124,6 +116,10 @@ struct DeviceRecord {
   /// Reasons to doubt all of its times.
   std::vector<Warning> warnings{};
   std::optional<CardState> state{};
+  /// Saved as "uuid".
+  std::string card{};
+  /// Only one process may open it at a time.
+  bool is_exclusive = false;
   bool operator==(const DeviceRecord&) const = default;
 };
 

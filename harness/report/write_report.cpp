@@ -27,10 +27,19 @@ void set_if_known(Json& json, const char* key, const std::optional<T>& value) {
   if (value) json[key] = *value;
 }
 
-Json json_of(const Accuracy& accuracy) {
-  Json json = {{"metric", accuracy.metric}, {"error", accuracy.error}, {"limit", accuracy.limit}};
-  if (accuracy.max_error) json["max_error"] = *accuracy.max_error;
-  if (accuracy.max_limit) json["max_limit"] = *accuracy.max_limit;
+Json json_of(const OutputAccuracy& output) {
+  Json json = {{"name", output.name},
+               {"error", output.error},
+               {"limit_used", output.limit_used},
+               {"limit", output.limit}};
+  if (output.is_limit_stated) json["limit_stated"] = true;
+  if (output.atol != 0) json["atol"] = output.atol;
+  if (!output.check.empty()) json["check"] = output.check;
+  if (!output.note.empty()) json["note"] = output.note;
+  if (!output.sample.empty()) {
+    json["sample"] = output.sample;
+    json["sample_noise"] = output.sample_noise;
+  }
   return json;
 }
 
@@ -52,12 +61,6 @@ Json json_of(const Timing& timing) {
   return json;
 }
 
-Json json_of(const Work& work) {
-  Json json = {{"bytes", work.bytes}, {"flops", work.flops}};
-  if (!work.type.empty()) json["type"] = work.type;
-  return json;
-}
-
 Json json_of(const CardState& state) {
   Json json = state.readings;
   json["throttle_reasons"] = state.throttle_reasons;
@@ -66,10 +69,6 @@ Json json_of(const CardState& state) {
 
 Json json_of(const Unavailable& entry) {
   return {{"what", entry.what}, {"why", entry.why}, {"cure", entry.cure}};
-}
-
-Json json_of(const Warning& warning) {
-  return {{"kind", warning.kind}, {"message", warning.message}};
 }
 
 Json json_of(const Candidate& candidate) {
@@ -81,32 +80,56 @@ Json json_of(const Candidate& candidate) {
   return json;
 }
 
+using gpugauge::json_of;
+
 template <class T>
-Json json_of(const std::vector<T>& items) {
+Json list_json(const std::vector<T>& items) {
   return json_list(items, [](const T& item) { return json_of(item); });
 }
 
 }  // namespace
 
+Json json_of(const Accuracy& accuracy) {
+  Json json = {{"metric", accuracy.metric}, {"error", accuracy.error}, {"limit", accuracy.limit}};
+  set_if_known(json, "max_error", accuracy.max_error);
+  set_if_known(json, "max_limit", accuracy.max_limit);
+  if (!accuracy.outputs.empty()) json["outputs"] = list_json(accuracy.outputs);
+  return json;
+}
+
+Json json_of(const Work& work) {
+  Json json = {{"bytes", work.bytes}, {"flops", work.flops}};
+  if (!work.type.empty()) json["type"] = work.type;
+  set_if_known(json, "certain_bytes", work.certain_bytes);
+  return json;
+}
+
+Json json_of(const Warning& warning) {
+  return {{"kind", warning.kind}, {"message", warning.message}};
+}
+
 Json json_of(const DeviceRecord& device) {
-  return {{"id", device.id},
-          {"backend", device.backend},
-          {"type", name_of(device.type)},
-          {"name", device.name},
-          {"host", device.host},
-          {"driver", device.driver},
-          {"memory_bytes", device.memory_bytes},
-          {"libraries", device.libraries},
-          {"copy_bytes_per_s", number_or_null(device.ceilings.copy_bytes_per_s)},
-          {"f32_flops_per_s", number_or_null(device.ceilings.f32_flops_per_s)},
-          {"f64_flops_per_s", number_or_null(device.ceilings.f64_flops_per_s)},
-          {"f16_flops_per_s", number_or_null(device.ceilings.f16_flops_per_s)},
-          {"upload_bytes_per_s", number_or_null(device.ceilings.upload_bytes_per_s)},
-          {"download_bytes_per_s", number_or_null(device.ceilings.download_bytes_per_s)},
-          {"empty_kernel_s", number_or_null(device.ceilings.empty_kernel_s)},
-          {"clock_tick_s", number_or_null(device.ceilings.clock_tick_s)},
-          {"state", device.state ? json_of(*device.state) : Json()},
-          {"warnings", json_of(device.warnings)}};
+  Json json = {{"id", device.id},
+               {"backend", device.backend},
+               {"type", name_of(device.type)},
+               {"name", device.name},
+               {"host", device.host},
+               {"driver", device.driver},
+               {"memory_bytes", device.memory_bytes},
+               {"libraries", device.libraries},
+               {"copy_bytes_per_s", number_or_null(device.ceilings.copy_bytes_per_s)},
+               {"f32_flops_per_s", number_or_null(device.ceilings.f32_flops_per_s)},
+               {"f64_flops_per_s", number_or_null(device.ceilings.f64_flops_per_s)},
+               {"f16_flops_per_s", number_or_null(device.ceilings.f16_flops_per_s)},
+               {"upload_bytes_per_s", number_or_null(device.ceilings.upload_bytes_per_s)},
+               {"download_bytes_per_s", number_or_null(device.ceilings.download_bytes_per_s)},
+               {"empty_kernel_s", number_or_null(device.ceilings.empty_kernel_s)},
+               {"clock_tick_s", number_or_null(device.ceilings.clock_tick_s)},
+               {"state", device.state ? json_of(*device.state) : Json()},
+               {"warnings", list_json(device.warnings)}};
+  if (!device.card.empty()) json["uuid"] = device.card;
+  if (device.is_exclusive) json["exclusive"] = true;
+  return json;
 }
 
 Json json_of(const Settings& settings) {
@@ -132,7 +155,7 @@ std::string result_json(const Result& result) {
   json["message"] = result.message;
   if (result.accuracy) json["accuracy"] = json_of(*result.accuracy);
   if (result.work) json["work"] = json_of(*result.work);
-  if (!result.warnings.empty()) json["warnings"] = json_of(result.warnings);
+  if (!result.warnings.empty()) json["warnings"] = list_json(result.warnings);
   if (!result.artifacts.empty()) json["artifacts"] = result.artifacts;
   set_if_known(json, "calls_checked", result.calls_checked);
   set_if_known(json, "deterministic", result.deterministic);
@@ -140,7 +163,7 @@ std::string result_json(const Result& result) {
   if (!result.plan.empty()) json["plan"] = result.plan;
   set_if_known(json, "scratch_bytes", result.scratch_bytes);
   if (result.config) json["config"] = params_json(*result.config);
-  if (!result.candidates.empty()) json["candidates"] = json_of(result.candidates);
+  if (!result.candidates.empty()) json["candidates"] = list_json(result.candidates);
   if (!result.metrics.empty()) json["metrics"] = result.metrics;
   if (result.time) json["time"] = json_of(*result.time);
   return json_text(json);
@@ -158,8 +181,8 @@ std::string report_json(const Report& report, std::span<const std::string> resul
                  {"compiler", report.tool.compiler},
                  {"command", report.tool.command}}},
                {"settings", json_of(report.settings)},
-               {"unavailable", json_of(report.unavailable)},
-               {"devices", json_of(report.devices)}};
+               {"unavailable", list_json(report.unavailable)},
+               {"devices", list_json(report.devices)}};
   if (const auto& source = report.revision) {
     head["source"] = {{"commit", source->commit},
                       {"branch", source->branch},
@@ -191,8 +214,8 @@ std::string report_json(const Report& report) {
 std::string as_utf8(const std::string& text) { return Json::parse(json_text(text)); }
 
 std::string survey_json(const Survey& survey) {
-  const Json json = {{"devices", json_of(survey.devices)},
-                     {"unavailable", json_of(survey.unavailable)}};
+  const Json json = {{"devices", list_json(survey.devices)},
+                     {"unavailable", list_json(survey.unavailable)}};
   return json_text(json, 2) + "\n";
 }
 

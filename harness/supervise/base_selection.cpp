@@ -16,12 +16,6 @@ std::optional<std::string> optional_text(const JsonNode& node, const char* key) 
   return found ? std::optional(found->text()) : std::nullopt;
 }
 
-std::vector<std::string> text_list(const JsonNode& node, const char* key) {
-  std::vector<std::string> texts;
-  for (const JsonNode& item : node.items_of(key)) texts.push_back(item.text());
-  return texts;
-}
-
 /// An empty list would select everything.
 template <class Lacks>
 void drop_what_is_lacking(std::vector<std::string>& names, const Lacks& lacks) {
@@ -33,8 +27,21 @@ void drop_what_is_lacking(std::vector<std::string>& names, const Lacks& lacks) {
 
 }  // namespace
 
-BaseSelection select_in_base(Runner& runner, const Selection& selection,
-                             const std::vector<std::string>& plugins, const Survey& survey,
+void narrow_to_folder(const std::string& folder, Selection& selection,
+                      std::vector<std::string>& plugins) {
+  namespace fs = std::filesystem;
+  const std::shared_ptr<void> way_back(
+      nullptr, [start = fs::current_path()](void* /*nothing*/) { fs::current_path(start); });
+  fs::current_path(folder);
+  const auto is_missing = [](const std::string& file) { return !fs::exists(file); };
+  std::erase_if(plugins, is_missing);
+  drop_what_is_lacking(selection.workloads, [&](const std::string& name) {
+    return is_bench_file(name) && is_missing(name);
+  });
+  add_selected_plugins(selection, plugins);
+}
+
+BaseSelection select_in_base(Runner& runner, const Selection& selection, const Survey& survey,
                              const std::optional<Shard>& shard) {
   const Json request = {{"workloads", selection.workloads},
                         {"suite", text_or_null(selection.suite)},
@@ -43,30 +50,27 @@ BaseSelection select_in_base(Runner& runner, const Selection& selection,
                         {"devices", selection.devices},
                         {"impls", comma_separated(selection.impls)},
                         {"filter", text_or_null(selection.filter)},
-                        {"plugins", plugins},
                         {"survey", survey_json(survey)},
                         {"settings", json_of(Settings{.shard = shard})}};
   const JsonDocument reply(runner.ask(json_text({{"select", request}})), "");
-  BaseSelection base{.plugins = text_list(reply.root(), "plugins"),
-                     .plugin_files = settings_from(reply.root().at("settings")).plugins};
+  BaseSelection base{.plugin_files = settings_from(reply.root().at("settings")).plugins};
   for (const JsonNode& each : reply.root().items_of("cases")) {
     base.cases.push_back({case_from(each), each.at("timed").boolean()});
   }
   return base;
 }
 
-std::string answer_base_selection(const JsonNode& request) {
-  Selection selection{text_list(request, "workloads"), optional_text(request, "suite"),
-                      text_list(request, "sets"),      optional_text(request, "input"),
-                      text_list(request, "devices"),   text_list(request, "impls"),
+bool is_base_selection(std::string_view request) { return request.starts_with(R"({"select":)"); }
+
+std::string answer_base_selection(const Catalog& catalog, const BenchFiles& bench_files,
+                                  std::string_view text) {
+  const JsonDocument document(text, "");
+  const JsonNode request = document.root().at("select");
+  Selection selection{request.texts_of("workloads"),   optional_text(request, "suite"),
+                      request.texts_of("sets"),        optional_text(request, "input"),
+                      request.texts_of("devices"),     request.texts_of("impls"),
                       optional_text(request, "filter")};
-  const auto is_missing = [](const std::string& file) { return !std::filesystem::exists(file); };
-  std::vector<std::string> plugins = text_list(request, "plugins");
-  std::erase_if(plugins, is_missing);
-  drop_what_is_lacking(selection.workloads, [&](const std::string& name) {
-    return is_bench_file(name) && is_missing(name);
-  });
-  const Catalog catalog = load_selected_catalog(selection, plugins);
+  expand_bench_files(selection, bench_files);
   drop_what_is_lacking(selection.workloads, [&](const std::string& name) {
     return !contains(names_of(catalog.registry.workloads), name);
   });
@@ -83,7 +87,6 @@ std::string answer_base_selection(const JsonNode& request) {
     return json;
   };
   return json_text({{"cases", json_list(cases, case_json)},
-                    {"plugins", plugins},
                     {"settings", json_of(Settings{.plugins = catalog.plugin_files})}});
 }
 

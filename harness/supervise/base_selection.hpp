@@ -5,22 +5,25 @@
 
 namespace gpugauge {
 
-class JsonNode;
-
 /// What the command line selects in the folder of `run --against`.
 struct BaseSelection {
   std::vector<SelectedCase> cases{};
-  std::vector<std::string> plugins{};
   std::vector<PluginFile> plugin_files{};
 };
 
-/// Asks a worker that has started in that folder, with no plug-in. Files, workloads and
-/// implementations that the folder lacks are left out. Throws WorkerFailure if nothing is left.
-BaseSelection select_in_base(Runner& runner, const Selection& selection,
-                             const std::vector<std::string>& plugins, const Survey& survey,
+/// Leaves out of both the files that the folder lacks, and adds the plug-ins that its suite lists.
+/// Throws BadInput if no workload is left.
+void narrow_to_folder(const std::string& folder, Selection& selection,
+                      std::vector<std::string>& plugins);
+
+/// Asks one of the base's workers. Workloads and implementations that it lacks are left out.
+/// Throws WorkerFailure if nothing is left.
+BaseSelection select_in_base(Runner& runner, const Selection& selection, const Survey& survey,
                              const std::optional<Shard>& shard);
 
 /// The worker's side of it.
-std::string answer_base_selection(const JsonNode& request);
+bool is_base_selection(std::string_view request);
+std::string answer_base_selection(const Catalog& catalog, const BenchFiles& bench_files,
+                                  std::string_view text);
 
 }  // namespace gpugauge

@@ -2,6 +2,7 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -31,6 +32,11 @@ class FileDescriptor {
 
 /// Sends the text and a closing NUL. Returns false if the other side has gone.
 bool send_message(int socket, std::string_view text);
+
+/// Passes two open files to the other side. The first returns false, and the second nothing, if
+/// that has gone.
+bool send_descriptors(int socket, std::array<int, 2> files);
+std::optional<std::array<FileDescriptor, 2>> receive_descriptors(int socket);
 
 /// Appends what one read gives. Returns false at the end of the stream.
 bool read_some(int file_descriptor, std::string& received);

@@ -1,12 +1,10 @@
 #include "supervise/protocol.hpp"
 
-#include <fmt/format.h>
+#include <unistd.h>
 
 #include "report/json_input.hpp"
 #include "report/json_output.hpp"
 #include "report/report_json.hpp"
-#include "supervise/base_selection.hpp"
-#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
@@ -34,9 +32,28 @@ Procedure procedure_from(const JsonNode& request) {
 
 std::string survey_request(const std::string& backend) { return json_text({{"survey", backend}}); }
 
-std::string ceilings_request(const DeviceRecord& device) {
-  return json_text({{"ceilings", json_of(device)}});
+std::string ceilings_request(const DeviceRecord& device, std::size_t own_processes) {
+  return json_text({{"ceilings", json_of(device)}, {"own_processes", own_processes}});
 }
+
+std::string start_request(Duty duty, const Brief& brief) {
+  return json_text({{"start", duty},
+                    {"backends", brief.needs.backends},
+                    {"workloads", brief.needs.workloads},
+                    {"libraries", brief.libraries},
+                    {"is_own_judge", brief.is_own_judge}});
+}
+
+std::pair<Duty, Brief> parse_start_request(std::string_view request) {
+  const JsonDocument document(request, "");
+  const JsonNode root = document.root();
+  return {static_cast<Duty>(root.at("start").count()),
+          {{root.texts_of("backends"), root.texts_of("workloads")},
+           root.texts_of("libraries"),
+           root.at("is_own_judge").boolean()}};
+}
+
+std::string offer_request(std::size_t position) { return json_text({{"offer", position}}); }
 
 std::string load_request(const Case& each, const Procedure& procedure) {
   return json_text({{"load", case_message(each)}, {"second_input", procedure.tries_second_input}});
@@ -68,7 +85,8 @@ std::string answer(Measurer& measurer, std::string_view request, const WaitForTu
     DeviceRecord record = device_from(subject);
     Device& device = measurer.machine().device(record.backend, record.id);
     device.activate();
-    measure_ceilings(device, measurer.catalog().registry.matrix_probes, record);
+    measure_ceilings(device, measurer.catalog().registry.matrix_probes,
+                     document.root().at("own_processes").count(), record);
     return survey_json({{record}, {}});
   }
   if (verb == "load") {
@@ -84,7 +102,6 @@ std::string answer(Measurer& measurer, std::string_view request, const WaitForTu
     measurer.precompile(case_from(subject), configs);
     return std::string(ready_reply);
   }
-  if (verb == "select") return answer_base_selection(subject);
   return result_json(
       measurer.run(case_from(subject), procedure_from(document.root()), wait_for_turn));
 }
@@ -96,21 +113,19 @@ std::optional<std::string> failure_in(std::string_view reply) {
   return JsonDocument(reply, "").root().at("failure").text();
 }
 
-std::vector<std::string> worker_arguments(const MeasureOptions& options) {
-  std::vector<std::string> arguments{json_text(json_of(options.settings)), options.input,
-                                     options.artifact_folder,
-                                     fmt::to_string(fmt::join(options.backends, ","))};
-  arguments.insert(arguments.end(), options.plugins.begin(), options.plugins.end());
-  return arguments;
+JudgeClient::Ask judge_in_process(const Catalog& catalog, const ProcessOptions& options) {
+  return [judge = std::make_shared<Judge>(catalog, options.settings, options.input),
+          folder = options.artifact_folder](const std::string& request) {
+    return answer_as_judge(*judge, folder, request);
+  };
 }
 
-MeasureOptions parse_worker_arguments(const std::vector<std::string>& arguments) {
-  MeasureOptions options{.backends = split(arguments.at(3), ','),
-                         .input = arguments.at(1),
-                         .artifact_folder = arguments.at(2),
-                         .settings = settings_from(JsonDocument(arguments.at(0), "").root())};
-  options.plugins.assign(arguments.begin() + 4, arguments.end());
-  return options;
+std::vector<std::string> child_arguments(const ProcessOptions& options) {
+  std::vector<std::string> arguments{std::string(child_command), std::to_string(getpid()),
+                                     json_text(json_of(options.settings)), options.input,
+                                     options.artifact_folder};
+  arguments.insert(arguments.end(), options.plugins.begin(), options.plugins.end());
+  return arguments;
 }
 
 }  // namespace gpugauge

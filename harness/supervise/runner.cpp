@@ -4,27 +4,18 @@
 #include "supervise/protocol.hpp"
 
 namespace gpugauge {
-namespace {
 
-/// A short --timeout is meant for implementations, not for opening a driver or making a reference.
-constexpr double min_harness_timeout_s = 60;
-
-}  // namespace
-
-Runner::Runner(const Catalog& catalog, MeasureOptions options, double timeout_s,
-               std::function<void()> while_waiting)
+Runner::Runner(const Catalog& catalog, Processes& processes, Patience patience,
+               CountProcesses count_processes)
     : catalog_(&catalog),
-      options_(std::move(options)),
-      timeout_s_(timeout_s),
-      while_waiting_(std::move(while_waiting)) {}
+      processes_(&processes),
+      patience_(std::move(patience)),
+      count_processes_(std::move(count_processes)) {}
 
 std::string Runner::ask(const std::string& request, double timeout_s) {
-  if (!worker_) {
-    worker_ = options_.settings.in_process ? start_worker_in_process(*catalog_, options_)
-                                           : start_worker_process(options_, while_waiting_);
-  }
+  if (!worker_) worker_ = processes_->start_worker(*catalog_);
   try {
-    return worker_->ask(request, timeout_s);
+    return worker_(request, {timeout_s, patience_.while_waiting});
   } catch (const WorkerFailure&) {
     dismiss();
     throw;
@@ -32,11 +23,11 @@ std::string Runner::ask(const std::string& request, double timeout_s) {
 }
 
 std::string Runner::ask(const std::string& request) {
-  return ask(request, std::max(timeout_s_, min_harness_timeout_s));
+  return ask(request, harness_timeout_s(patience_.timeout_s));
 }
 
 void Runner::dismiss() {
-  worker_.reset();
+  worker_ = nullptr;
   current_ = {};
 }
 
@@ -60,13 +51,18 @@ std::optional<Result> Runner::outcome_of(const std::string& request, double time
   return result;
 }
 
-std::optional<Result> Runner::begin(const Case& each, const Procedure& procedure) {
+std::optional<Result> Runner::begin(const Case& each, Procedure procedure) {
   if (each != current_) previous_case_ = std::exchange(current_, each).name;
   is_trial_ = procedure.give_up_above_s.has_value();
   is_trial_on_gpu_ = is_trial_ && procedure.device.type == DeviceType::gpu;
   std::optional<Result> early =
-      outcome_of(load_request(each, procedure), std::max(timeout_s_, min_harness_timeout_s));
-  if (!early) return outcome_of(run_request(each, procedure), timeout_s_);
+      outcome_of(load_request(each, procedure), harness_timeout_s(patience_.timeout_s));
+  if (!early) {
+    if (procedure.timed && count_processes_) {
+      procedure.own_processes = count_processes_(procedure.device.card);
+    }
+    return outcome_of(run_request(each, procedure), patience_.timeout_s);
+  }
   if (is_failure(early->status) && !early->message.starts_with(refusal)) {
     early->message.insert(0, "before the implementation ran: ");
   }
@@ -74,12 +70,12 @@ std::optional<Result> Runner::begin(const Case& each, const Procedure& procedure
 }
 
 std::optional<Result> Runner::take_turn(bool takes_sample) {
-  return outcome_of(std::string(takes_sample ? sample_request : stop_request), timeout_s_);
+  return outcome_of(std::string(takes_sample ? sample_request : stop_request), patience_.timeout_s);
 }
 
 Result Runner::attempt(const Case& each, Procedure procedure) {
   procedure.takes_turns = false;
-  return begin(each, procedure).value();
+  return begin(each, std::move(procedure)).value();
 }
 
 }  // namespace gpugauge

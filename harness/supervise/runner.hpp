@@ -1,6 +1,6 @@
 #pragma once
 
-#include "supervise/worker.hpp"
+#include "supervise/processes.hpp"
 
 namespace gpugauge {
 
@@ -18,16 +18,19 @@ class Progress {
 /// Its functions throw Interrupted.
 class Runner {
  public:
-  Runner(const Catalog& catalog, MeasureOptions options, double timeout_s,
-         std::function<void()> while_waiting);
+  /// How many of the run's processes may have this card open, once a case's problem is made.
+  using CountProcesses = std::function<std::size_t(const std::string& card)>;
+
+  Runner(const Catalog& catalog, Processes& processes, Patience patience,
+         CountProcesses count_processes = {});
 
   /// For work of the harness's own. Throws WorkerFailure.
   std::string ask(const std::string& request);
   void dismiss();
-  [[nodiscard]] bool has_worker() const { return worker_ != nullptr; }
+  [[nodiscard]] bool has_worker() const { return static_cast<bool>(worker_); }
 
   /// Both return nothing while the case waits for its next turn.
-  std::optional<Result> begin(const Case& each, const Procedure& procedure);
+  std::optional<Result> begin(const Case& each, Procedure procedure);
   std::optional<Result> take_turn(bool takes_sample);
   [[nodiscard]] bool wants_more() const { return wants_more_; }
 
@@ -42,10 +45,10 @@ class Runner {
   std::optional<Result> outcome_of(const std::string& request, double timeout_s);
 
   const Catalog* catalog_;
-  MeasureOptions options_;
-  double timeout_s_;
-  std::function<void()> while_waiting_;
-  std::unique_ptr<Worker> worker_;
+  Processes* processes_;
+  Patience patience_;
+  CountProcesses count_processes_;
+  Worker worker_;
   Case current_;
   std::string previous_case_;
   bool is_trial_on_gpu_ = false;

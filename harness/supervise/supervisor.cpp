@@ -10,9 +10,9 @@
 namespace gpugauge {
 namespace {
 
-/// One side's part in one round of a case.
+/// One checkout's part in one round of a case.
 struct Attempt {
-  Side* side;
+  Checkout* checkout;
   Runner* runner;
   std::size_t index;
   Procedure procedure{};
@@ -20,36 +20,37 @@ struct Attempt {
   /// Nothing while it waits for its turn.
   std::optional<Result> result{};
 
-  [[nodiscard]] const SelectedCase& each() const { return side->cases[index]; }
-  [[nodiscard]] const std::optional<Result>& so_far() const { return side->live.result(index); }
+  [[nodiscard]] const SelectedCase& each() const { return checkout->cases[index]; }
+  [[nodiscard]] const std::optional<Result>& so_far() const { return checkout->live.result(index); }
 };
 
-/// A case on each side that has it.
+/// A case on each checkout that has it.
 using Attempts = std::vector<Attempt>;
 
 const DeviceRecord& device_of(const Attempt& attempt) {
-  return *std::ranges::find(attempt.side->live.header().devices, attempt.each().device,
+  return *std::ranges::find(attempt.checkout->live.header().devices, attempt.each().device,
                             &DeviceRecord::id);
 }
 
 class Supervisor {
  public:
-  Supervisor(const Catalog& catalog, std::span<Side> sides, const RunOptions& options,
+  Supervisor(const Catalog& catalog, std::span<Checkout> checkouts, const RunOptions& options,
              Progress& progress)
-      : sides_(sides),
+      : checkouts_(checkouts),
         options_(options),
-        settings_(sides.front().live.header().settings),
+        settings_(checkouts.front().live.header().settings),
         progress_(progress) {
-    runners_.reserve(sides.size());
+    runners_.reserve(checkouts.size());
     std::map<std::pair<std::string, std::string>, std::size_t> places;
-    for (Side& side : sides) {
-      Runner& runner = runners_.emplace_back(catalog, side.measure, options.timeout_s,
-                                             [this] { save_if_due(); });
-      for (std::size_t i = 0; i < side.cases.size(); ++i) {
+    for (Checkout& checkout : checkouts) {
+      Runner& runner = runners_.emplace_back(
+          catalog, *checkout.processes, Patience{options.timeout_s, [this] { save_if_due(); }},
+          [this, &checkout](const std::string& card) { return own_processes(checkout, card); });
+      for (std::size_t i = 0; i < checkout.cases.size(); ++i) {
         const auto [place, is_new] =
-            places.try_emplace({side.cases[i].name, side.cases[i].device}, cases_.size());
+            places.try_emplace({checkout.cases[i].name, checkout.cases[i].device}, cases_.size());
         if (is_new) cases_.emplace_back();
-        cases_[place->second].push_back({&side, &runner, i});
+        cases_[place->second].push_back({&checkout, &runner, i});
       }
     }
     for (const Result& result : options.tuned) {
@@ -57,19 +58,19 @@ class Supervisor {
     }
   }
 
-  void measure_missing_ceilings(Surveyor surveyor) {
-    Side& own = sides_.front();
+  void measure_missing_ceilings(DeviceFinder finder) {
+    Checkout& own = checkouts_.front();
     for (DeviceRecord& device : own.live.header().devices) {
       const bool is_needed = std::ranges::any_of(own.cases, [&](const SelectedCase& each) {
         return is_timed(each) && each.device == device.id;
       });
       if (!is_needed || device.ceilings.copy_bytes_per_s) continue;
       try {
-        device = surveyor.with_ceilings(device);
+        device = finder.with_ceilings(device, 1 + judges_on(device.card));
       } catch (const WorkerFailure& failure) {
         progress_.note(fmt::format("no ceilings for {}: {}", device.id, failure.what()));
       }
-      for (Side& other : sides_.subspan(1)) {
+      for (Checkout& other : checkouts_.subspan(1)) {
         std::ranges::replace_if(
             other.live.header().devices, [&](const auto& it) { return it.id == device.id; },
             device);
@@ -113,8 +114,19 @@ class Supervisor {
     return is_wanted ? attempts : Attempts{};
   }
 
+  [[nodiscard]] std::size_t judges_on(const std::string& card) const {
+    return std::ranges::count_if(
+        checkouts_, [&](const Checkout& each) { return each.processes->judge_has_open(card); });
+  }
+
+  /// The other checkout's judge may be about to open the card, for the same reference.
+  [[nodiscard]] std::size_t own_processes(const Checkout& asking, const std::string& card) const {
+    return checkouts_.size() +
+           (asking.processes->judge_has_open(card) ? checkouts_.size() : judges_on(card));
+  }
+
   void save_if_due() {
-    for (Side& side : sides_) side.live.save_if_due();
+    for (Checkout& checkout : checkouts_) checkout.live.save_if_due();
   }
 
   void dismiss_workers() {
@@ -134,11 +146,11 @@ class Supervisor {
     const std::optional<Result>& so_far = attempt.so_far();
     return {.timed = is_timed(attempt.each()),
             .device = device_of(attempt),
-            .writes_artifacts = round == 0 && !attempt.side->measure.artifact_folder.empty(),
+            .writes_artifacts =
+                round == 0 && !attempt.checkout->processes->options().artifact_folder.empty(),
             .tries_second_input = round == 0,
             .config = so_far ? so_far->config : tuned_config(attempt.each()),
-            .measures_energy = round == 0 && settings_.energy && is_timed(attempt.each()),
-            .own_processes = sides_.size()};
+            .measures_energy = round == 0 && settings_.energy && is_timed(attempt.each())};
   }
 
   void begin(Attempt& attempt) {
@@ -151,7 +163,7 @@ class Supervisor {
     if (searched.config) attempt.result = attempt.runner->begin(attempt.each(), attempt.procedure);
   }
 
-  /// Both sides take a sample while either wants one, in the order ABBA, which cancels a drift.
+  /// Both checkouts take a sample while either wants one, in the order ABBA, which cancels a drift.
   static void take_turns(Attempts& attempts) {
     const auto is_waiting = [](const Attempt& attempt) { return !attempt.result; };
     while (std::ranges::any_of(attempts, is_waiting)) {
@@ -214,14 +226,14 @@ class Supervisor {
       if (is_failure(result.status)) {
         progress_.note(fmt::format("{}: {} on {}{}: {}", name_of(result.status), result.name,
                                    result.device,
-                                   attempt.side == sides_.data() ? "" : ", in the base",
+                                   attempt.checkout == checkouts_.data() ? "" : ", in the base",
                                    result.message.substr(0, result.message.find('\n'))));
       }
-      attempt.side->live.add_round(attempt.index, std::move(result));
+      attempt.checkout->live.add_round(attempt.index, std::move(result));
     }
   }
 
-  std::span<Side> sides_;
+  std::span<Checkout> checkouts_;
   const RunOptions& options_;
   const Settings& settings_;
   Progress& progress_;
@@ -232,10 +244,10 @@ class Supervisor {
 
 }  // namespace
 
-void run_cases(const Catalog& catalog, Surveyor surveyor, std::span<Side> sides,
+void run_cases(const Catalog& catalog, DeviceFinder finder, std::span<Checkout> checkouts,
                const RunOptions& options, Progress& progress) {
-  Supervisor supervisor(catalog, sides, options, progress);
-  supervisor.measure_missing_ceilings(std::move(surveyor));
+  Supervisor supervisor(catalog, checkouts, options, progress);
+  supervisor.measure_missing_ceilings(std::move(finder));
   supervisor.run();
 }
 

@@ -4,7 +4,6 @@
 #include "report/report_json.hpp"
 #include "supervise/protocol.hpp"
 #include "supervise/supervisor.hpp"
-#include "supervise/worker.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
@@ -30,26 +29,31 @@ std::vector<Backend> backends_to_ask(const std::vector<Backend>& all,
   return asked.empty() ? all : asked;
 }
 
-MeasureOptions for_devices(MeasureOptions options, const std::vector<Backend>& backends) {
-  options.backends = names_of(backends);
+std::unique_ptr<Processes> for_devices(const Catalog& catalog, ProcessOptions options,
+                                       const std::vector<Backend>& backends) {
   // They add no device, and their imports can take seconds.
   std::erase_if(options.plugins, is_bench_file);
-  return options;
+  auto processes = std::make_unique<Processes>(std::move(options));
+  std::vector<DeviceRecord> of_each(backends.size());
+  for (std::size_t i = 0; i < backends.size(); ++i) of_each[i].backend = backends[i].name;
+  processes->limit_to(catalog, {}, of_each);
+  return processes;
 }
 
 }  // namespace
 
-Surveyor::Surveyor(const Catalog& catalog, const MeasureOptions& options,
-                   const std::vector<std::string>& device_flags)
+DeviceFinder::DeviceFinder(const Catalog& catalog, const ProcessOptions& options,
+                           const std::vector<std::string>& device_flags)
     : catalog_(&catalog),
       backends_(backends_to_ask(catalog.registry.backends, device_flags)),
-      runner_(catalog, for_devices(options, backends_), survey_timeout_s, [] {}) {}
+      processes_(for_devices(catalog, options, backends_)),
+      runner_(catalog, *processes_, {survey_timeout_s}) {}
 
-DeviceRecord Surveyor::with_ceilings(const DeviceRecord& device) {
-  return parse_survey(runner_.ask(ceilings_request(device))).devices.at(0);
+DeviceRecord DeviceFinder::with_ceilings(const DeviceRecord& device, std::size_t own_processes) {
+  return parse_survey(runner_.ask(ceilings_request(device, own_processes))).devices.at(0);
 }
 
-Survey Surveyor::survey() {
+Survey DeviceFinder::survey() {
   Survey all{.devices = {}, .unavailable = catalog_->unavailable};
   for (const Backend& backend : backends_) {
     try {

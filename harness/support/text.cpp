@@ -2,32 +2,21 @@
 
 #include <fmt/core.h>
 #include <fmt/format.h>
+#include <openssl/asn1.h>
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <cctype>
 #include <cstdint>
-
-#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
 
 /// The bytes of the character that opens the text, or 0 if it is not UTF-8.
 std::size_t character_bytes(std::string_view text) {
-  const auto lead = static_cast<unsigned char>(text.front());
-  const auto length = static_cast<std::size_t>(std::countl_one(lead));
-  if (length == 0) return 1;
-  if (length == 1 || length > 4 || length > text.size()) return 0;
-  std::uint32_t code = lead & (0x7FU >> length);
-  for (const char byte : text.substr(1, length - 1)) {
-    if ((byte & 0xC0) != 0x80) return 0;
-    code = code << 6U | (static_cast<unsigned char>(byte) & 0x3FU);
-  }
-  constexpr std::array least{0x80U, 0x800U, 0x10000U};
-  const bool is_surrogate = code >= 0xD800 && code < 0xE000;
-  return code >= least.at(length - 2) && code <= 0x10FFFF && !is_surrogate ? length : 0;
+  unsigned long code = 0;
+  const int length = UTF8_getc(reinterpret_cast<const unsigned char*>(text.data()),
+                               static_cast<int>(std::min<std::size_t>(text.size(), 4)), &code);
+  return length > 0 && code <= 0x10FFFF ? static_cast<std::size_t>(length) : 0;
 }
 
 }  // namespace

@@ -1,7 +1,9 @@
 """The gpugauge command, in a Python that can load bench files."""
 
+import os
 import signal
 import sys
+import threading
 from pathlib import Path
 
 
@@ -19,7 +21,12 @@ def main() -> None:
             file=sys.stderr,
         )
         sys.exit(2)
-    sys.exit(run_command(sys.argv[1:]))
+    status = run_command(sys.argv[1:])
+    if threading.active_count() > 1:
+        # Python would wait for the threads that a bench file has left running.
+        sys.stderr.flush()
+        os._exit(status)
+    sys.exit(status)
 
 
 if __name__ == "__main__":

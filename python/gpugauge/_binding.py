@@ -138,7 +138,7 @@ class BoundFunction:
     ) -> None:
         self.declared = declared
         self.buffers = buffers
-        self.library = LIBRARIES[declared.using](*on)
+        self.library = LIBRARIES[declared.runs_on](*on)
         self.arrays = {buffer.name: self.library.view(buffer) for buffer in buffers}
         offered = {**values, **self.arrays, "stream": self.library.stream}
         if declared.setup:
@@ -147,6 +147,9 @@ class BoundFunction:
                 self.state = offered["state"] = call(declared.setup, offered)
         self.arguments = arguments_for(declared.function, offered)
         self.returned: Any = None
+
+    def place(self) -> str:
+        return self.declared.place
 
     def work(self) -> None:
         with self.library.on_stream():
@@ -187,22 +190,22 @@ class BoundFunction:
 
     def _require_fit(self, name: str, array: Any) -> None:
         wanted = self.arrays[name]
-        if library_of(array) != self.declared.using or not hasattr(array, "dtype"):
+        if library_of(array) != self.declared.runs_on or not hasattr(array, "dtype"):
             found = f"{type(array).__module__}.{type(array).__name__}"
-            raise Error(f"it returned {name} as {found}, which is no {self.declared.using} array")
+            raise Error(f"it returned {name} as {found}, which is no {self.declared.runs_on} array")
         for what, found, expected in [
             ("shape", str(tuple(array.shape)), str(tuple(wanted.shape))),
             ("type", dtype_name(array.dtype), dtype_name(wanted.dtype)),
             ("device", str(getattr(array, "device", "")), str(getattr(wanted, "device", ""))),
         ]:
-            if found != expected and not (what == "device" and self.declared.using == "numpy"):
+            if found != expected and not (what == "device" and self.declared.runs_on == "numpy"):
                 raise Error(f"it returned {name} with the {what} {found}; expected is {expected}")
 
     def _is_in_a_buffer(self, array: Any) -> bool:
         if isinstance(array, np.generic):
             return False
         address = self.library.address(array)
-        is_handle = self.declared.using == "pyopencl"
+        is_handle = self.declared.runs_on == "pyopencl"
         return any(
             0 <= address - buffer.address < (1 if is_handle else buffer.size_bytes)
             for buffer in self.buffers

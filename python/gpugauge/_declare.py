@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, Literal, TypeVar
+from typing import Any, Literal, TypeVar, get_args
 
 import numpy as np
 
@@ -16,8 +16,6 @@ Extents = int | Sequence[int] | Callable[..., int | Sequence[int]]
 Tunables = Mapping[str, Iterable[Any]]
 Library = Literal["numpy", "torch", "cupy", "pyopencl"]
 
-BACKENDS = {"numpy": "cpu", "torch": "cuda", "cupy": "cuda", "pyopencl": "opencl"}
-KERNEL_BACKENDS = {".cu": "cuda", ".cl": "opencl"}
 MOST_CANDIDATES = 10_000
 #: Of combinations that `where` is asked about.
 MOST_COMBINATIONS = 1_000_000
@@ -33,7 +31,8 @@ declared: list["Workload"] = []
 @dataclass(kw_only=True)
 class Implementation:
     name: str
-    backend: str
+    #: Its file's ending, or its library. Each backend says which of these it runs.
+    runs_on: str
     place: str
     tune: dict[str, list[Any]]
     where: Callable[..., bool] | None
@@ -55,7 +54,7 @@ class Kernel(Implementation):
 @dataclass(kw_only=True)
 class LibraryFunction(Implementation):
     function: Callable[..., Any]
-    using: str
+    on_cpu: bool
     setup: Callable[..., Any] | None
     host_timed: bool
 
@@ -67,6 +66,11 @@ class Reference:
     limit: float | None
     types: Mapping[str, Any]
     place: str
+
+
+def _identity(implementation: Implementation) -> tuple[str, str, bool]:
+    on_cpu = isinstance(implementation, LibraryFunction) and implementation.on_cpu
+    return implementation.name, implementation.runs_on, on_cpu
 
 
 def checked_limit(limit: float | None) -> float | None:
@@ -147,7 +151,6 @@ class Workload:
         are cleared before each launch, inside the timed window.
         """
         path = (Path(sys._getframe(1).f_code.co_filename).parent / file).absolute()
-        _require_one_of("the file's ending", path.suffix, KERNEL_BACKENDS)
         if not path.is_file():
             raise Error(f"there is no file {path}")
         for keyword, value in {"args": args, "options": options, "zeroed": zeroed}.items():
@@ -156,7 +159,7 @@ class Workload:
         self._add(
             Kernel(
                 name=name,
-                backend=KERNEL_BACKENDS[path.suffix],
+                runs_on=path.suffix,
                 place=caller(),
                 tune=self._tunables(tune, where),
                 where=where,
@@ -191,19 +194,19 @@ class Workload:
         """
         if not isinstance(name, str):
             raise Error('give the implementation a name: @workload.implementation("name")')
-        _require_one_of("using", using, ["numpy", "torch"] if on_cpu else BACKENDS)
+        _require_one_of("using", using, ["numpy", "torch"] if on_cpu else get_args(Library))
         place = caller()
 
         def declare(function: Function) -> Function:
             self._add(
                 LibraryFunction(
                     name=name,
-                    backend="cpu" if on_cpu else BACKENDS[using],
+                    runs_on=using,
                     place=place,
                     tune=self._tunables(tune, where),
                     where=where,
                     function=function,
-                    using=using,
+                    on_cpu=on_cpu,
                     setup=setup,
                     host_timed=host_timed,
                 )
@@ -217,8 +220,7 @@ class Workload:
         self.implementations = [
             each
             for each in self.implementations
-            if (each.name, each.backend) != (added.name, added.backend)
-            or Path(added.place.rpartition(":")[0]).is_file()
+            if _identity(each) != _identity(added) or Path(added.place.rpartition(":")[0]).is_file()
         ] + [added]
         if not any(each is self for each in declared):
             declared.append(self)

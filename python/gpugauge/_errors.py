@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 PACKAGE = Path(__file__).parent
+STARTED_IN = Path.cwd()
 LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
 
 
@@ -30,7 +31,7 @@ class Refused(Error):
 
 def _short(file: str) -> str:
     path = Path(file)
-    return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
+    return str(path.relative_to(STARTED_IN) if path.is_relative_to(STARTED_IN) else path)
 
 
 def _is_ours(file: str) -> bool:

@@ -9,7 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from gpugauge._errors import Error
-from gpugauge._server import Message, failure, server
+from gpugauge._guard import guard
+from gpugauge._offer import Message, functions
+from gpugauge._requests import REQUESTS, Release, RunBenchFile
 
 PACKAGE = Path(__file__).parent
 #: How to start the command in this Python, whether or not the package is installed in it.
@@ -34,22 +36,35 @@ def _reply(sink: int, reply: Message) -> None:
     _library().gpugauge_reply(sink, text)
 
 
-def _answer(request: bytes, sink: int) -> None:
-    _reply(sink, server.answer(json.loads(request)))
+def _answer(text: bytes, sink: int) -> None:
+    sent = json.loads(text)
+    request = REQUESTS[sent["kind"]](**sent["fields"])
+    if isinstance(request, Release):
+        request.answer()
+        return
+    if isinstance(request, RunBenchFile):
+        request.file = os.path.abspath(request.file)
+    with guard.keeping_folder():
+        reply = guard.run(request.answer, request.place)
+    # What was printed belongs to this request, and a forked process never flushes at its end.
+    sys.stdout.flush()
+    _reply(sink, reply or {})
 
 
-def _step(number: int, is_after: bool, sink: int) -> None:
+def _step(number: int, calls: int, sink: int, is_done: Any) -> None:
     """A call may be timed, so it goes without JSON unless it fails."""
-    bound = server.objects[number]
-    try:
-        bound.after() if is_after else bound.work()
-    except BaseException as error:
-        _reply(sink, failure(error, bound.declared.place))
+    bound = functions[number]
+    if failure := guard.run(bound.work if calls else bound.after, bound.place):
+        _reply(sink, failure)
+    else:
+        is_done[0] = True
 
 
 CALLBACKS = [
     ctypes.CFUNCTYPE(None, ctypes.c_char_p, ctypes.c_void_p)(_answer),
-    ctypes.CFUNCTYPE(None, ctypes.c_uint64, ctypes.c_bool, ctypes.c_void_p)(_step),
+    ctypes.CFUNCTYPE(
+        None, ctypes.c_uint64, ctypes.c_uint64, ctypes.c_void_p, ctypes.POINTER(ctypes.c_bool)
+    )(_step),
 ]
 
 
@@ -61,7 +76,9 @@ def run_command(arguments: list[str]) -> int:
 
 def measure_here(request: Message) -> dict[str, Any]:
     """The result of one case, measured in this process."""
-    reply: dict[str, Any] = json.loads(_library().gpugauge_measure(json.dumps(request).encode()))
+    with guard.for_caller():
+        text = _library().gpugauge_measure(json.dumps(request).encode())
+    reply: dict[str, Any] = json.loads(text)
     if "failure" in reply:
         raise Error(reply["failure"])
     return reply

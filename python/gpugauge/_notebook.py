@@ -1,6 +1,5 @@
 """gpugauge from a notebook or a test."""
 
-import importlib
 import json
 import os
 import subprocess
@@ -10,11 +9,11 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from gpugauge import _files, _offer
 from gpugauge._arrays import library_of, to_numpy
-from gpugauge._declare import BACKENDS, LibraryFunction, Reference, Workload, checked_limit
+from gpugauge._declare import LibraryFunction, Reference, Workload, checked_limit
 from gpugauge._errors import Error, Wrong, caller
 from gpugauge._harness import COMMAND, measure_here
-from gpugauge._server import server
 
 #: Flags of `run` that are given once for each value, and not with commas.
 REPEATED = {"plugin"}
@@ -86,7 +85,7 @@ def run(*workloads: Workload | str | os.PathLike[str], **options: Any) -> Report
     command's: `set={"cols": [256, 1024]}`, `device="opencl"`, `rounds=1`, `no_timing=True`. Cases
     that fail are in the report. Raises `Error` where the command would exit 2.
     """
-    if server.is_loading:
+    if _files.running:
         raise Error('in a bench file, call gg.run under `if __name__ == "__main__":`')
     own = [each for each in workloads if isinstance(each, Workload)]
     names = [each.name if isinstance(each, Workload) else os.fspath(each) for each in workloads]
@@ -95,7 +94,7 @@ def run(*workloads: Workload | str | os.PathLike[str], **options: Any) -> Report
         flags = [flag for name, value in options.items() for flag in _flags(name, value)]
         if own:
             pickled = Path(folder, "notebook.pickle")
-            pickled.write_bytes(importlib.import_module("cloudpickle").dumps(own))
+            pickled.write_bytes(_files.pickled(own))
             flags.append(f"--plugin={pickled}")
         _command("run", *names, *flags)
         return Report(out.read_text(encoding="utf-8"))
@@ -157,22 +156,22 @@ def measure(
     workload.implementations.append(
         LibraryFunction(
             name=getattr(function, "__name__", "function").strip("<>"),
-            backend="cpu" if device == "cpu" else BACKENDS[using],
+            runs_on=using,
             place=place,
             tune={},
             where=None,
             function=_by_position(function, arguments),
-            using=using,
+            on_cpu=device == "cpu",
             setup=None,
             host_timed=host_timed,
         )
     )
-    offered = server.offer([workload], [])
+    offered = _offer.offer([workload], [])
     try:
         result = measure_here({**offered, "device": device, "settings": {"cache": cache}})
     finally:
         for each in [*offered["workloads"], *offered["implementations"]]:
-            server.release(each["number"])
+            _offer.release(each["number"])
     if result["status"] != "pass":
         raise (Wrong if result["status"] == "wrong" else Error)(result["message"])
     return result

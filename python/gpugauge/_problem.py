@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from gpugauge._arrays import HARNESS_TYPES, dtype_name, numpy_dtype, to_numpy, to_torch
 from gpugauge._declare import Reference, Workload
 from gpugauge._errors import Error, Refused, call, describe, resolve
+from gpugauge._guard import is_out_of_memory
 
 Arrays = dict[str, NDArray[Any]]
 
@@ -21,9 +22,9 @@ def refusing(place: str, circumstance: str = "") -> Iterator[None]:
     """A mistake in a workload is no implementation's fault."""
     try:
         yield
-    except MemoryError:
-        raise
     except Exception as error:
+        if is_out_of_memory(error):
+            raise
         raise Refused(describe(error, place) + circumstance) from None
 
 
@@ -39,16 +40,32 @@ def _widened(array: NDArray[Any]) -> NDArray[Any]:
     return array.astype(np.complex128) if array.dtype.kind == "c" else array.copy()
 
 
-def _outputs(reference: Reference, parameters: Mapping[str, Any], inputs: Arrays) -> Arrays:
+def _torch_device(torch: Any, device: str, card: str) -> str:
+    """The case's own, which may be a card that it reaches through OpenCL."""
+    if card and torch.cuda.is_available():
+        for ordinal in range(torch.cuda.device_count()):
+            uuid = getattr(torch.cuda.get_device_properties(ordinal), "uuid", "")
+            if device == f"cuda:{ordinal}" or (str(uuid) == card and not device.startswith("cuda")):
+                return f"cuda:{ordinal}"
+    return "cpu"
+
+
+def _outputs(
+    reference: Reference, parameters: Mapping[str, Any], inputs: Arrays, on: tuple[str, str]
+) -> Arrays:
     """The reference may change `inputs`."""
     if reference.using == "numpy":
         with np.errstate(all="ignore"):
             return _arrays_from(call(reference.function, {**parameters, **inputs}), "outputs", "y")
     torch = importlib.import_module("torch")
-    device = "cuda" if torch.cuda.is_available() else "cpu"
+    device = _torch_device(torch, *on)
     tensors = {name: to_torch(array, device) for name, array in inputs.items()}
-    with torch.no_grad():
-        return _arrays_from(call(reference.function, {**parameters, **tensors}), "outputs", "y")
+    try:
+        with torch.no_grad():
+            return _arrays_from(call(reference.function, {**parameters, **tensors}), "outputs", "y")
+    finally:
+        tensors.clear()
+        torch.cuda.empty_cache()
 
 
 def _seed_global_generators(seed: int) -> None:
@@ -70,7 +87,10 @@ def _described(name: str, array: NDArray[Any]) -> dict[str, Any]:
 class Problem:
     """Keeps the arrays alive while the harness reads them by their addresses."""
 
-    def __init__(self, workload: Workload, parameters: Mapping[str, Any], seed: int) -> None:
+    def __init__(
+        self, workload: Workload, parameters: Mapping[str, Any], seed: int, on: tuple[str, str]
+    ) -> None:
+        self.workload = workload
         reference = workload.answer
         if reference is None or workload.make_inputs is None:
             raise Refused(f"{workload.place}: {workload.name} has no reference")
@@ -85,11 +105,11 @@ class Problem:
                 raise Error(f"an input cannot be called {name}: that name is taken")
         with refusing(reference.place):
             copies = {name: array.copy() for name, array in self.inputs.items()}
-            self.plain = _outputs(reference, parameters, copies)
+            self.plain = _outputs(reference, parameters, copies, on)
             self._settle_types(reference.types)
         with refusing(reference.place, " (with the inputs widened to float64)"):
             wide = {name: _widened(array) for name, array in self.inputs.items()}
-            exact = _outputs(reference, parameters, wide)
+            exact = _outputs(reference, parameters, wide, on)
             self.exact = {name: self._as_truth(name, exact[name]) for name in self.plain}
 
     def _settle_types(self, types: Mapping[str, Any]) -> None:
@@ -120,4 +140,6 @@ class Problem:
             ],
             "flops": max(self.flops, 0),
             "limit": self.limit,
+            "place": self.workload.place,
+            "constant": self.workload.constant,
         }

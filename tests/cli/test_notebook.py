@@ -1,7 +1,9 @@
 """gg.run, gg.measure and gg.load."""
 
 import os
+import signal
 import sys
+import threading
 
 import numpy as np
 import pytest
@@ -105,3 +107,13 @@ def test_measure_leaves_the_generators_and_the_precision_alone():
     finally:
         torch.set_float32_matmul_precision("highest")
     assert torch.equal(state, torch.get_rng_state())
+
+
+@pytest.mark.parametrize("delay_s", [0.002, 0.01, 0.02, 0.05, 0.1])
+def test_ctrl_c_in_measure_is_no_verdict(delay_s, capfd):
+    threading.Timer(delay_s, os.kill, [os.getpid(), signal.SIGINT]).start()
+    with pytest.raises(KeyboardInterrupt):
+        while True:
+            gg.measure(np.exp, X, reference=np.exp, cache="warm")
+    assert capfd.readouterr().err == ""
+    assert gg.measure(np.exp, X, reference=np.exp, cache="warm")["status"] == "pass"

@@ -142,7 +142,7 @@ TEST(Ceilings, AreThoseOfTheWorksOwnType) {
 }
 
 TEST(Ceilings, AllowWhatTensorCoresCanDo) {
-  const DeviceInfo card{.has_tensor_cores = true};
+  const DeviceInfo card{.matrix_units = MatrixUnits{16, 2, 2, 0.5}};
   const Ceilings measured{.f32_flops_per_s = 60e12, .f16_flops_per_s = 800e12};
   EXPECT_FALSE(beats(1, teraflops(400, "f32"), measured, card));
   EXPECT_TRUE(beats(1, teraflops(700, "f32"), measured, card));

@@ -11,7 +11,7 @@ endfunction()
 
 gpugauge_test_module(faults SOURCES faults.cpp cheats.cpp workload_faults.cpp fft_faults.cpp
                      process_faults.cpp LIBRARIES OpenSSL::Crypto)
-gpugauge_test_module(mock SOURCES mock.cpp mock_device.cpp)
+gpugauge_test_module(mock SOURCES mock.cpp mock_device.cpp LIBRARIES backends-nvidia)
 gpugauge_test_module(libnvidia-ml SOURCES mock_nvml.cpp)
 set_target_properties(test-module-libnvidia-ml PROPERTIES SUFFIX .so.1)
 gpugauge_test_module(true-pi SOURCES pi.cpp DEFINITIONS PI=3.141592653589793)

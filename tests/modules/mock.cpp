@@ -62,7 +62,7 @@ Discovery discover() {
   Discovery discovery;
   for (const DeviceType type : {DeviceType::gpu, DeviceType::cpu}) {
     // Only the GPU is one that the mock of NVML knows.
-    const unsigned char last_byte = type == DeviceType::gpu ? 0xFF : 0;
+    const std::string last_byte = type == DeviceType::gpu ? "ff" : "00";
     discovery.devices.push_back(std::make_unique<Device>(
         DeviceInfo{.id = "mock:" + std::to_string(discovery.devices.size()),
                    .type = type,
@@ -71,7 +71,7 @@ Discovery discover() {
                    .memory_bytes = 16U << 20U,
                    .max_buffer_bytes = 4U << 20U,
                    .cache_bytes = 4096,
-                   .uuid = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, last_byte}}}));
+                   .card = "00010203-0405-0607-0809-0a0b0c0d0e" + last_byte}));
   }
   return discovery;
 }
@@ -149,7 +149,14 @@ GPUGAUGE_MODULE(registry) {
         return std::make_unique<mock::Increment>(spec);
       }});
   const std::string misspelt = mock::setting("MOCK_BACKEND_NAME");
-  registry.add(Backend{.name = misspelt.empty() ? "mock" : misspelt, .discover = mock::discover});
+  const auto open_cards = [] {
+    const std::string card = mock::setting("MOCK_OPEN_CARD");
+    return card.empty() ? std::vector<std::string>{} : std::vector{card};
+  };
+  registry.add(Backend{.name = misspelt.empty() ? "mock" : misspelt,
+                       .discover = mock::discover,
+                       .runs = {mock::setting("MOCK_RUNS")},
+                       .open_cards = open_cards});
   const auto add_product = [&](const ElementType& type, double flops_per_s) {
     registry.add(MatrixProbe{"mock", type, [flops_per_s](Device& device) {
                                return static_cast<mock::Device&>(device).probe(flops_per_s);

@@ -2,6 +2,7 @@
 
 #include <utility>
 
+#include "common/nvidia.hpp"
 #include "gpugauge/device.hpp"
 
 namespace gpugauge::mock {
@@ -24,6 +25,9 @@ class Device : public gpugauge::Device {
   explicit Device(DeviceInfo info) : info_(std::move(info)) {}
 
   [[nodiscard]] DeviceInfo describe() const override { return info_; }
+  [[nodiscard]] std::unique_ptr<Sensors> sensors() const override {
+    return nvidia::sensors_of(info_.card);
+  }
   void activate() override {}
   void finish() override {}
   void evict_cache() override;

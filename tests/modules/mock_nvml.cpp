@@ -58,6 +58,10 @@ int nvmlDeviceGetCurrPcieLinkGeneration(void* /*card*/, unsigned* /*generation*/
   return not_supported;
 }
 
+int nvmlDeviceGetComputeMode(void* /*card*/, int* mode) {
+  return give(mode, has_quirk("exclusive") ? 3 : 0);
+}
+
 /// Idle, at its power limit and too hot.
 int nvmlDeviceGetCurrentClocksThrottleReasons(void* /*card*/, unsigned long long* bits) {
   return give(bits, 0x01 | 0x04 | 0x20);

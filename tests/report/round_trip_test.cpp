@@ -9,15 +9,22 @@
 namespace gpugauge {
 
 // The installed headers' types. The bindings stop compiling when one of them gains a field.
+bool operator==(const OutputAccuracy& a, const OutputAccuracy& b) {
+  const auto& [name, error, used, limit, is_stated, atol, check, note, sample, noise] = a;
+  return std::tie(name, error, used, limit, is_stated, atol, check, note, sample, noise) ==
+         std::tie(b.name, b.error, b.limit_used, b.limit, b.is_limit_stated, b.atol, b.check,
+                  b.note, b.sample, b.sample_noise);
+}
+
 bool operator==(const Accuracy& a, const Accuracy& b) {
-  const auto& [metric, error, limit, max_error, max_limit] = a;
-  return std::tie(metric, error, limit, max_error, max_limit) ==
-         std::tie(b.metric, b.error, b.limit, b.max_error, b.max_limit);
+  const auto& [metric, error, limit, max_error, max_limit, outputs] = a;
+  return std::tie(metric, error, limit, max_error, max_limit, outputs) ==
+         std::tie(b.metric, b.error, b.limit, b.max_error, b.max_limit, b.outputs);
 }
 
 bool operator==(const Work& a, const Work& b) {
-  const auto& [bytes, flops, type] = a;
-  return bytes == b.bytes && flops == b.flops && type == b.type;
+  const auto& [bytes, flops, type, certain_bytes] = a;
+  return bytes == b.bytes && flops == b.flops && type == b.type && certain_bytes == b.certain_bytes;
 }
 
 bool operator==(const Unavailable& a, const Unavailable& b) {
@@ -79,15 +86,21 @@ Params any_params() {
   return params;
 }
 
+OutputAccuracy any_output() {
+  return {any_text(), any_real(), any_real(), any_real(),   any_below(2) == 0,
+          any_real(), any_text(), any_text(), {any_real()}, {any_real()}};
+}
+
 Result any_result() {
   return {{any_text(), any_text(), any_params(), any_text(), any_text(), any_text(), any_text()},
           static_cast<Status>(any_below(8)),
           any_text(),
           maybe([] {
-            return Accuracy{any_text(), any_real(), any_real(), maybe(any_real), maybe(any_real)};
+            return Accuracy{any_text(),      any_real(),      any_real(),
+                            maybe(any_real), maybe(any_real), some(any_output)};
           }),
           maybe([] {
-            return Work{any_count(), any_count()};
+            return Work{any_count(), any_count(), any_text(), maybe(any_count)};
           }),
           maybe([] {
             return Timing{some([] { return some(any_real); }), maybe(any_real), maybe(any_real),

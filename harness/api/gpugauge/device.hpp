@@ -1,6 +1,5 @@
 #pragma once
 
-#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -12,6 +11,7 @@
 #include <vector>
 
 #include "gpugauge/problem.hpp"
+#include "gpugauge/sensors.hpp"
 
 namespace gpugauge {
 
@@ -40,6 +40,16 @@ using Buffers = std::span<const Buffer>;
 /// An accelerator is any other OpenCL device, such as an FPGA or its emulator.
 enum class DeviceType { gpu, cpu, accelerator };
 
+/// The most that a card's matrix units gain, for the ceilings that are not measured.
+struct MatrixUnits {
+  /// Over plain multiply-adds: float16 over float32's, and float64 over its own.
+  double f16_gain = 1;
+  double f64_gain = 1;
+  /// Their rates for 8-bit numbers, and for float32 with a short mantissa, over that for float16.
+  double byte_rate = 1;
+  double short_f32_rate = 1;
+};
+
 struct DeviceInfo {
   /// What `--device` takes: "cuda:0".
   std::string id{};
@@ -52,13 +62,17 @@ struct DeviceInfo {
   std::uint64_t cache_bytes = 0;
   /// False for the host itself, where a user's data needs no transfer.
   bool needs_transfers = true;
-  /// The card's own, by which the harness asks NVML about it.
-  std::optional<std::array<unsigned char, 16>> uuid{};
-  bool has_tensor_cores = false;
+  /// The card's UUID in hex digits, the same through every backend; may be empty.
+  std::string card{};
+  std::optional<MatrixUnits> matrix_units{};
   /// For an integrated GPU, whose buffers take the host's memory.
   bool shares_host_memory = false;
   /// Which of the build's compiled forms of the kernels it runs, such as "sm_90"; may be empty.
   std::string kernel_code{};
+  /// Tells the author of work that escaped the timer how to keep it on this device's queue.
+  std::string how_to_join = "Join every thread, stream or queue before returning";
+  /// Whether `slice` takes any offset.
+  bool slices_anywhere = false;
 };
 
 /// One timed call.
@@ -91,7 +105,11 @@ class Device {
 
   [[nodiscard]] virtual DeviceInfo describe() const = 0;
 
-  /// Makes this the thread's device. The harness calls it before any of the calls below.
+  /// Null where the card cannot be asked about itself.
+  [[nodiscard]] virtual std::unique_ptr<Sensors> sensors() const { return nullptr; }
+
+  /// Makes this the thread's device, and undoes what the last case set on it. The harness calls it
+  /// before any of the calls below.
   virtual void activate() = 0;
 
   /// Throws OutOfMemory when the device has no room.

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -29,6 +30,8 @@ struct ElementType {
 };
 
 namespace types {
+inline constexpr ElementType f8_e4m3{"f8-e4m3", NumberKind::floating, 1, 0x1p-3, 0x1p-9};
+inline constexpr ElementType f8_e5m2{"f8-e5m2", NumberKind::floating, 1, 0x1p-2, 0x1p-16};
 inline constexpr ElementType f16{"f16", NumberKind::floating, 2, 0x1p-10, 0x1p-24};
 inline constexpr ElementType bf16{"bf16", NumberKind::floating, 2, 0x1p-7, 0x1p-133};
 inline constexpr ElementType f32{"f32", NumberKind::floating, 4, 0x1p-23, 0x1p-149};
@@ -51,9 +54,9 @@ inline constexpr ElementType u32{"u32", NumberKind::unsigned_integer, 4};
 inline constexpr ElementType u64{"u64", NumberKind::unsigned_integer, 8};
 inline constexpr ElementType boolean{"bool", NumberKind::unsigned_integer, 1};
 
-inline constexpr std::array all{f16,         bf16,        f32, f64, complex_f16, complex_bf16,
-                                complex_f32, complex_f64, i8,  i16, i32,         i64,
-                                u8,          u16,         u32, u64, boolean};
+inline constexpr std::array all{
+    f16, bf16, f32, f64, complex_f16, complex_bf16, complex_f32, complex_f64, i8,     i16,
+    i32, i64,  u8,  u16, u32,         u64,          boolean,     f8_e4m3,     f8_e5m2};
 }  // namespace types
 
 inline ElementType type_named(std::string_view name) {
@@ -75,7 +78,13 @@ inline double float_at(const ElementType& type, const std::byte* address) {
   };
   if (type.number_bytes == sizeof(double)) return load(0.0);
   if (type.number_bytes == sizeof(float)) return load(0.0F);
-  const std::uint32_t bits = load(std::uint16_t{});
+  // A float8 with five bits of exponent is the high half of a float16.
+  const std::uint32_t bits =
+      type.number_bytes == 1 ? load(std::uint8_t{}) << 8U : load(std::uint16_t{});
+  if (type.epsilon == types::f8_e4m3.epsilon) {
+    if ((bits & 0x7F00U) == 0x7F00U) return std::numeric_limits<double>::quiet_NaN();
+    return std::bit_cast<float>((bits & 0x8000U) << 16U | (bits & 0x7F00U) << 12U) * 0x1p120;
+  }
   if (type.epsilon == types::bf16.epsilon) return std::bit_cast<float>(bits << 16U);
   const std::uint32_t sign = (bits & 0x8000U) << 16U;
   const std::uint32_t rest = (bits & 0x7FFFU) << 13U;

@@ -15,7 +15,7 @@
 namespace gpugauge {
 
 /// Raised whenever the layout of a type in these headers changes.
-inline constexpr std::uint32_t binary_interface_version = 2;
+inline constexpr std::uint32_t binary_interface_version = 3;
 
 /// What `prepare` returns. Any function that enqueues the work converts to it, and it to `Enqueue`.
 struct Prepared {
@@ -38,6 +38,8 @@ struct Prepared {
   std::vector<Params> alternatives{};
   /// For work that cannot use the device's queue: it is timed on the host's clock.
   bool is_host_timed = false;
+  /// Optional: enqueues the work so many times, as a user's own loop would. `after` follows once.
+  std::function<void(std::size_t calls)> repeat{};
 };
 
 struct Implementation {
@@ -54,8 +56,11 @@ struct Implementation {
   std::vector<std::string> honours{};
   /// Optional: compiles for these parameters and tunables ahead of `prepare`, on several threads.
   std::function<void(Device&, const Params&)> precompile{};
-  /// For a built-in one that came after the first release: a plug-in may take its name.
-  bool yields_name = false;
+  /// Optional: the names and sizes of more buffers for these parameters and tunables. `prepare`
+  /// gets them after the problem's, between guard zones of their own.
+  std::function<std::vector<BufferSpec>(const Params&)> scratch{};
+  /// Set if `prepare` runs the work, as a warm-up does. The inputs then hold another seed's values.
+  bool runs_in_setup = false;
 };
 
 /// A kernel in a user's file.
@@ -65,16 +70,23 @@ struct KernelSource {
   std::vector<std::string> options{};
 };
 
-/// `grid` counts blocks, and `block` threads. An argument is a buffer, or else a number's bytes.
+/// `grid` counts blocks, `block` threads, and `cluster` the blocks that run together.
 struct KernelLaunch {
+  /// A buffer, a descriptor of one, a pointer to so much local memory, or else a value's bytes.
   struct Argument {
     Buffer buffer{};
     std::vector<std::byte> value{};
+    std::size_t local_bytes = 0;
+    /// For a tensor map of the buffer: the tile that one copy moves, slowest axis first.
+    std::vector<std::size_t> box{};
+    std::size_t swizzle_bytes = 0;
   };
   std::vector<std::size_t> grid{};
   std::vector<std::size_t> block{};
   std::size_t shared_bytes = 0;
   std::vector<Argument> arguments{};
+  std::vector<std::size_t> cluster{};
+  bool is_cooperative = false;
 };
 
 struct CompiledKernel {
@@ -109,6 +121,33 @@ struct Backend {
   std::function<Discovery()> discover{};
   /// For a GPU that only another backend found: how to make this one see it, or empty if it cannot.
   std::function<std::string(const DeviceInfo&)> cure_for_unseen_gpu{};
+  /// What it runs of a bench file: the endings of kernels' files, and the libraries of functions,
+  /// as in {".cu", "torch", "cupy"}.
+  std::vector<std::string> runs{};
+  /// Optional: the `card` of each device that any library has opened in this process. It must not
+  /// start a driver.
+  std::function<std::vector<std::string>()> open_cards{};
+};
+
+/// One kernel, copy or fill that a call launched.
+struct KernelRecord {
+  std::string name{};
+  double time_s = 0;
+  std::vector<std::size_t> grid{};
+  std::vector<std::size_t> block{};
+  std::size_t registers = 0;
+  std::size_t shared_bytes = 0;
+  std::size_t spill_bytes = 0;
+  /// The share of a multiprocessor's threads that its resources let it use.
+  double occupancy = 0;
+  /// The share of the multiprocessors that get a block.
+  double device_share = 0;
+};
+
+/// Lists what one call of `work` launches on a device, in order, whichever library launches it.
+struct Profiler {
+  std::string backend{};
+  std::function<std::vector<KernelRecord>(Device&, const Enqueue& work)> profile{};
 };
 
 /// A library whose version is reported with each of a backend's devices.
@@ -133,6 +172,7 @@ struct Registry {
   std::vector<Library> libraries;
   std::vector<Compiler> compilers;
   std::vector<MatrixProbe> matrix_probes;
+  std::vector<Profiler> profilers;
 
   void add(Workload workload) { workloads.push_back(std::move(workload)); }
   void add(Backend backend) { backends.push_back(std::move(backend)); }
@@ -140,6 +180,7 @@ struct Registry {
   void add(Library library) { libraries.push_back(std::move(library)); }
   void add(Compiler compiler) { compilers.push_back(std::move(compiler)); }
   void add(MatrixProbe probe) { matrix_probes.push_back(std::move(probe)); }
+  void add(Profiler profiler) { profilers.push_back(std::move(profiler)); }
 };
 
 /// Also differs when the standard library lays out strings or containers in another way.

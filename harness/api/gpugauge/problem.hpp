@@ -9,6 +9,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "gpugauge/element.hpp"
@@ -59,6 +60,11 @@ struct BufferSpec {
   /// For an output that is computed in place: the position of the `consumed` input, of the same
   /// size, whose memory it shares.
   std::optional<std::size_t> aliases{};
+  /// For an output: the strides of the reference's own answer, where those are not the buffer's.
+  /// A function that returns an array may lay it out in either way.
+  std::vector<std::size_t> reference_strides{};
+  /// How far past an aligned address it starts, as a slice of a larger array may.
+  std::size_t misalignment_bytes = 0;
 
   [[nodiscard]] std::size_t elements() const {
     std::size_t count = shape.empty() ? size_bytes / type.value().size_bytes() : 1;
@@ -99,6 +105,29 @@ struct Work {
   /// Whose ceiling the flops are held to: "f16", "f32" or "f64". If it is left empty, the harness
   /// takes the narrowest float among the buffers.
   std::string type{};
+  /// Set if `bytes` counts arrays of which only a part may be needed: what must move all the same.
+  std::optional<std::uint64_t> certain_bytes{};
+};
+
+/// How near one output came to the right answer, and what it was held to.
+struct OutputAccuracy {
+  std::string name{};
+  double error = 0;
+  /// The share of its limit that it took. Over 1 is wrong.
+  double limit_used = 0;
+  /// The error that its elements may have on average; 0 where they must be exact.
+  double limit = 0;
+  /// What the workload says of it, in place of the default: a limit, an absolute error that always
+  /// passes, and a hash of its own check.
+  bool is_limit_stated = false;
+  double atol = 0;
+  std::string check{};
+  /// Why the limit is not the usual one for its type.
+  std::string note{};
+  /// A few of the right answer's numbers, and how far rounding may move each. They tell one
+  /// problem from another of the same name.
+  std::vector<double> sample{};
+  std::vector<double> sample_noise{};
 };
 
 struct Accuracy {
@@ -107,6 +136,7 @@ struct Accuracy {
   double limit = 0;
   std::optional<double> max_error{};
   std::optional<double> max_limit{};
+  std::vector<OutputAccuracy> outputs{};
 };
 
 /// A reason to doubt a case that passed.
@@ -128,7 +158,8 @@ struct Verdict {
 using Artifacts = std::map<std::string, std::string>;
 
 /// One set of parameters made concrete. Every list of buffers is in the order of `buffers()`.
-/// The constructor only validates (it throws BadInput); data is made in `generate`.
+/// The constructor only validates (it throws BadInput); data is made in `generate`. It lives in the
+/// judge's process, where no implementation runs.
 class Problem {
  public:
   virtual ~Problem() = default;
@@ -154,8 +185,9 @@ class Problem {
     return {};
   }
 
-  /// May throw Refused if a wrong answer would pass. `other` is the same problem on another input.
-  virtual void require_able_to_fail(const Problem& /*other*/) const {}
+  /// May throw Refused if a wrong answer would pass. `other` is the same problem on another input,
+  /// or null if there is none.
+  virtual void require_able_to_fail(const Problem* /*other*/) const {}
 };
 
 struct ProblemSpec {
@@ -169,6 +201,9 @@ struct ProblemSpec {
   /// The run's own seed, which `seed` is not for a second input. Take from it whatever decides a
   /// buffer's size, so that both inputs fit the same buffers.
   std::uint64_t sizes_seed = 1;
+  /// The case's device and its card's UUID, for a workload whose reference runs there.
+  std::string device{};
+  std::string card{};
 };
 
 /// What a user's file says about the problem.
@@ -189,10 +224,12 @@ struct Workload {
   /// Set by workloads that take `--input`. Reads the whole file, and throws BadInput if it is
   /// unfit.
   std::function<InputDescription(const std::filesystem::path&)> inspect_input{};
-  /// Set if `buffers()` is costly, so that only a worker may call it.
+  /// Set if `buffers()` is costly, so that only the judge may call it.
   bool is_costly_to_describe = false;
-  /// For a built-in workload that came after the first release: a plug-in may take its name.
-  bool yields_name = false;
+  /// Set if the reference runs on the case's device, so that each device gets a problem of its own.
+  bool has_reference_on_device = false;
+  /// Values of the parameters, by title, that run in place of the defaults.
+  std::vector<std::pair<std::string, Params>> problems{};
 };
 
 }  // namespace gpugauge

@@ -1,20 +1,8 @@
 #pragma once
 
-#include <cstdint>
-#include <memory>
-#include <optional>
-
 #include "gpugauge/host.hpp"
-#include "gpugauge/problem.hpp"
 
 namespace gpugauge {
-
-/// What this process can still take: the kernel's estimate, or its control group's limit if less.
-std::uint64_t available_host_bytes();
-
-/// Both use all cores.
-void copy_bytes(ConstBytes from, Bytes to);
-std::optional<std::size_t> first_difference(ConstBytes a, ConstBytes b);
 
 /// Of the cores that this process may run on: how many there are, and how many others kept busy.
 struct CoreUse {
@@ -28,7 +16,8 @@ class HostLoad {
   HostLoad();
   /// `others` is 0 where the time was too short to tell.
   /// `own_processes` counts this one, and those of the run that do the same work beside it.
-  [[nodiscard]] CoreUse use(double own_processes) const;
+  /// `judge_cpu_s` is what the judge did for this one meanwhile.
+  [[nodiscard]] CoreUse use(double own_processes, double judge_cpu_s) const;
 
  private:
   Stopwatch stopwatch_;

@@ -1,16 +1,12 @@
-#include "measure/host_memory.hpp"
+#include "judge/host_memory.hpp"
 
-#include <sched.h>
-#include <unistd.h>
+#include <sys/shm.h>
 
 #include <algorithm>
-#include <cmath>
 #include <cstring>
-#include <ctime>
 #include <filesystem>
 #include <fstream>
 #include <limits>
-#include <sstream>
 #include <string>
 #include <system_error>
 
@@ -53,32 +49,6 @@ std::uint64_t control_group_limit_bytes() {
   return least;
 }
 
-cpu_set_t allowed_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof(cores), &cores) != 0) {
-    throw std::system_error(errno, std::generic_category(), "sched_getaffinity");
-  }
-  return cores;
-}
-
-/// How long all processes together have run on the allowed cores.
-double cores_busy_s() {
-  const cpu_set_t cores = allowed_cores();
-  std::ifstream stat("/proc/stat");
-  double ticks = 0;
-  for (std::string line; std::getline(stat, line) && line.starts_with("cpu");) {
-    std::istringstream fields(line.substr(3));
-    std::size_t core = 0;
-    double user = 0, nice = 0, system = 0;
-    if (line[3] != ' ' && fields >> core >> user >> nice >> system && CPU_ISSET(core, &cores)) {
-      ticks += user + nice + system;
-    }
-  }
-  return ticks / static_cast<double>(sysconf(_SC_CLK_TCK));
-}
-
-double process_cpu_s() { return static_cast<double>(std::clock()) / CLOCKS_PER_SEC; }
-
 }  // namespace
 
 std::uint64_t available_host_bytes() {
@@ -105,15 +75,26 @@ std::optional<std::size_t> first_difference(ConstBytes a, ConstBytes b) {
   return first < a.size() ? std::optional(first) : std::nullopt;
 }
 
-HostLoad::HostLoad() : busy_s_(cores_busy_s()), own_s_(process_cpu_s()) {}
-
-CoreUse HostLoad::use(double own_processes) const {
-  const cpu_set_t allowed = allowed_cores();
-  const double cores = CPU_COUNT(&allowed);
-  const double others_s = cores_busy_s() - busy_s_ - own_processes * (process_cpu_s() - own_s_);
-  // The kernel counts each core's time in hundredths of a second.
-  const double uncertain_s = 0.02 * std::sqrt(cores);
-  return {cores, others_s > uncertain_s ? others_s / stopwatch_.elapsed_s() : 0};
+SharedMemory::SharedMemory(int id, int flags) : id_(id) {
+  void* start = shmat(id, nullptr, flags);
+  const int error = errno;
+  // Marked at once, so that it goes with its last user, however that ends.
+  shmctl(id, IPC_RMID, nullptr);
+  if (reinterpret_cast<std::intptr_t>(start) == -1) {
+    if (error == ENOMEM) throw std::bad_alloc();
+    throw std::system_error(error, std::generic_category(), "opening shared memory");
+  }
+  start_ = {static_cast<std::byte*>(start), shmdt};
 }
+
+SharedMemory SharedMemory::create(std::size_t size_bytes) {
+  const int id = shmget(IPC_PRIVATE, std::max<std::size_t>(size_bytes, 1), 0600 | SHM_NORESERVE);
+  if (id != -1) return {id, 0};
+  if (errno == ENOMEM) throw std::bad_alloc();
+  throw std::system_error(errno, std::generic_category(),
+                          "making shared memory, whose limits `ipcs -l` shows");
+}
+
+SharedMemory SharedMemory::open_to_read(int id) { return {id, SHM_RDONLY}; }
 
 }  // namespace gpugauge

@@ -2,9 +2,9 @@
 
 #include <cstring>
 
-#include "bench/offer.hpp"
+#include "benchfile/offer.hpp"
 #include "gpugauge/check_close.hpp"
-#include "measure/host_memory.hpp"
+#include "judge/host_memory.hpp"
 
 namespace gpugauge {
 namespace {
@@ -107,8 +107,9 @@ class BenchProblem : public Problem {
     return all;
   }
 
-  void require_able_to_fail(const Problem& problem) const override {
-    const auto& other = dynamic_cast<const BenchProblem&>(problem);
+  void require_able_to_fail(const Problem* problem) const override {
+    if (problem == nullptr) return;
+    const auto& other = dynamic_cast<const BenchProblem&>(*problem);
     const auto is_alike = [](const BufferSpec& a, const BufferSpec& b) {
       return a.size_bytes == b.size_bytes;
     };
@@ -150,12 +151,9 @@ class BenchProblem : public Problem {
 
   [[nodiscard]] double reference_error(const Output& output) const {
     const BufferSpec& spec = specs_[output.buffer];
-    const ElementType type = spec.type.value();
-    const auto plain = [&](std::size_t i) {
-      return float_at(type, output.plain + i * type.number_bytes);
-    };
-    const Distance off = distance_between(spec, plain, output.truth());
-    return std::max(off.error, off.max_error / max_limit_factor);
+    const Accuracy off =
+        check_close(spec, {output.plain, spec.size_bytes}, output.truth(), 1).accuracy;
+    return std::max(off.error, off.max_error.value_or(0) / max_limit_factor);
   }
 
   [[nodiscard]] Verdict check_output(const Output& output, ConstBytes found) const {
@@ -196,45 +194,12 @@ class BenchProblem : public Problem {
   std::vector<Output> outputs_;
 };
 
-Parameter parameter_from(const JsonNode& declared) {
-  const JsonNode usual = declared.at("default");
-  Parameter parameter{.name = declared.at("name").text(),
-                      .main = true,
-                      .minimum = std::numeric_limits<double>::lowest()};
-  if (usual.is_text()) {
-    parameter.kind = ParameterKind::choice;
-    parameter.default_value = usual.text();
-  } else if (usual.is_integer()) {
-    parameter.default_value = usual.integer();
-  } else {
-    parameter.kind = ParameterKind::real;
-    parameter.default_value = usual.number();
-  }
-  for (const JsonNode& choice : declared.items_of("choices")) {
-    parameter.choices.push_back(choice.text());
-  }
-  return parameter;
-}
-
 }  // namespace
 
-Workload bench_workload(const JsonNode& declared) {
-  Workload workload{.name = declared.at("name").text(),
-                    .summary = declared.at("summary").text(),
-                    .is_costly_to_describe = true};
-  for (const JsonNode& parameter : declared.items_of("parameters")) {
-    workload.parameters.push_back(parameter_from(parameter));
-  }
-  workload.make_problem = [number = declared.at("number").count(),
-                           place = declared.at("place").text(),
-                           constant = declared.at("constant").boolean()](const ProblemSpec& spec) {
-    const auto made = python::ask({{"verb", "generate"},
-                                   {"number", number},
-                                   {"params", params_json(spec.params)},
-                                   {"seed", spec.seed}});
-    return std::make_unique<BenchProblem>(made->root(), spec.limit, place, constant);
-  };
-  return workload;
+std::unique_ptr<Problem> make_bench_problem(std::uint64_t workload, const ProblemSpec& spec) {
+  const python::Reply made = python::make_problem(workload, spec);
+  return std::make_unique<BenchProblem>(made->root(), spec.limit, made->root().at("place").text(),
+                                        made->root().at("constant").boolean());
 }
 
 }  // namespace gpugauge

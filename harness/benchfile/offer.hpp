@@ -1,15 +1,19 @@
 #pragma once
 
-#include "bench/python.hpp"
+#include "benchfile/python.hpp"
 #include "catalog/modules.hpp"
 
 /// What a bench file declares, as the harness's own workloads and implementations.
 namespace gpugauge {
 
-Workload bench_workload(const JsonNode& declared);
+/// `offer` is what `python::run_bench_file` returned, in this process or another.
+BenchFile bench_file_from(const std::string& offer);
 
-/// `workload` is null if it is not known yet.
-Implementation bench_implementation(const JsonNode& declared, const Workload* workload,
+std::unique_ptr<Problem> make_bench_problem(std::uint64_t workload, const ProblemSpec& spec);
+
+/// `workload` is null if it is not known.
+Implementation bench_implementation(const JsonNode& declared, const std::string& backend,
+                                    const Workload* workload, const Registry& plugins,
                                     const Catalog& catalog);
 
 /// Throws unless the launch's arguments, as Python describes them, suit the kernel's parameters.

@@ -4,7 +4,7 @@
 #include <map>
 #include <sstream>
 
-#include "bench/offer.hpp"
+#include "benchfile/offer.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {

@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "bench/offer.hpp"
+#include "benchfile/offer.hpp"
 
 // docs/python.md gives these rules, and tests/heavy/test_limits.py holds them to a zoo of kernels.
 namespace gpugauge {

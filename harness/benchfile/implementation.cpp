@@ -5,8 +5,8 @@
 #include <mutex>
 #include <numeric>
 
-#include "bench/offer.hpp"
-#include "measure/problem_data.hpp"
+#include "benchfile/offer.hpp"
+#include "judge/problem_data.hpp"
 #include "report/report_json.hpp"
 
 namespace gpugauge {
@@ -18,10 +18,8 @@ class KernelCache {
   explicit KernelCache(Compiler compiler) : compiler_(std::move(compiler)) {}
 
   CompiledKernel compile(Device& device, const JsonNode& described) {
-    KernelSource source{described.at("file").text(), described.at("entry").text()};
-    for (const JsonNode& option : described.items_of("options")) {
-      source.options.push_back(option.text());
-    }
+    const KernelSource source{described.at("file").text(), described.at("entry").text(),
+                              described.texts_of("options")};
     // With --in-process, a device may have been closed and opened again.
     const std::string key =
         fmt::format("{} {} {}", device.describe().id, fmt::ptr(device.native_queue()),
@@ -47,9 +45,11 @@ class KernelCache {
   std::deque<Entry> kept_;
 };
 
-Compiler compiler_for(const std::string& backend, const Catalog& catalog) {
-  for (const Compiler& compiler : catalog.registry.compilers) {
-    if (compiler.backend == backend) return compiler;
+Compiler compiler_for(const std::string& backend, const Registry& plugins, const Catalog& catalog) {
+  for (const Registry* registry : {&plugins, &catalog.registry}) {
+    for (const Compiler& compiler : registry->compilers) {
+      if (compiler.backend == backend) return compiler;
+    }
   }
   std::string why = "there is no compiler for " + backend;
   for (const Unavailable& missing : catalog.unavailable) {
@@ -82,12 +82,6 @@ Json buffer_json(const Buffer& buffer) {
           {"strides", strides}};
 }
 
-std::vector<std::size_t> counts_of(const JsonNode& node, const char* key) {
-  std::vector<std::size_t> counts;
-  for (const JsonNode& item : node.items_of(key)) counts.push_back(item.count());
-  return counts;
-}
-
 Enqueue zeroing(Device& device, const Buffer& buffer) {
   if (buffer.size_bytes % sizeof(std::uint32_t) == 0) {
     return [&device, buffer] { device.fill(buffer, 0); };
@@ -100,24 +94,24 @@ Prepared bind_launch(Device& device, const CompiledKernel& kernel, const JsonNod
                      Buffers problem_buffers) {
   std::vector<Buffer> buffers(problem_buffers.begin(), problem_buffers.end());
   std::uint64_t scratch_bytes = 0;
-  for (const std::size_t size_bytes : counts_of(described, "scratch")) {
+  for (const std::size_t size_bytes : described.counts_of("scratch")) {
     buffers.push_back(device.allocate(size_bytes));
     scratch_bytes += size_bytes;
   }
   const std::vector<JsonNode> arguments = described.items_of("arguments");
   require_matching_arguments(kernel.parameter_types, arguments, buffers);
-  KernelLaunch launch{counts_of(described, "grid"), counts_of(described, "block"),
+  KernelLaunch launch{described.counts_of("grid"), described.counts_of("block"),
                       described.at("shared_bytes").count()};
   for (const JsonNode& argument : arguments) {
     KernelLaunch::Argument& added = launch.arguments.emplace_back();
     if (const auto position = argument.find("buffer")) added.buffer = buffers[position->count()];
-    for (const std::size_t byte : counts_of(argument, "bytes")) {
+    for (const std::size_t byte : argument.counts_of("bytes")) {
       added.value.push_back(static_cast<std::byte>(byte));
     }
   }
   Prepared prepared = kernel.bind(launch);
   std::vector<Enqueue> steps;
-  for (const std::size_t position : counts_of(described, "zeroed")) {
+  for (const std::size_t position : described.counts_of("zeroed")) {
     steps.push_back(zeroing(device, buffers[position]));
   }
   steps.push_back(prepared.work);
@@ -128,8 +122,8 @@ Prepared bind_launch(Device& device, const CompiledKernel& kernel, const JsonNod
 
 Prepared bind_function(const JsonNode& bound) {
   const auto function = std::make_shared<python::Object>(bound.at("number").count());
-  Prepared prepared = [function] { function->step(/*is_after=*/false); };
-  prepared.after = [function] { function->step(/*is_after=*/true); };
+  Prepared prepared = [function] { function->call(1); };
+  prepared.after = [function] { function->finish_call(); };
   prepared.is_host_timed = bound.at("host_timed").boolean();
   return prepared;
 }
@@ -160,22 +154,18 @@ std::vector<std::string> everything_of(const Workload& workload) {
 
 }  // namespace
 
-Implementation bench_implementation(const JsonNode& declared, const Workload* workload,
+Implementation bench_implementation(const JsonNode& declared, const std::string& backend,
+                                    const Workload* workload, const Registry& plugins,
                                     const Catalog& catalog) {
-  Implementation made{declared.at("workload").text(), declared.at("backend").text(),
-                      declared.at("name").text(), declared.at("summary").text()};
+  Implementation made{declared.at("workload").text(), backend, declared.at("name").text(),
+                      declared.at("summary").text()};
   if (workload != nullptr) made.honours = everything_of(*workload);
   const std::uint64_t number = declared.at("number").count();
-  const auto kernels = std::make_shared<KernelCache>(compiler_for(made.backend, catalog));
+  const auto kernels = std::make_shared<KernelCache>(compiler_for(backend, plugins, catalog));
   made.prepare = [number, kernels, place = declared.at("place").text()](
                      Device& device, const Params& params, Buffers buffers) {
-    const auto reply =
-        python::ask({{"verb", "prepare"},
-                     {"number", number},
-                     {"params", params_json(params)},
-                     {"buffers", json_list(buffers, buffer_json)},
-                     {"device", device.describe().id},
-                     {"queue", reinterpret_cast<std::uintptr_t>(device.native_queue())}});
+    const python::Reply reply =
+        python::prepare(number, params, json_list(buffers, buffer_json), device);
     const JsonNode root = reply->root();
     if (root.find("number")) return bind_function(root);
     Prepared prepared;
@@ -192,9 +182,7 @@ Implementation bench_implementation(const JsonNode& declared, const Workload* wo
   };
   if (declared.at("is_kernel").boolean()) {
     made.precompile = [number, kernels](Device& device, const Params& params) {
-      const auto source =
-          python::ask({{"verb", "source"}, {"number", number}, {"params", params_json(params)}});
-      kernels->compile(device, source->root());
+      kernels->compile(device, python::kernel_source(number, params)->root());
     };
   }
   return made;

@@ -1,6 +1,6 @@
 // The C interface of harness.so, which python/gpugauge/_harness.py calls.
 
-#include "bench/offer.hpp"
+#include "benchfile/offer.hpp"
 #include "catalog/problems.hpp"
 #include "catalog/program.hpp"
 #include "cli/commands.hpp"
@@ -11,39 +11,19 @@
 namespace gpugauge {
 namespace {
 
-void add_offer(const JsonNode& offer, const Catalog& catalog, Registry& plugins) {
-  for (const JsonNode& each : offer.items_of("workloads")) plugins.add(bench_workload(each));
-  for (const JsonNode& each : offer.items_of("implementations")) {
-    const Workload* joined = nullptr;
-    for (const Registry* registry : {&catalog.registry, &std::as_const(plugins)}) {
-      for (const Workload& workload : registry->workloads) {
-        if (workload.name == each.at("workload").text()) joined = &workload;
-      }
-    }
-    plugins.add(bench_implementation(each, joined, catalog));
-  }
-}
-
-std::vector<std::string> load_bench_file(const std::string& file, const Catalog& catalog,
-                                         Registry& plugins) {
-  const auto offer = python::ask({{"verb", "load"}, {"file", file}});
-  add_offer(offer->root(), catalog, plugins);
-  std::vector<std::string> files;
-  for (const JsonNode& each : offer->root().items_of("files")) files.push_back(each.text());
-  return files;
-}
-
 /// What `gg.measure` keeps between calls: opening a device takes far longer than measuring.
 struct Session {
-  Catalog catalog = load_catalog({}, {"none"});
+  Catalog catalog = load_catalog({}, {}, {.backends = {"none"}});
   std::shared_ptr<Machine> machine = std::make_shared<Machine>(catalog);
 };
 
-Result measure_here(const JsonNode& request) {
+Result measure_here(const std::string& text) {
   // Never destroyed, since the drivers may be gone by then.
   static Session& session = *new Session;
+  const JsonDocument document(text, "");
+  const JsonNode request = document.root();
   Catalog catalog;
-  add_offer(request, session.catalog, catalog.registry);
+  bench_file_from(text).add(session.catalog, catalog.registry);
   const Implementation& only = catalog.registry.implementations.at(0);
   const Case each{.name = only.workload + "//" + only.backend + "/" + only.name,
                   .workload = only.workload,
@@ -51,7 +31,9 @@ Result measure_here(const JsonNode& request) {
                   .impl = only.name,
                   .device = request.at("device").text(),
                   .host = host_name()};
-  Measurer measurer(catalog, {.settings = settings_from(request.at("settings"))}, session.machine);
+  const Settings settings = settings_from(request.at("settings"));
+  Measurer measurer(catalog, settings, judge_in_process(catalog, {.settings = settings}),
+                    session.machine);
   const std::optional<Result> early = measurer.load(each, /*with_second_input=*/false);
   return early ? *early : measurer.run(each, {.tries_second_input = false});
 }
@@ -66,7 +48,7 @@ GPUGAUGE_EXPORT void gpugauge_connect(gpugauge::python::Answer answer, gpugauge:
                                       const char* python, const char* script,
                                       const char* module_folder) {
   gpugauge::python::connect(answer, step);
-  gpugauge::this_program() = {module_folder, {python, script}, gpugauge::load_bench_file};
+  gpugauge::this_program() = {module_folder, {python, script}, /*is_python=*/true};
 }
 
 GPUGAUGE_EXPORT void gpugauge_reply(void* sink, const char* text) {
@@ -81,7 +63,7 @@ GPUGAUGE_EXPORT int gpugauge_main(int argc, char** argv) {
 GPUGAUGE_EXPORT const char* gpugauge_measure(const char* request) {
   static std::string reply;
   try {
-    reply = result_json(gpugauge::measure_here(gpugauge::JsonDocument(request, "").root()));
+    reply = result_json(gpugauge::measure_here(request));
   } catch (const std::exception& error) {
     reply = gpugauge::failure_reply(error.what());
   }

@@ -1,0 +1,50 @@
+#include "gpugauge/host.hpp"
+#include "measure/phases.hpp"
+
+namespace gpugauge {
+
+double prepare_on(CaseRun& run, Placement& placement) {
+  // The old work goes first: an implementation may keep its state in globals.
+  run.work = {&placement, {}};
+  const Params params = with_config(run.result.params, run.procedure.config.value_or(Params{}));
+  placement.poison_everything();
+  const Stopwatch stopwatch;
+  run.work.prepared = run.setting.implementation.prepare(run.device, params, placement.buffers());
+  run.device.finish();
+  const double plan_s = stopwatch.elapsed_s();
+  run.problem.load(placement, run.problem.data());
+  return plan_s;
+}
+
+double plain_call(CaseRun& run) {
+  run.work.placement->restore();
+  run.device.finish();
+  const Stopwatch stopwatch;
+  run.work.prepared.work();
+  const double enqueue_s = stopwatch.elapsed_s();
+  run.device.finish();
+  run.work.finish_call();
+  run.verifier.check(run.work);
+  return enqueue_s;
+}
+
+Sample timed_call(CaseRun& run, double lead_s) {
+  // Outputs are poisoned before every sample, so that all calls look alike to the work.
+  run.work.placement->restore();
+  if (run.setting.settings.cache == Cache::cold) run.device.evict_cache();
+  run.device.finish();
+  Sample sample;
+  if (run.work.prepared.is_host_timed) {
+    const Stopwatch stopwatch;
+    run.work.prepared.work();
+    run.device.finish();
+    sample.host_s = sample.device_s = stopwatch.elapsed_s();
+  } else {
+    sample = run.device.time(run.work.prepared.work, lead_s);
+  }
+  run.work.finish_call();
+  run.verifier.check_within_budget(run.work);
+  return sample;
+}
+
+}  // namespace gpugauge

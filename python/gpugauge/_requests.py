@@ -1,0 +1,160 @@
+"""What the C++ harness asks of Python. harness/benchfile/python.cpp sends each of these."""
+
+import contextlib
+import importlib
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from gpugauge import _binding, _files, _offer
+from gpugauge._arrays import Buffer
+from gpugauge._declare import Kernel, LibraryFunction, Workload
+from gpugauge._offer import Message
+from gpugauge._problem import Problem
+
+
+class Request:
+    def place(self) -> str:
+        """Of the declaration that a failure is told by, if no line of the user's raised it."""
+        return ""
+
+    def answer(self) -> Message:
+        raise NotImplementedError
+
+
+def _typed(workload: Workload, params: Message) -> dict[str, Any]:
+    values = dict(params)
+    for name, default in workload.parameters.items():
+        if isinstance(default, bool) and name in values:
+            values[name] = values[name] == "True"
+    if workload.make_inputs is None:
+        # The harness has shapes as text: "2048", or "1080x1920".
+        for name, value in params.items():
+            if isinstance(value, str) and re.fullmatch(r"\d+(x\d+)*", value):
+                shape = tuple(map(int, value.split("x")))
+                values[name] = shape if len(shape) > 1 else shape[0]
+    return values
+
+
+@dataclass
+class ImportAhead(Request):
+    file: str
+
+    def answer(self) -> Message:
+        _files.import_ahead(Path(self.file).absolute())
+        return {}
+
+
+@dataclass
+class ImportLibraries(Request):
+    """A library that came after the harness's own cuFFT or cuBLAS would bind to that one."""
+
+    libraries: list[str]
+
+    def answer(self) -> Message:
+        for workload, each in _offer.implementations.values():
+            is_wanted = not self.libraries or each.runs_on in self.libraries
+            if workload.make_inputs is None and isinstance(each, LibraryFunction) and is_wanted:
+                # A case that needs it says why it is missing.
+                with contextlib.suppress(Exception):
+                    importlib.import_module(each.runs_on)
+        return {}
+
+
+@dataclass
+class ForkOrphan(Request):
+    def answer(self) -> Message:
+        if parent := os.fork():
+            os.waitpid(parent, 0)
+            return {"is_copy": False}
+        if os.fork():
+            os._exit(0)
+        return {"is_copy": True}
+
+
+@dataclass
+class RunBenchFile(Request):
+    file: str
+
+    def answer(self) -> Message:
+        return _offer.offer(*_files.run_bench_file(Path(self.file).absolute()))
+
+
+@dataclass
+class Release(Request):
+    number: int
+
+    def answer(self) -> Message:
+        _offer.release(self.number)
+        return {}
+
+
+@dataclass
+class MakeProblem(Request):
+    workload: int
+    params: Message
+    seed: int
+    device: str
+    card: str
+
+    def answer(self) -> Message:
+        workload = _offer.workloads[self.workload]
+        values = _typed(workload, self.params)
+        parameters = {name: values[name] for name in workload.parameters}
+        problem = Problem(workload, parameters, self.seed, (self.device, self.card))
+        return {"number": _offer.problems.keep(problem), **problem.description()}
+
+
+@dataclass
+class KernelSource(Request):
+    implementation: int
+    params: Message
+
+    def place(self) -> str:
+        return _offer.implementations[self.implementation][1].place
+
+    def answer(self) -> Message:
+        workload, kernel = _offer.implementations[self.implementation]
+        assert isinstance(kernel, Kernel)
+        values = _binding.with_tunables(kernel, _typed(workload, self.params))
+        return _binding.kernel_source(kernel, values or {})
+
+
+@dataclass
+class Prepare(KernelSource):
+    buffers: list[Message]
+    device: str
+    queue: int
+
+    def answer(self) -> Message:
+        workload, implementation = _offer.implementations[self.implementation]
+        parameters = _typed(workload, self.params)
+        values = _binding.with_tunables(implementation, parameters)
+        if values is None:
+            return {"alternatives": _binding.candidates(implementation, parameters)}
+        buffers = [Buffer(**buffer) for buffer in self.buffers]
+        if isinstance(implementation, Kernel):
+            return {
+                "source": _binding.kernel_source(implementation, values),
+                "launch": _binding.kernel_launch(implementation, values, buffers),
+            }
+        assert isinstance(implementation, LibraryFunction)
+        bound = _binding.BoundFunction(implementation, values, buffers, (self.device, self.queue))
+        return {"number": _offer.functions.keep(bound), "host_timed": implementation.host_timed}
+
+
+REQUESTS: dict[str, type[Request]] = {
+    kind.__name__: kind
+    for kind in (
+        ImportAhead,
+        ImportLibraries,
+        ForkOrphan,
+        RunBenchFile,
+        Release,
+        MakeProblem,
+        KernelSource,
+        Prepare,
+    )
+}
