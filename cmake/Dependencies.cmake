@@ -6,6 +6,7 @@ find_package(CLI11 REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS CXX)
 find_package(OpenSSL REQUIRED COMPONENTS Crypto)
 find_package(PNG REQUIRED)
+find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp REQUIRED)
 
 find_path(FFTW_INCLUDE_DIR fftw3.h REQUIRED)
 add_library(FFTW::all INTERFACE IMPORTED)
@@ -18,7 +19,7 @@ endforeach()
 # A partial toolkit may lack these, and then costs only CUDA.
 set(GPUGAUGE_CUDA_HEADERS cub/version.cuh nvtx3/nvToolsExt.h)
 include(GpugaugeBackends)
-gpugauge_switches(CUFFT CUFFT_CALLBACKS CUBLAS NVRTC CLFFT VKFFT SNDFILE BOOST CHARTJS TESTS)
+gpugauge_switches(CUFFT CUFFT_CALLBACKS CUBLAS NVRTC CLFFT VKFFT SNDFILE CHARTJS TESTS)
 
 gpugauge_decide(CUFFT TARGET CUDA::cufft)
 # Link-time callbacks came with CUDA 12.6 Update 2.
@@ -37,9 +38,6 @@ find_path(SNDFILE_INCLUDE_DIR sndfile.hh)
 find_library(SNDFILE_LIBRARY sndfile)
 gpugauge_decide(SNDFILE SNDFILE_INCLUDE_DIR AND SNDFILE_LIBRARY)
 
-# A machine that only measures can do without these two.
-find_path(BOOST_MATH_INCLUDE_DIR boost/math/distributions/students_t.hpp)
-gpugauge_decide(BOOST BOOST_MATH_INCLUDE_DIR)
 find_file(CHART_JS chart.min.js PATHS /usr/share/javascript/chart.js)
 gpugauge_decide(CHARTJS CHART_JS)
 

@@ -68,10 +68,7 @@ inline std::map<std::string_view, std::string_view> suites() { return {@entries@
 }
 " @ONLY)
 
-if(GPUGAUGE_HAVE_BOOST)
-  target_include_directories(harness-compare SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
-  target_compile_definitions(harness-compare PRIVATE GPUGAUGE_HAVE_BOOST)
-endif()
+target_include_directories(harness-compare SYSTEM PRIVATE ${BOOST_MATH_INCLUDE_DIR})
 
 file(GLOB page_files CONFIGURE_DEPENDS present/page/*)
 gpugauge_embed(harness-present ${page_files})

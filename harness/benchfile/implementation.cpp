@@ -79,7 +79,8 @@ Json buffer_json(const Buffer& buffer) {
           {"size_bytes", buffer.size_bytes},
           {"type", type.name},
           {"shape", shape},
-          {"strides", strides}};
+          {"strides", strides},
+          {"reference_strides", spec.reference_strides}};
 }
 
 Enqueue zeroing(Device& device, const Buffer& buffer) {

@@ -20,9 +20,4 @@ Implementation bench_implementation(const JsonNode& declared, const std::string&
 void require_matching_arguments(const std::vector<std::string>& parameter_types,
                                 const std::vector<JsonNode>& arguments, Buffers buffers);
 
-/// The limit for an output of this type, where the reference in the working precision is
-/// `reference_error` off, and an output has `terms` inputs on average.
-double default_limit(const ElementType& type, const ElementType& coarsest_input,
-                     double reference_error, double terms);
-
 }  // namespace gpugauge

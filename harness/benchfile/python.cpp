@@ -53,6 +53,25 @@ Reply make_problem(std::uint64_t workload, const ProblemSpec& spec) {
                              {"card", spec.card}});
 }
 
+void place_inputs(std::uint64_t problem, const Json& inputs) {
+  ask("PlaceInputs", {{"problem", problem}, {"addresses", inputs}});
+}
+
+Reply targets(std::uint64_t problem, std::optional<double> limit, bool is_second_look) {
+  return ask(
+      "Targets",
+      {{"problem", problem}, {"limit", number_or_null(limit)}, {"is_second_look", is_second_look}});
+}
+
+Reply own_faults(std::uint64_t problem, const Json& results, const Json& inputs) {
+  return ask("OwnFaults", {{"problem", problem}, {"results", results}, {"inputs", inputs}});
+}
+
+void require_able_to_fail(std::uint64_t problem, std::uint64_t other, std::optional<double> limit) {
+  ask("RequireAbleToFail",
+      {{"problem", problem}, {"other", other}, {"limit", number_or_null(limit)}});
+}
+
 Reply kernel_source(std::uint64_t implementation, const Params& params) {
   return ask("KernelSource", {{"implementation", implementation}, {"params", params_json(params)}});
 }

@@ -33,6 +33,13 @@ bool fork_orphan();
 std::string run_bench_file(const std::string& file);
 
 Reply make_problem(std::uint64_t workload, const ProblemSpec& spec);
+/// Each of `inputs` and `results` gives arrays' addresses by their names.
+void place_inputs(std::uint64_t problem, const Json& inputs);
+Reply targets(std::uint64_t problem, std::optional<double> limit, bool is_second_look);
+Reply own_faults(std::uint64_t problem, const Json& results, const Json& inputs);
+/// `other` is 0 for none.
+void require_able_to_fail(std::uint64_t problem, std::uint64_t other, std::optional<double> limit);
+
 Reply kernel_source(std::uint64_t implementation, const Params& params);
 Reply prepare(std::uint64_t implementation, const Params& params, const Json& buffers,
               const Device& device);
@@ -44,6 +51,8 @@ class Object {
   Object(const Object&) = delete;
   Object& operator=(const Object&) = delete;
   ~Object();
+
+  [[nodiscard]] std::uint64_t number() const { return number_; }
 
   /// For a bound function.
   void call(std::size_t times) const;

@@ -1,13 +1,10 @@
 #include "compare/interval.hpp"
 
 #include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <limits>
-#ifdef GPUGAUGE_HAVE_BOOST
-#include <boost/math/distributions/students_t.hpp>
-#endif
 
-#include "gpugauge/errors.hpp"
 #include "report/figures.hpp"
 #include "support/statistics.hpp"
 
@@ -15,13 +12,8 @@ namespace gpugauge {
 namespace {
 
 /// How many standard errors the interval reaches. Infinite freedom gives the normal distribution's.
-double critical_t([[maybe_unused]] double freedom, [[maybe_unused]] double level) {
-#ifdef GPUGAUGE_HAVE_BOOST
+double critical_t(double freedom, double level) {
   return quantile(boost::math::students_t(freedom), (1 + level) / 2);
-#else
-  throw BadInput(
-      "comparing times needs Boost.Math: install libboost-dev, and build gpugauge again");
-#endif
 }
 
 std::vector<double> logs_of(const std::vector<double>& samples) {

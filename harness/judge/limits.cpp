@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace gpugauge {
 namespace {
 
@@ -14,7 +16,9 @@ bool is_within_limits(const Accuracy& accuracy) {
 void impose_limit(Verdict& verdict, double limit) {
   Accuracy& accuracy = verdict.accuracy;
   const bool is_exact = accuracy.limit == 0;
-  if (is_exact || accuracy.limit == limit) return;
+  const bool has_heeded_it =
+      std::ranges::count(accuracy.outputs, limit, &OutputAccuracy::limit) != 0;
+  if (is_exact || accuracy.limit == limit || has_heeded_it) return;
   const bool was_over = !is_within_limits(accuracy);
   if (accuracy.max_limit) *accuracy.max_limit *= limit / accuracy.limit;
   for (OutputAccuracy& output : accuracy.outputs) {

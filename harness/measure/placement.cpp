@@ -26,12 +26,17 @@ Placement::Placement(Device& device, const std::vector<BufferSpec>& specs, bool 
       slot.with_guards = slots_.at(*spec.aliases).with_guards;
       buffers_.push_back(buffers_.at(*spec.aliases));
     } else {
+      // No device has a buffer of no bytes.
+      const std::size_t size_bytes = std::max<std::size_t>(spec.size_bytes, 1);
       slot.with_guards =
-          device.allocate(blocks_for(spec.size_bytes, word_bytes) * word_bytes + 2 * guard_bytes_);
-      buffers_.push_back(device.slice(slot.with_guards, guard_bytes_, spec.size_bytes));
+          device.allocate(blocks_for(size_bytes, word_bytes) * word_bytes + 2 * guard_bytes_);
+      buffers_.push_back(device.slice(slot.with_guards, guard_bytes_, size_bytes));
     }
+    buffers_.back().size_bytes = spec.size_bytes;
     buffers_.back().spec = std::make_shared<BufferSpec>(spec);
-    if (needs_restoring(spec.role)) slot.original = device.allocate(spec.size_bytes);
+    if (needs_restoring(spec.role) && spec.size_bytes != 0) {
+      slot.original = device.allocate(spec.size_bytes);
+    }
     if (holds_result(spec.role)) results_.push_back(slot.with_guards);
     if (spec.role == Role::input) kept_inputs_.push_back(slot.with_guards);
     slots_.push_back(std::move(slot));

@@ -62,7 +62,7 @@ std::string find_unwritten(DeviceProblem& problem, Placement& placement, const E
   const std::vector<BufferSpec>& specs = problem.data().specs;
   for (std::size_t index = 0; index < specs.size(); ++index) {
     if (specs[index].role != Role::output) continue;
-    if (specs[index].type && specs[index].type->is_float()) {
+    if (specs[index].type && specs[index].type->is_float() && specs[index].type->number_bytes > 1) {
       if (std::string fault = float_fault(problem, index); !fault.empty()) return fault;
       continue;
     }

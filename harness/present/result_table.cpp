@@ -96,6 +96,22 @@ std::string plan_note(const Report& report, const Result& result) {
   return fmt::format("{}", fmt::join(parts, "; "));
 }
 
+/// Each output's own error where there are several, and why a limit is not the usual one.
+std::vector<std::string> output_notes(const Result& result) {
+  if (!result.accuracy) return {};
+  std::vector<std::string> errors;
+  std::vector<std::string> notes;
+  for (const OutputAccuracy& output : result.accuracy->outputs) {
+    errors.push_back(output.name + " " +
+                     (output.check.empty() ? error_text(output.error) : "by its check"));
+    if (!output.note.empty() && output.limit != 0)
+      notes.push_back(output.name + ": " + output.note);
+  }
+  if (errors.size() > 1)
+    notes.push_back(shortened(fmt::format("errors: {}", fmt::join(errors, ", "))));
+  return notes;
+}
+
 Row row_of(const Report& report, const Result& result, std::optional<double> fastest_s,
            bool with_hosts) {
   const auto time_s = time_of(result);
@@ -127,6 +143,8 @@ Row row_of(const Report& report, const Result& result, std::optional<double> fas
   if (const std::string plan = plan_note(report, result); !plan.empty()) {
     row.notes.push_back({shortened(plan), Tone::faint});
   }
+  for (std::string& note : output_notes(result))
+    row.notes.push_back({std::move(note), Tone::faint});
   if (timing.host_timed) {
     row.notes.push_back({"timed on the host's clock, between two waits", Tone::faint});
   }

@@ -10,9 +10,10 @@ from typing import Any
 
 import numpy as np
 
-from gpugauge._arrays import HARNESS_TYPES, LIBRARIES, Buffer, dtype_name, library_of
+from gpugauge._arrays import HARNESS_TYPES, dtype_name, library_of
 from gpugauge._declare import MOST_CANDIDATES, TOO_MANY, Implementation, Kernel, LibraryFunction
 from gpugauge._errors import Error, Refused, Unsupported, arguments_for, call, resolve
+from gpugauge._views import LIBRARIES, Buffer
 
 Values = Mapping[str, Any]
 

@@ -1,7 +1,13 @@
 """What a bench file declares: workloads, references and implementations."""
 
+import ast
+import contextlib
+import functools
+import hashlib
+import inspect
 import math
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +19,7 @@ from gpugauge._errors import Error, caller
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Extents = int | Sequence[int] | Callable[..., int | Sequence[int]]
+ByOutput = float | Mapping[str, float]
 Tunables = Mapping[str, Iterable[Any]]
 Library = Literal["numpy", "torch", "cupy", "pyopencl"]
 
@@ -63,20 +70,49 @@ class LibraryFunction(Implementation):
 class Reference:
     function: Callable[..., Any]
     using: str
-    limit: float | None
-    types: Mapping[str, Any]
     place: str
+    limit: ByOutput | None = None
+    atol: ByOutput | None = None
+    types: Mapping[str, Any] = field(default_factory=dict)
+    widen: bool = True
+
+    def __post_init__(self) -> None:
+        for what, given in {"limit": self.limit, "atol": self.atol}.items():
+            for value in given.values() if isinstance(given, Mapping) else [given]:
+                if value is not None and not 0 <= value < math.inf:
+                    raise Error(f"{what} is {value}, but it must be a number from 0")
+
+    def limit_of(self, output: str) -> float | None:
+        return _for_output(self.limit, output)
+
+    def atol_of(self, output: str) -> float:
+        return _for_output(self.atol, output) or 0
+
+
+def _for_output(given: ByOutput | None, output: str) -> float | None:
+    value = given.get(output) if isinstance(given, Mapping) else given
+    return None if value is None else float(value)
+
+
+@dataclass
+class Check:
+    outputs: tuple[str, ...]
+    function: Callable[..., Any]
+    place: str
+
+    @functools.cached_property
+    def digest(self) -> str:
+        """Of its code, without comments and layout, so that the gate sees a change."""
+        source = self.function.__name__
+        with contextlib.suppress(OSError, SyntaxError):
+            source = textwrap.dedent(inspect.getsource(self.function))
+            source = ast.unparse(ast.parse(source))
+        return hashlib.sha256(source.encode()).hexdigest()[:12]
 
 
 def _identity(implementation: Implementation) -> tuple[str, str, bool]:
     on_cpu = isinstance(implementation, LibraryFunction) and implementation.on_cpu
     return implementation.name, implementation.runs_on, on_cpu
-
-
-def checked_limit(limit: float | None) -> float | None:
-    if limit is not None and not 0 < limit < math.inf:
-        raise Error(f"limit is {limit}, but it must be a number above 0")
-    return None if limit is None else float(limit)
 
 
 def _require_one_of(what: str, value: str, known: Iterable[str]) -> None:
@@ -96,6 +132,7 @@ class Workload:
     flops: float | Callable[..., float] = 0
     constant: bool = False
     answer: Reference | None = None
+    checks: list[Check] = field(default_factory=list)
     implementations: list[Implementation] = field(default_factory=list)
     #: For `measure`, which must leave its caller's generators and caches as they are.
     is_in_callers_process: bool = False
@@ -105,26 +142,64 @@ class Workload:
         function: Callable[..., Any] | None = None,
         *,
         using: Literal["numpy", "torch"] = "numpy",
-        limit: float | None = None,
+        limit: ByOutput | None = None,
+        atol: ByOutput | None = None,
         types: Mapping[str, Any] | None = None,
+        widen: bool = True,
     ) -> Any:
         """Decorates the function that returns the right outputs, as a dict of arrays.
 
-        It runs on the inputs as they are, which gives the outputs' types and the error of a plain
-        implementation, and on the inputs widened to float64, which gives the truth. `limit`
-        replaces the error limit that follows from the two. `types` states outputs' types.
+        It runs on the inputs as they are, which gives the outputs' types, and on the inputs widened
+        to float64 and nudged, which gives the truth and each element's limit. `limit` replaces the
+        relative error that follows, and `atol` is an absolute error that always passes; each is a
+        number, or a dict by output. `types` states outputs' types. With `widen=False`, the answer
+        to the inputs as they are is the truth.
         """
         if self.make_inputs is None:
             raise Error(f"{self.name} has a reference of its own")
         _require_one_of("using", using, ["numpy", "torch"])
-        limit = checked_limit(limit)
         place = caller()
 
         def declare(decorated: Function) -> Function:
-            self.answer = Reference(decorated, using, limit, types or {}, place)
+            self.answer = Reference(decorated, using, place, limit, atol, types or {}, widen)
             return decorated
 
         return declare if function is None else declare(function)
+
+    def check(self, *outputs: str) -> Callable[[Function], Function]:
+        """Decorates a function that judges these outputs, where more than one answer is right.
+
+        It gets the inputs and parameters that it names, and `found` and `expected`, which are dicts
+        of NumPy arrays. It fails by raising AssertionError, whose text becomes the message.
+        """
+        if self.make_inputs is None:
+            raise Error(f"{self.name} has a check of its own")
+        if not outputs or not all(isinstance(each, str) for each in outputs):
+            raise Error('name the outputs that the check judges: @workload.check("indices")')
+        place = caller()
+
+        def declare(function: Function) -> Function:
+            # A notebook's cell may be run again.
+            if not Path(place.rpartition(":")[0]).is_file():
+                self.checks = [each for each in self.checks if each.outputs != outputs]
+            self.checks.append(Check(outputs, function, place))
+            return function
+
+        return declare
+
+    def check_of(self, output: str) -> Check | None:
+        return next((each for each in self.checks if output in each.outputs), None)
+
+    def outputs_named(self) -> dict[str, set[str]]:
+        """By what names them."""
+        assert self.answer
+        given = {
+            "types=": self.answer.types,
+            "limit=": self.answer.limit,
+            "atol=": self.answer.atol,
+        }
+        named = {what: set(each) for what, each in given.items() if isinstance(each, Mapping)}
+        return {**named, "a check": {name for each in self.checks for name in each.outputs}}
 
     def kernel(
         self,

@@ -29,6 +29,11 @@ class Refused(Error):
     """A bench file that cannot be run as it is written: the command exits 2."""
 
 
+def is_out_of_memory(error: BaseException) -> bool:
+    """PyTorch's is no MemoryError."""
+    return isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError"
+
+
 def _short(file: str) -> str:
     path = Path(file)
     return str(path.relative_to(STARTED_IN) if path.is_relative_to(STARTED_IN) else path)
@@ -62,6 +67,8 @@ def describe(error: BaseException, place: str = "") -> str:
         text = f"{text} in {sys.executable}. Install it there, or set GPUGAUGE_PYTHON"
     elif not isinstance(error, Error | Unsupported):
         text = f"{type(error).__name__}: {text}"
+    if "does not require grad" in text:
+        text += ". References and functions run under torch.no_grad(): use torch.enable_grad()"
     return f"{place}: {text}" if place else text
 
 

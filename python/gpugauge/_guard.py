@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
-from gpugauge._errors import Refused, Unsupported, describe
+from gpugauge._errors import Refused, Unsupported, describe, is_out_of_memory
 
 Message = dict[str, Any]
 
@@ -19,11 +19,6 @@ def _failure(error: BaseException, place: str) -> Message:
     if isinstance(error, Unsupported):
         return {"unsupported": str(error)}
     return {"out_of_memory" if is_out_of_memory(error) else "error": describe(error, place)}
-
-
-def is_out_of_memory(error: BaseException) -> bool:
-    """PyTorch's is no MemoryError."""
-    return isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError"
 
 
 class Guard:

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from gpugauge import _files, _offer
-from gpugauge._arrays import library_of, to_numpy
-from gpugauge._declare import LibraryFunction, Reference, Workload, checked_limit
+from gpugauge._arrays import library_of
+from gpugauge._declare import ByOutput, LibraryFunction, Reference, Workload
 from gpugauge._errors import Error, Wrong, caller
 from gpugauge._harness import COMMAND, measure_here
 
@@ -124,7 +124,9 @@ def measure(
     function: Callable[..., Any],
     *arguments: Any,
     reference: Callable[..., Any],
-    limit: float | None = None,
+    limit: ByOutput | None = None,
+    atol: ByOutput | None = None,
+    widen: bool = True,
     cache: str = "cold",
     host_timed: bool = False,
 ) -> dict[str, Any]:
@@ -147,12 +149,12 @@ def measure(
     if len(kinds) != 1 or any(library == "pyopencl" for library, _ in kinds):
         raise Error("gg.measure needs arrays, all of NumPy, PyTorch or CuPy, and on one device")
     ((using, device),) = kinds
-    inputs = {name: to_numpy(name, array) for name, array in arrays.items()}
     place = caller()
-    workload = Workload("measure", place, lambda: inputs, constant=True, is_in_callers_process=True)
+    workload = Workload("measure", place, lambda: arrays, constant=True, is_in_callers_process=True)
     plain_library = "torch" if using == "torch" else "numpy"
-    limit = checked_limit(limit)
-    workload.answer = Reference(_by_position(reference, arguments), plain_library, limit, {}, place)
+    workload.answer = Reference(
+        _by_position(reference, arguments), plain_library, place, limit, atol, widen=widen
+    )
     workload.implementations.append(
         LibraryFunction(
             name=getattr(function, "__name__", "function").strip("<>"),

@@ -1,145 +1,277 @@
-"""One problem of a bench file's workload: its inputs, and its reference's two answers."""
+"""One problem of a bench file's workload, in the judge: its inputs, and its right answer."""
 
 import contextlib
-import importlib
+import ctypes
+import math
+import random
 import sys
+import weakref
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from gpugauge._arrays import HARNESS_TYPES, dtype_name, numpy_dtype, to_numpy, to_torch
-from gpugauge._declare import Reference, Workload
-from gpugauge._errors import Error, Refused, call, describe, resolve
-from gpugauge._guard import is_out_of_memory
+from gpugauge._answer import Answer
+from gpugauge._arrays import (
+    HARNESS_TYPES,
+    POISON_BYTE,
+    Array,
+    Arrays,
+    dtype_name,
+    numpy_dtype,
+    strides_of,
+    to_numpy,
+)
+from gpugauge._declare import Workload
+from gpugauge._errors import Error, Refused, call, describe, is_out_of_memory, resolve
+from gpugauge._evaluate import Evaluator, arrays_from
+from gpugauge._numbers import Numbers, TorchNumbers
+from gpugauge._target import Target
 
-Arrays = dict[str, NDArray[Any]]
+Message = dict[str, Any]
+
+#: Of answers above this size, only the one in use is kept.
+LARGE_ANSWER_BYTES = 1 << 32
+#: A float's truth in float64, its size, and room for the reference's own answer.
+ANSWER_BYTES_A_NUMBER = 14
 
 
 @contextlib.contextmanager
-def refusing(place: str, circumstance: str = "") -> Iterator[None]:
+def refusing(place: str) -> Iterator[None]:
     """A mistake in a workload is no implementation's fault."""
     try:
         yield
     except Exception as error:
-        if is_out_of_memory(error):
+        if is_out_of_memory(error) or isinstance(error, Refused):
             raise
-        raise Refused(describe(error, place) + circumstance) from None
-
-
-def _arrays_from(returned: object, what: str, example: str) -> Arrays:
-    if not isinstance(returned, Mapping):
-        raise Error(f'it must return a dict of {what}, such as {{"{example}": array}}')
-    return {name: to_numpy(name, array) for name, array in returned.items()}
-
-
-def _widened(array: NDArray[Any]) -> NDArray[Any]:
-    if "float" in array.dtype.name:
-        return array.astype(np.float64)
-    return array.astype(np.complex128) if array.dtype.kind == "c" else array.copy()
-
-
-def _torch_device(torch: Any, device: str, card: str) -> str:
-    """The case's own, which may be a card that it reaches through OpenCL."""
-    if card and torch.cuda.is_available():
-        for ordinal in range(torch.cuda.device_count()):
-            uuid = getattr(torch.cuda.get_device_properties(ordinal), "uuid", "")
-            if device == f"cuda:{ordinal}" or (str(uuid) == card and not device.startswith("cuda")):
-                return f"cuda:{ordinal}"
-    return "cpu"
-
-
-def _outputs(
-    reference: Reference, parameters: Mapping[str, Any], inputs: Arrays, on: tuple[str, str]
-) -> Arrays:
-    """The reference may change `inputs`."""
-    if reference.using == "numpy":
-        with np.errstate(all="ignore"):
-            return _arrays_from(call(reference.function, {**parameters, **inputs}), "outputs", "y")
-    torch = importlib.import_module("torch")
-    device = _torch_device(torch, *on)
-    tensors = {name: to_torch(array, device) for name, array in inputs.items()}
-    try:
-        with torch.no_grad():
-            return _arrays_from(call(reference.function, {**parameters, **tensors}), "outputs", "y")
-    finally:
-        tensors.clear()
-        torch.cuda.empty_cache()
+        raise Refused(describe(error, place)) from None
 
 
 def _seed_global_generators(seed: int) -> None:
-    """For inputs that are made without `rng`, as by torch.randn: each round must get the same."""
+    """For inputs that are made without `rng`, as by torch.randn: each run must get the same."""
+    random.seed(seed)
     np.random.seed(seed % 2**32)
     if torch := sys.modules.get("torch"):
         torch.manual_seed(seed % 2**63)
 
 
-def _described(name: str, array: NDArray[Any]) -> dict[str, Any]:
-    return {
-        "name": name,
-        "type": HARNESS_TYPES[array.dtype.name],
-        "shape": array.shape,
-        "address": array.ctypes.data,
-    }
+@dataclass
+class Layout:
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+    #: In elements; empty if it is dense.
+    strides: list[int] = field(default_factory=list)
+
+    @property
+    def size_bytes(self) -> int:
+        count = math.prod(self.shape)
+        if self.strides and count:
+            count = 1 + sum(
+                (n - 1) * step for n, step in zip(self.shape, self.strides, strict=True)
+            )
+        return count * self.dtype.itemsize
+
+    @property
+    def has_gaps(self) -> bool:
+        return self.size_bytes > math.prod(self.shape) * self.dtype.itemsize
+
+    def bytes_at(self, address: int) -> Array:
+        return np.frombuffer((ctypes.c_char * self.size_bytes).from_address(address), np.uint8)
+
+    def view(self, memory: Array) -> Array:
+        strides = [step * self.dtype.itemsize for step in self.strides] or None
+        return np.ndarray(self.shape, self.dtype, memory.data, strides=strides)
+
+    def description(self, name: str) -> Message:
+        return {
+            "name": name,
+            "type": HARNESS_TYPES[self.dtype.name],
+            "shape": self.shape,
+            "strides": self.strides,
+            "size_bytes": self.size_bytes,
+        }
 
 
 class Problem:
     """Keeps the arrays alive while the harness reads them by their addresses."""
 
+    _latest_large: "weakref.ref[Problem] | None" = None
+
     def __init__(
-        self, workload: Workload, parameters: Mapping[str, Any], seed: int, on: tuple[str, str]
+        self, workload: Workload, parameters: Mapping[str, Any], seed: int, device: str, card: str
     ) -> None:
-        self.workload = workload
-        reference = workload.answer
-        if reference is None or workload.make_inputs is None:
-            raise Refused(f"{workload.place}: {workload.name} has no reference")
-        self.limit = reference.limit
+        assert workload.answer and workload.make_inputs
+        self.workload, self.reference, self.parameters = workload, workload.answer, parameters
+        self._own: Arrays | None = None
+        self._targets: dict[bool, dict[str, Target]] = {}
+        with refusing(self.reference.place):
+            is_torch = self.reference.using == "torch"
+            self.numbers = TorchNumbers(device, card) if is_torch else Numbers()
         with refusing(workload.place):
             if not workload.is_in_callers_process:
                 _seed_global_generators(seed)
-            made = call(workload.make_inputs, {"rng": np.random.default_rng(seed), **parameters})
-            self.inputs = _arrays_from(made, "inputs", "x")
-            self.flops = float(resolve(workload.flops, parameters))
-            for name in self.inputs.keys() & {*parameters, "stream", "state"}:
+            offered = {"rng": np.random.default_rng(seed), **parameters}
+            made = arrays_from(call(workload.make_inputs, offered), "inputs", "x")
+            for name in made.keys() & {*parameters, "stream", "state"}:
                 raise Error(f"an input cannot be called {name}: that name is taken")
-        with refusing(reference.place):
-            copies = {name: array.copy() for name, array in self.inputs.items()}
-            self.plain = _outputs(reference, parameters, copies, on)
-            self._settle_types(reference.types)
-        with refusing(reference.place, " (with the inputs widened to float64)"):
-            wide = {name: _widened(array) for name, array in self.inputs.items()}
-            exact = _outputs(reference, parameters, wide, on)
-            self.exact = {name: self._as_truth(name, exact[name]) for name in self.plain}
+            self.inputs = {name: to_numpy(array) for name, array in made.items()}
+            self.layouts = {
+                name: Layout(array.dtype, array.shape, strides_of(made[name]))
+                for name, array in self.inputs.items()
+            }
+            self.flops = max(float(resolve(workload.flops, parameters)), 0)
+        #: Each output's type and shape, with the strides that the reference gave it.
+        self.outputs: dict[str, Layout] = {}
 
-    def _settle_types(self, types: Mapping[str, Any]) -> None:
-        if not self.plain:
+    def place_inputs(self, addresses: Mapping[str, int]) -> None:
+        """Moves the inputs into the harness's memory. What lies between a slice's rows is
+        poison."""
+        for name, layout in self.layouts.items():
+            memory = layout.bytes_at(addresses[name])
+            if layout.has_gaps:
+                memory.fill(POISON_BYTE)
+            placed = layout.view(memory)
+            placed[...] = self.inputs[name]
+            self.inputs[name] = placed
+
+    @contextlib.contextmanager
+    def evaluating(self, inputs: Arrays | None = None) -> Iterator[Evaluator]:
+        inputs = self.inputs if inputs is None else inputs
+        # PyTorch takes neither read-only arrays nor those that run backwards.
+        plain = {
+            name: array
+            if array.flags.writeable and min(array.strides, default=0) >= 0
+            else array.copy()
+            for name, array in inputs.items()
+        }
+        evaluator = None
+        try:
+            with refusing(self.reference.place), np.errstate(all="ignore"):
+                yield (evaluator := Evaluator(self.reference, self.parameters, plain, self.numbers))
+        finally:
+            if evaluator:
+                evaluator.inputs.clear()
+            if not self.workload.is_in_callers_process:
+                self.numbers.release()
+
+    def typed(self, returned: Mapping[str, Any]) -> Arrays:
+        """What the reference returned, in the outputs' types."""
+        types = self.reference.types
+        if not returned:
             raise Error("it returned no outputs")
-        for name, dtype in types.items():
-            if name not in self.plain:
-                raise Error(f"types= names '{name}', but the outputs are: {', '.join(self.plain)}")
-            self.plain[name] = self.plain[name].astype(numpy_dtype(dtype_name(dtype)))
-        for name in self.plain.keys() & self.inputs.keys():
-            before, after = self.inputs[name], self.plain[name]
-            if before.shape != after.shape:
-                raise Error(f"{name} is in place, but goes from {before.shape} to {after.shape}")
-            self.plain[name] = after.astype(before.dtype)
+        for what, names in self.workload.outputs_named().items():
+            for name in names - returned.keys():
+                raise Error(f"{what} names '{name}', but the outputs are: {', '.join(returned)}")
+        found = {}
+        for name, array in returned.items():
+            dtype = numpy_dtype(dtype_name(types.get(name, array.dtype)))
+            if name in self.inputs:
+                dtype, before = self.inputs[name].dtype, self.inputs[name].shape
+                if before != tuple(array.shape):
+                    raise Error(
+                        f"{name} is in place, but goes from {before} to {tuple(array.shape)}"
+                    )
+            # A copy where it may be the user's own array, which a later call could change.
+            is_on_host = str(getattr(array, "device", "cpu")) == "cpu"
+            found[name] = to_numpy(array).astype(dtype, order="C", copy=is_on_host)
+        return found
 
-    def _as_truth(self, name: str, array: NDArray[Any]) -> NDArray[Any]:
-        plain = self.plain[name]
-        if array.shape != plain.shape:
-            raise Error(f"{name} has the shape {array.shape}, and not {plain.shape}")
-        return array.astype(_widened(plain.ravel()[:1]).dtype, copy=False)
+    @property
+    def own(self) -> Arrays:
+        """The reference's answer to the inputs as they are."""
+        if self._own is None:
+            with self.evaluating() as evaluator:
+                returned = evaluator.run()
+                self._own = self.typed(returned)
+                self.outputs = {
+                    name: Layout(array.dtype, array.shape, strides_of(returned[name]))
+                    for name, array in self._own.items()
+                }
+                del returned
+        return self._own
 
-    def description(self) -> dict[str, Any]:
+    @property
+    def answer_bytes(self) -> int:
+        numbers = sum(
+            math.prod(it.shape) * (1 + (it.dtype.kind == "c")) for it in self.outputs.values()
+        )
+        return numbers * ANSWER_BYTES_A_NUMBER
+
+    def forget_if_large(self) -> None:
+        if self.answer_bytes > LARGE_ANSWER_BYTES:
+            self._own = None
+            self._targets.clear()
+
+    def targets(self, limit: float | None, is_second_look: bool = False) -> dict[str, Target]:
+        """Of the outputs that have no check. `limit` is that of `run --limit`."""
+        if is_second_look in self._targets:
+            return self._targets[is_second_look]
+        is_large = self.answer_bytes > LARGE_ANSWER_BYTES
+        if is_large:
+            if latest := Problem._latest_large and Problem._latest_large():
+                latest.forget_if_large()
+            Problem._latest_large = weakref.ref(self)
+        own = {name: it for name, it in self.own.items() if not self.workload.check_of(name)}
+        limits = {name: self.reference.limit_of(name) for name in own}
+        limits = {name: each if each == 0 else limit or each for name, each in limits.items()}
+        with self.evaluating() as evaluator:
+            targets = Answer(evaluator, own, limits).targets(is_second_look) if own else {}
+        if is_large and not self.workload.checks:
+            self._own = None
+        self._targets[is_second_look] = targets
+        return targets
+
+    def check_faults(self, found: Arrays) -> dict[str, str]:
+        """What the workload's own checks say, by the first output of each."""
+        faults = {}
+        for check in self.workload.checks:
+            copies = [
+                {name: it.copy() for name, it in each.items()}
+                for each in (self.inputs, found, self.own)
+            ]
+            offered = {**self.parameters, **copies[0], "found": copies[1], "expected": copies[2]}
+            try:
+                verdict = call(check.function, offered)
+                if verdict is not None and not np.all(verdict):
+                    faults[check.outputs[0]] = f"its check at {check.place} returned False"
+            except Exception as error:
+                if is_out_of_memory(error):
+                    raise
+                is_told = isinstance(error, AssertionError) and str(error)
+                faults[check.outputs[0]] = str(error) if is_told else describe(error, check.place)
+        return faults
+
+    def faults_at(
+        self, addresses: Mapping[str, int], input_addresses: Mapping[str, int]
+    ) -> dict[str, str]:
+        """Those that the harness does not look for itself."""
+        found, faults = {}, {}
+        for name, output in self.outputs.items():
+            layout = self.layouts.get(name) or Layout(output.dtype, output.shape)
+            memory = layout.bytes_at(addresses[name])
+            found[name] = layout.view(memory)
+            if layout.has_gaps:
+                restored = memory.copy()
+                layout.view(restored)[...] = self.inputs[name]
+                if not np.array_equal(restored, layout.bytes_at(input_addresses[name])):
+                    faults[name] = "it wrote between the rows of this slice"
+        return {**self.check_faults(found), **faults}
+
+    def description(self) -> Message:
+        def output(name: str, layout: Layout) -> Message:
+            check = self.workload.check_of(name)
+            return {
+                **Layout(layout.dtype, layout.shape).description(name),
+                "reference_strides": layout.strides,
+                "atol": self.reference.atol_of(name),
+                "is_limit_stated": self.reference.limit_of(name) is not None,
+                "check": check.digest if check else "",
+            }
+
         return {
-            "inputs": [_described(name, array) for name, array in self.inputs.items()],
-            "outputs": [
-                {**_described(name, array), "exact": self.exact[name].ctypes.data}
-                for name, array in self.plain.items()
-            ],
-            "flops": max(self.flops, 0),
-            "limit": self.limit,
-            "place": self.workload.place,
-            "constant": self.workload.constant,
+            "inputs": [layout.description(name) for name, layout in self.layouts.items()],
+            "outputs": [output(*each) for each in self.outputs.items()],
+            "flops": self.flops,
+            "answer_bytes": self.answer_bytes,
         }

@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from gpugauge import _binding, _files, _offer
-from gpugauge._arrays import Buffer
 from gpugauge._declare import Kernel, LibraryFunction, Workload
 from gpugauge._offer import Message
-from gpugauge._problem import Problem
+from gpugauge._problem import Layout, Problem
+from gpugauge._refusals import require_able_to_fail
+from gpugauge._views import Buffer
+
+_known_outputs: dict[tuple[int, str, int, str], dict[str, Layout]] = {}
 
 
 class Request:
@@ -103,8 +106,60 @@ class MakeProblem(Request):
         workload = _offer.workloads[self.workload]
         values = _typed(workload, self.params)
         parameters = {name: values[name] for name in workload.parameters}
-        problem = Problem(workload, parameters, self.seed, (self.device, self.card))
+        problem = Problem(workload, parameters, self.seed, self.device, self.card)
+        # Only the reference can tell the outputs' types and shapes, and once is enough.
+        key = (self.workload, repr(self.params), self.seed, self.device)
+        if key not in _known_outputs:
+            problem.own  # noqa: B018
+            if not workload.is_in_callers_process:
+                _known_outputs[key] = problem.outputs
+        problem.outputs = _known_outputs.get(key, problem.outputs)
         return {"number": _offer.problems.keep(problem), **problem.description()}
+
+
+@dataclass
+class PlaceInputs(Request):
+    problem: int
+    addresses: dict[str, int]
+
+    def answer(self) -> Message:
+        _offer.problems[self.problem].place_inputs(self.addresses)
+        return {}
+
+
+@dataclass
+class Targets(Request):
+    problem: int
+    limit: float | None
+    is_second_look: bool
+
+    def answer(self) -> Message:
+        targets = _offer.problems[self.problem].targets(self.limit, self.is_second_look)
+        return {"targets": {name: each.description() for name, each in targets.items()}}
+
+
+@dataclass
+class OwnFaults(Request):
+    problem: int
+    results: dict[str, int]
+    inputs: dict[str, int]
+
+    def answer(self) -> Message:
+        return {"faults": _offer.problems[self.problem].faults_at(self.results, self.inputs)}
+
+
+@dataclass
+class RequireAbleToFail(Request):
+    problem: int
+    other: int | None
+    limit: float | None
+
+    def answer(self) -> Message:
+        other = _offer.problems[self.other] if self.other else None
+        require_able_to_fail(_offer.problems[self.problem], other, self.limit)
+        if other:
+            other.forget_if_large()
+        return {}
 
 
 @dataclass
@@ -154,6 +209,10 @@ REQUESTS: dict[str, type[Request]] = {
         RunBenchFile,
         Release,
         MakeProblem,
+        PlaceInputs,
+        Targets,
+        OwnFaults,
+        RequireAbleToFail,
         KernelSource,
         Prepare,
     )

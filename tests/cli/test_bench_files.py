@@ -118,7 +118,7 @@ def test_a_limit_can_be_given_in_the_file_or_on_the_command_line(gpugauge):
     rough = function("rough", "return np.float32(2.001) * x")
     bench = write_bench(gpugauge.folder, DOUBLE, rough)
     message = gpugauge.run(bench, *UNTIMED, expect=1)["results"][0]["message"]
-    assert "limit 1.91e-06" in message and "limit=" in message and "run --limit" in message
+    assert "it must be exact" in message and "limit=" in message and "run --limit" in message
     assert gpugauge.run(bench, *UNTIMED, "--limit=1e-3")["settings"]["limit"] == 1e-3
     write_bench(gpugauge.folder, DOUBLE.replace(".reference", ".reference(limit=1e-3)"), rough)
     assert gpugauge.run(bench, *UNTIMED)["results"][0]["accuracy"]["limit"] == 1e-3

@@ -17,7 +17,9 @@ def preloading(name, **env):
 
 def outcome(gpugauge, *selection, expect=2, **env):
     """The status and message of one case."""
-    flags = [*selection, "--no-timing", "--device", "opencl:0"]
+    # Only a timed case locks the host's pages.
+    is_timed = "MapBuffer" in env.get("FAILING", "")
+    flags = [*selection, "--rounds=1" if is_timed else "--no-timing", "--device", "opencl:0"]
     report = gpugauge.run(*flags, env=preloading("opencl-driver", **env), expect=expect)
     (result,) = report["results"]
     return result["status"], result["message"]

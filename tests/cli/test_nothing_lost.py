@@ -78,7 +78,7 @@ def test_a_scheduler_that_ends_the_worker_too_blames_no_case(gpugauge):
 def test_kill_9_loses_only_the_last_moments_and_leaves_no_worker(gpugauge):
     with held_at(gpugauge, 4, *FIVE) as process:
         wait_until(lambda: len(saved_report(gpugauge)["results"]) == 3)
-        assert len(processes_in(gpugauge.folder)) == 2
+        assert len(processes_in(gpugauge.folder)) == 3
         process.kill()
         wait_until(lambda: processes_in(gpugauge.folder) == [])
     assert not saved_report(gpugauge)["complete"]

@@ -115,7 +115,9 @@ def test_a_problem_that_does_not_fit_is_skipped_with_both_counts(gpugauge):
     one_buffer, device, host = (result["message"] for result in report["results"][:3])
     assert one_buffer == "needs 4194308 bytes of a single buffer on mock:0, which has 4194304"
     assert device == "needs 25165824 bytes of memory on mock:0, which has 16777216"
-    assert re.fullmatch(rf"needs {12 << 50} bytes of host memory, which has [1-9]\d+", host)
+    assert re.fullmatch(
+        rf"needs {(8 << 50) + (2 << 30)} bytes of host memory, which has [1-9]\d+", host
+    )
 
 
 def test_no_room_to_evict_the_cache_is_not_the_cases_failure(gpugauge):

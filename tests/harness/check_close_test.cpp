@@ -36,6 +36,51 @@ TEST(CheckClose, ReadsHalvesComplexNumbersAndStrides) {
       "");
 }
 
+TEST(CheckClose, AMasksConstantHidesNothing) {
+  const BufferSpec spec = array_spec("s", Role::output, types::f32, {64, 64});
+  for (const double fill : {-1e4, -1e9, -1e30, -double{std::numeric_limits<float>::max()}}) {
+    for (const bool is_added : {false, true}) {
+      const auto scores = [&](std::size_t i, double factor) {
+        const double score = factor * std::sin(static_cast<double>(i));
+        return i % 64 <= i / 64 ? score : fill + (is_added ? score : 0);
+      };
+      const auto fault_with = [&](double factor) {
+        std::vector<float> found(spec.elements());
+        for (std::size_t i = 0; i < found.size(); ++i) {
+          found[i] = static_cast<float>(scores(i, factor));
+        }
+        const auto expected = [&](std::size_t i) { return scores(i, 1); };
+        return check_close(spec, std::as_bytes(std::span(found)), expected, 1e-4).fault;
+      };
+      EXPECT_EQ(fault_with(1), "") << fill;
+      EXPECT_NE(fault_with(0), "") << fill;
+      EXPECT_NE(fault_with(1.0002), "") << fill;
+    }
+  }
+}
+
+TEST(CheckClose, TermsGiveEachElementItsOwnLimit) {
+  const BufferSpec spec = array_spec("y", Role::output, types::f32, {64});
+  const auto expected = [](std::size_t i) { return i == 0 ? 1234567.891 : 1.0; };
+  std::vector<float> found(64, 1.01F);
+  found[0] = static_cast<float>(expected(0));
+  const ConstBytes bytes = std::as_bytes(std::span(found));
+  EXPECT_EQ(check_close(spec, bytes, expected, 1e-6).fault, "");
+  EXPECT_NE(check_close(spec, bytes, expected, 1e-6, expected).fault, "");
+}
+
+TEST(Float8, IsReadAsItsBitsSay) {
+  const auto read = [](const ElementType& type, unsigned char bits) {
+    const auto byte = static_cast<std::byte>(bits);
+    return float_at(type, &byte);
+  };
+  EXPECT_EQ(read(types::f8_e4m3, 0xFE), -448);
+  EXPECT_EQ(read(types::f8_e4m3, 0x01), 0x1p-9);
+  EXPECT_TRUE(std::isnan(read(types::f8_e4m3, 0x7F)));
+  EXPECT_EQ(read(types::f8_e5m2, 0x7B), 57344);
+  EXPECT_TRUE(std::isinf(read(types::f8_e5m2, 0x7C)));
+}
+
 TEST(Poison, IsNanInEveryFloatType) {
   const std::array words{poison_word, poison_word};
   const ConstBytes bytes = std::as_bytes(std::span(words));
