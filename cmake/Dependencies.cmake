@@ -19,12 +19,13 @@ endforeach()
 # A partial toolkit may lack these, and then costs only CUDA.
 set(GPUGAUGE_CUDA_HEADERS cub/version.cuh nvtx3/nvToolsExt.h)
 include(GpugaugeBackends)
-gpugauge_switches(CUFFT CUFFT_CALLBACKS CUBLAS NVRTC CLFFT VKFFT SNDFILE CHARTJS TESTS)
+gpugauge_switches(CUFFT CUFFT_CALLBACKS CUBLAS CUPTI NVRTC CLFFT VKFFT SNDFILE CHARTJS TESTS)
 
 gpugauge_decide(CUFFT TARGET CUDA::cufft)
 # Link-time callbacks came with CUDA 12.6 Update 2.
 gpugauge_decide(CUFFT_CALLBACKS TARGET CUDA::cufft AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.6.77)
 gpugauge_decide(CUBLAS TARGET CUDA::cublas)
+gpugauge_decide(CUPTI TARGET CUDA::cupti)
 gpugauge_decide(NVRTC TARGET CUDA::nvrtc)
 
 find_path(CLFFT_INCLUDE_DIR clFFT.h)

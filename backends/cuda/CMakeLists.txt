@@ -39,7 +39,7 @@ target_compile_options(module-cuda-kernels PRIVATE
 
 if(GPUGAUGE_HAVE_NVRTC)
   # Apart from the driver, so that it can be tested without a GPU.
-  add_library(cuda-nvrtc STATIC nvrtc.cpp)
+  add_library(cuda-nvrtc STATIC image_cache.cpp nvrtc.cpp)
   target_include_directories(cuda-nvrtc INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
   target_link_libraries(cuda-nvrtc PUBLIC gpugauge::api CUDA::nvrtc fmt::fmt ${CMAKE_DL_LIBS})
   list(GET CUDAToolkit_INCLUDE_DIRS 0 toolkit_headers)
@@ -48,6 +48,9 @@ endif()
 gpugauge_builtin_module(cuda/compiler SOURCES compiler.cpp
                         LIBRARIES gpugauge::cuda cuda-nvrtc CUDA::cuda_driver NEEDS NVRTC
                         CURE "install the CUDA Toolkit's NVRTC and an NVIDIA driver")
+
+gpugauge_builtin_module(cuda/profiler SOURCES profiler.cpp LIBRARIES gpugauge::cuda CUDA::cupti
+                        NEEDS CUPTI CURE "install the CUDA Toolkit's CUPTI" WORKLOADS --explain)
 
 add_library(cuda-fft-binding STATIC fft/binding.cu)
 target_link_libraries(cuda-fft-binding PUBLIC gpugauge::cuda backends-common)

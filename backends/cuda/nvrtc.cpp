@@ -13,6 +13,8 @@
 #include <regex>
 #include <set>
 
+#include "image_cache.hpp"
+
 namespace gpugauge::cuda {
 namespace {
 
@@ -52,11 +54,18 @@ void check(nvrtcResult status) {
   if (status != NVRTC_SUCCESS) throw std::runtime_error(nvrtcGetErrorString(status));
 }
 
+/// Its name has the whole of its version.
+fs::path nvrtc_library() {
+  Dl_info library{};
+  if (dladdr(reinterpret_cast<void*>(&nvrtcVersion), &library) == 0) {
+    throw std::runtime_error("cannot find NVRTC's own file");
+  }
+  return fs::canonical(library.dli_fname);
+}
+
 /// The toolkit's headers lie beside NVRTC's own folder, in an installation as in NVIDIA's wheels.
 std::vector<fs::path> toolkit_includes() {
-  Dl_info library{};
-  if (dladdr(reinterpret_cast<void*>(&nvrtcVersion), &library) == 0) return {};
-  const fs::path beside = fs::canonical(library.dli_fname).parent_path().parent_path() / "include";
+  const fs::path beside = nvrtc_library().parent_path().parent_path() / "include";
   const fs::path folder = fs::exists(beside / "cuda_fp16.h") ? beside : GPUGAUGE_CUDA_INCLUDE_DIR;
   return {folder, folder / "cccl"};
 }
@@ -155,21 +164,12 @@ class Program {
   nvrtcProgram handle_ = nullptr;
 };
 
-}  // namespace
-
-int known_architecture(int architecture) {
-  int count = 0;
-  check(nvrtcGetNumSupportedArchs(&count));
-  std::vector<int> known(static_cast<std::size_t>(count));
-  check(nvrtcGetSupportedArchs(known.data()));
-  std::erase_if(known, [=](int each) { return each > architecture; });
-  return known.empty() ? architecture : std::ranges::max(known);
-}
-
-KernelImage compile_file(const KernelSource& source, int architecture) {
-  const int known = known_architecture(architecture);
-  const std::vector<std::string> options =
-      options_for(source, fmt::format("{}_{}", known == architecture ? "sm" : "compute", known));
+KernelImage compile_with(const KernelSource& source, std::vector<std::string> options) {
+  int major = 0;
+  int minor = 0;
+  check(nvrtcVersion(&major, &minor));
+  // NVRTC's own cache spares only the last step, and has one thread compile at a time.
+  if (std::pair(major, minor) >= std::pair(12, 9)) options.emplace_back("--no-cache");
   std::vector<const char*> words(options.size());
   std::ranges::transform(options, words.begin(), &std::string::c_str);
 
@@ -187,6 +187,33 @@ KernelImage compile_file(const KernelSource& source, int architecture) {
   std::string code = program.fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN);
   if (code.empty()) code = program.fetch(nvrtcGetPTXSize, nvrtcGetPTX);
   return {code, program.lowered(source.entry), parameters_in(program.lowered(signature))};
+}
+
+}  // namespace
+
+int known_architecture(int architecture) {
+  int count = 0;
+  check(nvrtcGetNumSupportedArchs(&count));
+  std::vector<int> known(static_cast<std::size_t>(count));
+  check(nvrtcGetSupportedArchs(known.data()));
+  std::erase_if(known, [=](int each) { return each > architecture; });
+  return known.empty() ? architecture : std::ranges::max(known);
+}
+
+KernelImage compile_file(const KernelSource& source, int architecture) {
+  const int known = known_architecture(architecture);
+  const std::vector<std::string> options =
+      options_for(source, fmt::format("{}_{}", known == architecture ? "sm" : "compute", known));
+  const auto compile = [&] { return compile_with(source, options); };
+  // A bench file's launch has this hash of every file that the kernel includes.
+  const bool names_sources = std::ranges::any_of(
+      options, [](const std::string& it) { return it.starts_with("-DGPUGAUGE_SOURCES=sha_"); });
+  if (!names_sources) return compile();
+  const fs::path library = nvrtc_library();
+  return cached_image(fmt::format("{} {}\n{} {}\n{}\n{}{}", library.string(),
+                                  fs::file_size(library), source.file.string(), source.entry,
+                                  fmt::join(options, "\n"), wrapper, standard_header),
+                      compile);
 }
 
 }  // namespace gpugauge::cuda

@@ -92,13 +92,7 @@ Enqueue zeroing(Device& device, const Buffer& buffer) {
 }
 
 Prepared bind_launch(Device& device, const CompiledKernel& kernel, const JsonNode& described,
-                     Buffers problem_buffers) {
-  std::vector<Buffer> buffers(problem_buffers.begin(), problem_buffers.end());
-  std::uint64_t scratch_bytes = 0;
-  for (const std::size_t size_bytes : described.counts_of("scratch")) {
-    buffers.push_back(device.allocate(size_bytes));
-    scratch_bytes += size_bytes;
-  }
+                     Buffers buffers) {
   const std::vector<JsonNode> arguments = described.items_of("arguments");
   require_matching_arguments(kernel.parameter_types, arguments, buffers);
   KernelLaunch launch{described.counts_of("grid"), described.counts_of("block"),
@@ -117,13 +111,14 @@ Prepared bind_launch(Device& device, const CompiledKernel& kernel, const JsonNod
   }
   steps.push_back(prepared.work);
   prepared.work = in_sequence(steps);
-  prepared.scratch_bytes = scratch_bytes;
+  prepared.scratch_bytes = described.at("scratch_bytes").count();
   return prepared;
 }
 
 Prepared bind_function(const JsonNode& bound) {
   const auto function = std::make_shared<python::Object>(bound.at("number").count());
   Prepared prepared = [function] { function->call(1); };
+  prepared.repeat = [function](std::size_t calls) { function->call(calls); };
   prepared.after = [function] { function->finish_call(); };
   prepared.is_host_timed = bound.at("host_timed").boolean();
   return prepared;
@@ -181,6 +176,17 @@ Implementation bench_implementation(const JsonNode& declared, const std::string&
     prepared.work = [place, launch = prepared.work] { at_place(place, launch); };
     return prepared;
   };
+  made.runs_in_setup = declared.at("has_setup").boolean();
+  if (declared.at("has_scratch").boolean()) {
+    made.scratch = [number](const Params& params) {
+      const python::Reply reply = python::scratch(number, params);
+      std::vector<BufferSpec> specs;
+      for (const auto& [name, size] : reply->root().at("sizes").members()) {
+        specs.push_back({name, Role::output, size.count()});
+      }
+      return specs;
+    };
+  }
   if (declared.at("is_kernel").boolean()) {
     made.precompile = [number, kernels](Device& device, const Params& params) {
       kernels->compile(device, python::kernel_source(number, params)->root());

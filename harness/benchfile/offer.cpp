@@ -80,10 +80,12 @@ void add_offer(const JsonNode& offer, const Catalog& catalog, Registry& plugins)
 BenchFile bench_file_from(const std::string& offer) {
   const auto document = std::make_shared<const JsonDocument>(offer, "Python's reply");
   const JsonNode root = document->root();
-  BenchFile file{.files = root.texts_of("files"),
-                 .add = [document](const Catalog& catalog, Registry& plugins) {
-                   add_offer(document->root(), catalog, plugins);
-                 }};
+  BenchFile file{.add = [document](const Catalog& catalog, Registry& plugins) {
+    add_offer(document->root(), catalog, plugins);
+  }};
+  for (const JsonNode& each : root.items_of("files")) {
+    file.files.push_back({each.at("name").text(), each.at("sha256").text()});
+  }
   for (const JsonNode& each : root.items_of("workloads")) {
     file.workloads.push_back(each.at("name").text());
   }

@@ -48,6 +48,7 @@ class BenchProblem : public Problem {
       : problem_(made.at("number").count()),
         limit_(limit),
         flops_(static_cast<std::uint64_t>(made.at("flops").number())),
+        bytes_(made.find_number("bytes")),
         answer_bytes_(made.at("answer_bytes").count()) {
     for (const JsonNode& input : made.at("inputs").items()) {
       const BufferSpec& spec = specs_.emplace_back(spec_from(input, Role::input));
@@ -72,12 +73,17 @@ class BenchProblem : public Problem {
   }
 
   [[nodiscard]] Work work() const override {
+    if (bytes_) return {static_cast<std::uint64_t>(*bytes_), flops_};
+    // A lookup reads a part of its table, and an update changes a part of its array.
     Work work{.flops = flops_};
+    std::uint64_t written_bytes = 0;
     for (const BufferSpec& spec : specs_) {
       const std::uint64_t size_bytes =
           std::min(spec.size_bytes, spec.elements() * spec.type.value().size_bytes());
       work.bytes += size_bytes * (spec.role == Role::in_out ? 2 : 1);
+      if (spec.role == Role::output) written_bytes += size_bytes;
     }
+    work.certain_bytes = written_bytes;
     return work;
   }
 
@@ -161,6 +167,7 @@ class BenchProblem : public Problem {
   python::Object problem_;
   std::optional<double> limit_;
   std::uint64_t flops_;
+  std::optional<double> bytes_;
   std::uint64_t answer_bytes_;
   bool has_float_inputs_ = false;
   /// The inputs, and then the outputs that are not in place.

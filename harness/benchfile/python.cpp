@@ -76,6 +76,10 @@ Reply kernel_source(std::uint64_t implementation, const Params& params) {
   return ask("KernelSource", {{"implementation", implementation}, {"params", params_json(params)}});
 }
 
+Reply scratch(std::uint64_t implementation, const Params& params) {
+  return ask("Scratch", {{"implementation", implementation}, {"params", params_json(params)}});
+}
+
 Reply prepare(std::uint64_t implementation, const Params& params, const Json& buffers,
               const Device& device) {
   return ask("Prepare", {{"implementation", implementation},

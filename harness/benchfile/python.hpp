@@ -41,6 +41,7 @@ Reply own_faults(std::uint64_t problem, const Json& results, const Json& inputs)
 void require_able_to_fail(std::uint64_t problem, std::uint64_t other, std::optional<double> limit);
 
 Reply kernel_source(std::uint64_t implementation, const Params& params);
+Reply scratch(std::uint64_t implementation, const Params& params);
 Reply prepare(std::uint64_t implementation, const Params& params, const Json& buffers,
               const Device& device);
 

@@ -86,13 +86,11 @@ Registry load_plugins(const std::vector<std::string>& plugins, const BenchFiles&
     if (!is_bench_file(plugin)) load_module(plugin, added);
   }
   for (const std::string& plugin : plugins) {
-    std::vector<std::string> files{plugin};
     if (is_bench_file(plugin)) {
       bench_files.at(plugin).add(catalog, added);
-      files = bench_files.at(plugin).files;
-    }
-    for (const std::string& file : files) {
-      catalog.plugin_files.push_back({fs::path(file).filename().string(), file_sha256(file)});
+      std::ranges::copy(bench_files.at(plugin).files, std::back_inserter(catalog.plugin_files));
+    } else {
+      catalog.plugin_files.push_back({fs::path(plugin).filename().string(), file_sha256(plugin)});
     }
   }
   return added;

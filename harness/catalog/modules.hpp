@@ -30,7 +30,7 @@ struct Catalog {
 /// What a bench file declares.
 struct BenchFile {
   /// The files that it is made of, and the workloads that it declares or joins.
-  std::vector<std::string> files{};
+  std::vector<PluginFile> files{};
   std::vector<std::string> workloads{};
   /// `catalog` has all modules, and `plugins` what the other plug-ins have added.
   std::function<void(const Catalog& catalog, Registry& plugins)> add{};

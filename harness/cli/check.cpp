@@ -17,6 +17,7 @@ struct Check {
   std::optional<std::string> baseline_file;
   std::optional<std::string> max_error_growth;
   std::optional<std::string> max_slowdown;
+  std::string metric = "time";
   std::vector<std::string> required;
   bool strict = false;
   std::optional<std::string> waiver_file;
@@ -37,6 +38,8 @@ struct Check {
         "baseline's limit. So the default, 1.25, lets an FFT's error grow about 2.2 times");
     flags.option("--max-slowdown", "PERCENT", max_slowdown,
                  "Also fail on a case that is slower than in the baseline by more than this");
+    flags.choice("--metric", {"time", "loop"}, metric,
+                 "What --max-slowdown judges: kernel time, or the time a call in a plain loop");
     flags.option("--require", "BACKEND[/IMPL]", required,
                  "Fail unless it has a passing case; gpu stands for any GPU; repeatable");
     flags.flag("--strict", strict,
@@ -59,7 +62,8 @@ struct Check {
         throw BadInput(fmt::format("{} needs a --baseline to compare with", flag));
       }
     }
-    GateRules parsed{.strict = strict, .filtered = filter.has_value()};
+    GateRules parsed{
+        .strict = strict, .filtered = filter.has_value(), .metric = metric_called(metric)};
     if (max_slowdown) parsed.max_slowdown = parse_percentage("--max-slowdown", *max_slowdown);
     if (max_error_growth) {
       parsed.max_error_growth = parse_number("--max-error-growth", *max_error_growth, 1);

@@ -32,13 +32,6 @@ void require_figures(const Comparison& comparison) {
                              metric == Metric::energy ? "; `run --energy` measures it" : ""));
 }
 
-Metric metric_called(const std::string& name) {
-  for (const Metric metric : {Metric::end_to_end, Metric::energy, Metric::plan}) {
-    if (name_of(metric) == name) return metric;
-  }
-  return Metric::time;
-}
-
 struct Diff {
   std::string base_file;
   std::vector<std::string> new_files;
@@ -57,8 +50,9 @@ struct Diff {
     flags.require("new");
     flags.flag("--best", best, "Pair each problem's fastest implementation, whatever its backend");
     flags.flag("--changed", changed, "Leave out the cases whose time and error are the same");
-    flags.choice("--metric", {"time", "end-to-end", "energy", "plan"}, metric,
-                 "What to compare: kernel time, time with transfers, joules a call, or set-up");
+    flags.choice("--metric", {"time", "loop", "end-to-end", "energy", "plan"}, metric,
+                 "What to compare: kernel time, time in a plain loop, time with transfers, joules "
+                 "a call, or set-up");
     flags.option("--threshold", "PERCENT", threshold, "The least change that counts");
     declare_filter(flags, filter);
     flags.choice("--format", {"table", "markdown", "csv", "json"}, format, "How to print it");

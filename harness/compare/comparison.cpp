@@ -75,6 +75,12 @@ std::string why_times_cannot_compare(const ComparedCase& row, const Report& base
     return fmt::format("timed under other cache settings: {} and {}", name_of(base.settings.cache),
                        name_of(next.settings.cache));
   }
+  if (base.origin == next.origin && row.base->name == row.next->name &&
+      is_timed_from_outside(*row.base) != is_timed_from_outside(*row.next)) {
+    return fmt::format("timed on other clocks: the {}'s and the {}'s",
+                       name_of(row.base->time.value().clock),
+                       name_of(row.next->time.value().clock));
+  }
   return "";
 }
 
@@ -124,14 +130,16 @@ void compare_times(ComparedCase& row, const Report& base, const Report& next, do
   if (row.verdict == Change::unclear) row.reason = "too noisy to tell; more rounds would help";
 }
 
-/// Only the end-to-end time is measured in every round. For a single figure, the noise is taken to
-/// be that of the case's kernel times, and at least what is usual for the metric.
+/// Only the end-to-end time and the loop are measured in every round. For a single figure, the
+/// noise is taken to be that of the case's kernel times, and at least what is usual for the metric.
 TimeEstimate estimate_figure(const Report& report, const Result& result, Metric metric) {
   constexpr double usual_planning_noise = 0.1;
   const Timing& timing = result.time.value();
   Timing by_round;
-  for (const double round_s : timing.end_to_end_rounds_s) {
-    if (metric == Metric::end_to_end && round_s > 0) by_round.rounds.push_back({round_s});
+  const bool is_loop = metric == Metric::loop;
+  for (const double round_s : is_loop ? timing.loop_rounds_s : timing.end_to_end_rounds_s) {
+    if ((is_loop || metric == Metric::end_to_end) && round_s > 0)
+      by_round.rounds.push_back({round_s});
   }
   const bool has_rounds = by_round.rounds.size() > 1;
   TimeEstimate estimate = estimate_time(has_rounds ? by_round : timing, report.settings.in_process);
@@ -231,6 +239,7 @@ bool needs_more_rounds(const Result& base, const Result& next, double threshold,
 ComparedCase compare_case(Pair pair, const Report& base, const Report& next, double threshold,
                           Metric metric) {
   ComparedCase row{std::move(pair)};
+  row.metric = metric;
   if (row.base != nullptr) row.base_s = value_of(*row.base, metric);
   if (row.next != nullptr) row.next_s = value_of(*row.next, metric);
   if (row.base == nullptr || row.next == nullptr) {
@@ -283,8 +292,13 @@ std::vector<std::string> caveats(const Comparison& comparison) {
 
   std::size_t weak = 0;
   std::size_t flagged = 0;
+  std::size_t on_two_clocks = 0;
   for (const ComparedCase& row : comparison.rows) {
     if (!row.interval) continue;
+    on_two_clocks += row.metric == Metric::time &&
+                             is_timed_from_outside(*row.base) != is_timed_from_outside(*row.next)
+                         ? 1
+                         : 0;
     weak += row.interval->weak ? 1 : 0;
     flagged += row.base->warnings.empty() && row.next->warnings.empty() ? 0 : 1;
   }
@@ -294,6 +308,12 @@ std::vector<std::string> caveats(const Comparison& comparison) {
         comparison.timed(),
         comparison.options.metric == Metric::time ? "a file has one process only"
                                                   : "a file has only one figure for the case"));
+  }
+  if (on_two_clocks != 0) {
+    notes.push_back(
+        fmt::format("In {} of {}, one time is on the host's clock and includes launching, and the "
+                    "other is not.",
+                    on_two_clocks, comparison.timed()));
   }
   if (flagged != 0) {
     notes.push_back(fmt::format("The run flagged a time as doubtful in {} of {}; `show` says why.",

@@ -27,6 +27,7 @@ struct ComparedCase : Pair {
   bool in_turns = false;
   /// Why, where the numbers do not show it.
   std::string reason{};
+  Metric metric = Metric::time;
 };
 
 struct GeometricMean {

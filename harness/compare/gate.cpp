@@ -45,7 +45,8 @@ std::vector<Warning> flags_on(const Report& report, const Result& result) {
 
 std::string times_text(const ComparedCase& row) {
   const Interval& interval = row.interval.value();
-  return fmt::format("from {:.3g} s to {:.3g} s: {:.3f}× ({:.3f} to {:.3f})", row.base_s.value(),
+  return fmt::format("{}from {:.3g} s to {:.3g} s: {:.3f}× ({:.3f} to {:.3f})",
+                     row.metric == Metric::loop ? "in a loop, " : "", row.base_s.value(),
                      row.next_s.value(), interval.ratio, interval.low, interval.high);
 }
 
@@ -227,9 +228,15 @@ class Gate {
       add("guard-zones", nullptr,
           "it ran without the guard zones that the baseline had, so stray writes went unseen");
     }
-    Comparison comparison =
-        compare_reports(baseline, report_, {.threshold = rules_.max_slowdown.value_or(0)});
-    for (const ComparedCase& row : comparison.rows) check_case(baseline, row);
+    const double threshold = rules_.max_slowdown.value_or(0);
+    Comparison comparison = compare_reports(baseline, report_, {.threshold = threshold});
+    for (ComparedCase& row : comparison.rows) {
+      if (rules_.metric != Metric::time && row.base != nullptr &&
+          value_of(*row.base, rules_.metric)) {
+        row = compare_case(row, baseline, report_, threshold, rules_.metric);
+      }
+      check_case(baseline, row);
+    }
 
     if (rules_.max_slowdown && !is_empty_base) {
       summarise_times(comparison);

@@ -20,6 +20,8 @@ struct GateRules {
   std::vector<Waiver> waivers{};
   /// The reports were narrowed, so a waiver that matches no case may still be needed.
   bool filtered = false;
+  /// What `max_slowdown` judges. A case that has no such figure in the baseline is judged by time.
+  Metric metric = Metric::time;
 };
 
 /// A doubt is named, and does not fail.

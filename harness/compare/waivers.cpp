@@ -17,7 +17,8 @@ bool covers(const Waiver& waiver, const Finding& finding, const Report& report,
   if (!waiver.max_slowdown) return waiver.rules.empty();
   if (!finding.times || baseline == nullptr) return false;
   const Change verdict =
-      compare_case(*finding.times, *baseline, report, *waiver.max_slowdown).verdict;
+      compare_case(*finding.times, *baseline, report, *waiver.max_slowdown, finding.times->metric)
+          .verdict;
   const bool must_be_clear = strict || finding.weight == Weight::doubt;
   return verdict != Change::slower && !(must_be_clear && verdict == Change::unclear);
 }

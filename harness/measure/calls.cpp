@@ -7,9 +7,17 @@ double prepare_on(CaseRun& run, Placement& placement) {
   // The old work goes first: an implementation may keep its state in globals.
   run.work = {&placement, {}};
   const Params params = with_config(run.result.params, run.procedure.config.value_or(Params{}));
+  const Implementation& implementation = run.setting.implementation;
   placement.poison_everything();
+  placement.set_scratch(implementation.scratch ? implementation.scratch(params)
+                                               : std::vector<BufferSpec>{});
+  // Poison is no index, and a warm-up would die on it.
+  const std::unique_ptr<ProblemData> stand_in =
+      implementation.runs_in_setup ? run.problem.other_input(setup_input) : nullptr;
+  if (stand_in) run.problem.load(placement, *stand_in);
+  const std::vector<Buffer> buffers = placement.buffers_and_scratch();
   const Stopwatch stopwatch;
-  run.work.prepared = run.setting.implementation.prepare(run.device, params, placement.buffers());
+  run.work.prepared = implementation.prepare(run.device, params, buffers);
   run.device.finish();
   const double plan_s = stopwatch.elapsed_s();
   run.problem.load(placement, run.problem.data());
@@ -43,7 +51,7 @@ Sample timed_call(CaseRun& run, double lead_s) {
     sample = run.device.time(run.work.prepared.work, lead_s);
   }
   run.work.finish_call();
-  run.verifier.check_within_budget(run.work);
+  run.verifier.check(run.work);
   return sample;
 }
 

@@ -73,11 +73,7 @@ std::string add_energy(CaseRun& run, const Sensors& card) {
   Device& device = run.device;
   const BoundWork& work = run.work;
   Result& result = run.result;
-  for (const Buffer& buffer : work.placement->buffers()) {
-    if (buffer.spec->role == Role::consumed || buffer.spec->role == Role::in_out) {
-      return "the work may overwrite its input, so it cannot be called back to back";
-    }
-  }
+  if (std::string obstacle = why_no_loop(run); !obstacle.empty()) return obstacle;
   work.placement->restore();
   device.finish();
   const Stopwatch clock;

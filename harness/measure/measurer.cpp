@@ -85,11 +85,11 @@ Result Measurer::run(const Case& each, const Procedure& procedure,
   record_exception(result, [&] {
     const auto range = problem_.value().device().profiler_range(each.name);
     const Implementation& implementation = find_implementation(*catalog_, each);
-    measure_case(
-        *problem_,
-        {implementation, settings_, procedure.tries_second_input ? second_.value().get() : nullptr,
-         settings_.tune || is_from_plugin(*catalog_, implementation), wait_for_turn},
-        procedure, result);
+    measure_case(*problem_,
+                 {*catalog_, implementation, settings_,
+                  procedure.tries_second_input ? second_.value().get() : nullptr,
+                  is_from_plugin(*catalog_, implementation), wait_for_turn},
+                 procedure, result);
   });
   if (asks_for_search(result) || !is_failure(result.status)) return result;
   if (procedure.give_up_above_s && result.status == Status::error) {

@@ -34,6 +34,8 @@ Sample timed_call(CaseRun& run, double lead_s);
 
 /// Makes a call that is wrong if any of its work starts early or is never joined.
 void check_window(CaseRun& run, double enqueue_s);
+/// Whether such a call tells more than any other. On the host's clock it does not.
+bool has_window(const CaseRun& run);
 
 // transfers.cpp
 
@@ -45,10 +47,27 @@ void time_round_trip(CaseRun& run, Timing& timing);
 /// Warms up and samples, and flags what casts doubt on the time.
 void time_calls(CaseRun& run, Timing& timing);
 
+// impossible.cpp
+
+/// Throws if the work cannot have been done in this time, and flags what is only unlikely.
+void require_possible(CaseRun& run, const Timing& timing);
+
+// loop.cpp
+
+/// Empty if the work can be called back to back, and else why not.
+std::string why_no_loop(const CaseRun& run);
+/// Adds the host's time to launch a call, and the time a call in a plain loop.
+void time_loop(CaseRun& run, Timing& timing);
+
 // energy.cpp
 
 /// Calls the work back to back, and adds the card's power to the result, or why it has none.
 void measure_energy(CaseRun& run);
+
+// explain.cpp
+
+/// Adds the kernels that a call launches to the result, or why it has none.
+void explain_call(CaseRun& run);
 
 // replay.cpp
 

@@ -21,19 +21,11 @@ std::string expected_and_found(std::byte expected, std::byte found) {
 Placement::Placement(Device& device, const std::vector<BufferSpec>& specs, bool guard_zones)
     : device_(&device), guard_bytes_(guard_zones ? guard_zone_bytes : 0) {
   for (const BufferSpec& spec : specs) {
-    Slot slot;
-    if (spec.aliases) {
-      slot.with_guards = slots_.at(*spec.aliases).with_guards;
-      buffers_.push_back(buffers_.at(*spec.aliases));
-    } else {
-      // No device has a buffer of no bytes.
-      const std::size_t size_bytes = std::max<std::size_t>(spec.size_bytes, 1);
-      slot.with_guards =
-          device.allocate(blocks_for(size_bytes, word_bytes) * word_bytes + 2 * guard_bytes_);
-      buffers_.push_back(device.slice(slot.with_guards, guard_bytes_, size_bytes));
-    }
-    buffers_.back().size_bytes = spec.size_bytes;
-    buffers_.back().spec = std::make_shared<BufferSpec>(spec);
+    Slot slot = spec.aliases
+                    ? Slot{slots_.at(*spec.aliases).buffer, slots_.at(*spec.aliases).with_guards}
+                    : allocate(spec);
+    slot.buffer.spec = std::make_shared<BufferSpec>(spec);
+    buffers_.push_back(slot.buffer);
     if (needs_restoring(spec.role) && spec.size_bytes != 0) {
       slot.original = device.allocate(spec.size_bytes);
     }
@@ -41,6 +33,36 @@ Placement::Placement(Device& device, const std::vector<BufferSpec>& specs, bool 
     if (spec.role == Role::input) kept_inputs_.push_back(slot.with_guards);
     slots_.push_back(std::move(slot));
   }
+}
+
+Placement::Slot Placement::allocate(const BufferSpec& spec) {
+  // No device has a buffer of no bytes.
+  const std::size_t size_bytes = std::max<std::size_t>(spec.size_bytes, 1);
+  const Buffer with_guards = device_->allocate(
+      blocks_for(spec.misalignment_bytes + size_bytes, word_bytes) * word_bytes + 2 * guard_bytes_);
+  Buffer buffer = device_->slice(with_guards, guard_bytes_ + spec.misalignment_bytes, size_bytes);
+  buffer.size_bytes = spec.size_bytes;
+  buffer.spec = std::make_shared<BufferSpec>(spec);
+  return {buffer, with_guards};
+}
+
+void Placement::set_scratch(const std::vector<BufferSpec>& specs) {
+  scratch_.clear();
+  for (const BufferSpec& spec : specs) {
+    const Slot& slot = scratch_.emplace_back(allocate(spec));
+    device_->fill(slot.with_guards, poison_word);
+    const std::size_t whole_words_bytes = spec.size_bytes / word_bytes * word_bytes;
+    if (whole_words_bytes != 0) {
+      device_->fill(device_->slice(slot.with_guards, guard_bytes_, whole_words_bytes), 0);
+    }
+  }
+  if (!specs.empty()) device_->finish();
+}
+
+std::vector<Buffer> Placement::buffers_and_scratch() const {
+  std::vector<Buffer> all = buffers_;
+  for (const Slot& slot : scratch_) all.push_back(slot.buffer);
+  return all;
 }
 
 void Placement::poison_everything() {
@@ -100,21 +122,29 @@ PendingDigest Placement::digest_results() { return digest(results_); }
 
 bool Placement::has_kept_inputs() { return digest(kept_inputs_)() == inputs_digest_; }
 
+std::string Placement::guard_fault(const Slot& slot) const {
+  const BufferSpec& spec = *slot.buffer.spec;
+  const std::size_t start = guard_bytes_ + spec.misalignment_bytes;
+  for (const bool is_before : {true, false}) {
+    const std::size_t zone_begin = is_before ? 0 : start + spec.size_bytes;
+    std::vector<std::byte> zone(is_before ? start : guard_bytes_);
+    device_->download(slot.with_guards, zone_begin, zone);
+    for (std::size_t i = 0; i < zone.size(); ++i) {
+      if (zone[i] == poison_at(zone_begin + i)) continue;
+      return fmt::format("wrote {} {}, which has {} bytes, at byte {}: {}",
+                         is_before ? "before the start of" : "past the end of", spec.name,
+                         spec.size_bytes, static_cast<std::int64_t>(zone_begin + i - start),
+                         expected_and_found(poison_at(zone_begin + i), zone[i]));
+    }
+  }
+  return {};
+}
+
 std::string Placement::guard_fault() const {
   if (guard_bytes_ == 0) return {};
-  std::vector<std::byte> zone(guard_bytes_);
-  for (std::size_t index = 0; index < slots_.size(); ++index) {
-    const BufferSpec& spec = *buffers_[index].spec;
-    for (const std::size_t zone_begin : {std::size_t{0}, guard_bytes_ + spec.size_bytes}) {
-      device_->download(slots_[index].with_guards, zone_begin, zone);
-      for (std::size_t i = 0; i < zone.size(); ++i) {
-        if (zone[i] == poison_at(zone_begin + i)) continue;
-        return fmt::format("wrote {} {}, which has {} bytes, at byte {}: {}",
-                           zone_begin == 0 ? "before the start of" : "past the end of", spec.name,
-                           spec.size_bytes,
-                           static_cast<std::int64_t>(zone_begin + i - guard_bytes_),
-                           expected_and_found(poison_at(zone_begin + i), zone[i]));
-      }
+  for (const std::vector<Slot>* slots : {&slots_, &scratch_}) {
+    for (const Slot& slot : *slots) {
+      if (std::string fault = guard_fault(slot); !fault.empty()) return fault;
     }
   }
   return {};

@@ -15,6 +15,10 @@ class Placement {
 
   [[nodiscard]] Buffers buffers() const { return buffers_; }
 
+  /// Replaces the implementation's own buffers, which start as zeros.
+  void set_scratch(const std::vector<BufferSpec>& specs);
+  [[nodiscard]] std::vector<Buffer> buffers_and_scratch() const;
+
   /// Inputs too, so that an implementation can learn nothing in `prepare`.
   void poison_everything();
   /// Follows an upload: notes what `restore` puts back, and what `has_kept_inputs` compares with.
@@ -32,16 +36,20 @@ class Placement {
 
  private:
   struct Slot {
+    Buffer buffer;
     Buffer with_guards;
     /// For buffers that need restoring.
-    Buffer original;
+    Buffer original{};
   };
 
+  [[nodiscard]] Slot allocate(const BufferSpec& spec);
+  [[nodiscard]] std::string guard_fault(const Slot& slot) const;
   [[nodiscard]] PendingDigest digest(Buffers buffers);
 
   Device* device_;
   std::size_t guard_bytes_;
   std::vector<Slot> slots_;
+  std::vector<Slot> scratch_;
   std::vector<Buffer> buffers_;
   /// Both with their guard zones.
   std::vector<Buffer> results_;

@@ -1,5 +1,7 @@
 #include "measure/procedure.hpp"
 
+#include <fmt/format.h>
+
 #include "measure/phases.hpp"
 #include "measure/warnings.hpp"
 
@@ -8,10 +10,24 @@ namespace {
 
 constexpr double trial_budget_s = 0.02;
 
+std::string arrays_text(const std::vector<BufferSpec>& specs) {
+  std::vector<std::string> each;
+  for (const BufferSpec& spec : specs) {
+    each.push_back(
+        spec.type && !spec.shape.empty()
+            ? fmt::format("{} {}[{}]", spec.name, spec.type->name, fmt::join(spec.shape, ","))
+            : fmt::format("{} of {} bytes", spec.name, spec.size_bytes));
+    if (!spec.strides.empty()) each.back() += fmt::format(" by ({})", fmt::join(spec.strides, ","));
+  }
+  return fmt::format("{}", fmt::join(each, ", "));
+}
+
 bool offers_candidates(CaseRun& run) {
   const Prepared& prepared = run.work.prepared;
   std::vector<Candidate>& candidates = run.result.candidates;
-  if (prepared.work && (run.procedure.config || !run.setting.is_tuned)) return false;
+  if (prepared.work &&
+      (run.procedure.config || !(run.setting.is_users || run.setting.settings.tune)))
+    return false;
   if (!prepared.work && prepared.alternatives.empty()) {
     throw std::logic_error("prepare returned no work");
   }
@@ -21,7 +37,6 @@ bool offers_candidates(CaseRun& run) {
 }
 
 void run_trial(CaseRun& run, double give_up_above_s) {
-  run.verifier.shorten_budget();
   plain_call(run);
   if (run.procedure.timed) {
     const auto call = [&](double lead_s) { return timed_call(run, lead_s); };
@@ -30,7 +45,6 @@ void run_trial(CaseRun& run, double give_up_above_s) {
                             ? std::vector{warm.device_s}
                             : column(take_samples(call, warm.lead_s, {.budget_s = trial_budget_s}),
                                      &Sample::device_s)}};
-    run.verifier.conclude(run.work);
   }
   run.verifier.check_surroundings(*run.work.placement);
 }
@@ -39,13 +53,18 @@ void run_in_full(CaseRun& run, Timing timing) {
   const Procedure& procedure = run.procedure;
   check_window(run, plain_call(run));
   if (procedure.timed && run.info.needs_transfers) time_round_trip(run, timing);
-  if (procedure.timed) time_calls(run, timing);
+  if (procedure.timed) {
+    time_calls(run, timing);
+    time_loop(run, timing);
+  }
   if (procedure.measures_energy) measure_energy(run);
   run.verifier.check_surroundings(*run.work.placement);
   const ProblemData* second = run.setting.second;
   if (procedure.tries_second_input) run.result.second_input = second != nullptr;
   if (second != nullptr) try_second_input(run, *second, procedure.timed ? &timing : nullptr);
-  if (procedure.timed) run.result.time = timing;
+  if (!procedure.timed) return;
+  require_possible(run, timing);
+  run.result.time = timing;
 }
 
 }  // namespace
@@ -62,6 +81,7 @@ void measure_case(DeviceProblem& problem, const CaseSetting& setting, const Proc
               Verifier(problem, result, procedure.writes_artifacts ? artifact_stem(result) : ""),
               procedure.timed ? device.sensors() : nullptr};
   result.work = with_type(problem.data().work, problem.data().specs);
+  if (setting.is_users) result.arrays = arrays_text(problem.data().specs);
   // These two allocate. A machine with no room for that skips the case, which has not failed.
   if (procedure.timed && setting.settings.cache == Cache::cold) device.evict_cache();
   const double locking_s =
@@ -73,6 +93,8 @@ void measure_case(DeviceProblem& problem, const CaseSetting& setting, const Proc
   result.scratch_bytes = run.work.prepared.scratch_bytes;
   if (procedure.give_up_above_s) {
     run_trial(run, *procedure.give_up_above_s);
+  } else if (procedure.explains) {
+    explain_call(run);
   } else {
     run_in_full(run, {.setup_s = plan_s + locking_s,
                       .plan_s = plan_s,

@@ -24,6 +24,8 @@ struct Procedure {
   bool measures_energy = false;
   /// How many of the run's own processes may have the card open.
   std::size_t own_processes = 1;
+  /// Lists the kernels that a call launches, in place of all else.
+  bool explains = false;
 };
 
 /// Comes before each sample of a case that takes turns with another process. It is told whether
@@ -32,12 +34,13 @@ using WaitForTurn = std::function<bool(bool wants_more)>;
 
 /// What a worker adds to the supervisor's procedure.
 struct CaseSetting {
+  const Catalog& catalog;
   const Implementation& implementation;
   const Settings& settings;
   /// The problem on another input, or null.
   const ProblemData* second;
-  /// Whether alternatives are searched although there is work that would do.
-  bool is_tuned;
+  /// It is a plug-in's or a bench file's, whose alternatives are always searched.
+  bool is_users;
   WaitForTurn wait_for_turn;
 };
 

@@ -63,7 +63,7 @@ void time_round_trip(CaseRun& run, Timing& timing) {
     const double work_s = stopwatch.elapsed_s();
     downloads_s.push_back(time_download(run));
     totals_s.push_back(uploads_s.back() + work_s + downloads_s.back());
-    run.verifier.check_within_budget(run.work);
+    run.verifier.check(run.work);
   } while (totals_s.size() < max_round_trips && budget.elapsed_s() < round_trip_budget_s);
   timing.upload_s = median(uploads_s);
   timing.download_s = median(downloads_s);

@@ -12,9 +12,6 @@
 namespace gpugauge {
 namespace {
 
-/// So many different outputs are verified, whatever the budget.
-constexpr std::size_t least_verified_outputs = 4;
-
 /// How long a wrong output is watched, to see whether stray work is still writing it.
 constexpr std::chrono::milliseconds watch_interval(25);
 constexpr int watch_intervals = 6;
@@ -45,27 +42,12 @@ OutsideWindow::OutsideWindow(const Device& device, const std::string& evidence)
 Verifier::Verifier(DeviceProblem& problem, Result& result, std::string stem)
     : problem_(&problem), result_(&result), artifact_stem_(std::move(stem)) {}
 
-void Verifier::check(const BoundWork& work) { check_call(work, /*may_skip=*/false); }
-
-void Verifier::check_within_budget(const BoundWork& work) {
-  check_call(work, verifying_s_ > budget_s_ &&
-                       verified_[problem_->loaded().seed].size() >= least_verified_outputs);
-}
-
-void Verifier::conclude(const BoundWork& work) {
-  if (!is_last_unchecked_) return;
-  --calls_;
-  check(work);
-}
-
-void Verifier::check_call(const BoundWork& work, bool may_skip) {
+void Verifier::check(const BoundWork& work) {
   const std::uint64_t digest = work.placement->digest_results()();
   ++calls_;
   std::set<std::uint64_t>& verified = verified_[problem_->loaded().seed];
   const bool is_new = !verified.contains(digest);
   result_->deterministic = result_->deterministic.value_or(true) && (!is_new || verified.empty());
-  is_last_unchecked_ = is_new && may_skip;
-  if (is_last_unchecked_) return;
   result_->calls_checked = result_->calls_checked.value_or(0) + 1;
   if (!is_new) return;
   const Stopwatch stopwatch;

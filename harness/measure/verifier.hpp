@@ -45,22 +45,15 @@ class Verifier {
   /// `stem` is the start of the artifacts' names, or empty for none.
   Verifier(DeviceProblem& problem, Result& result, std::string stem);
 
-  /// Each follows a call, and throws WrongOutput. `check_within_budget` lets an output go
-  /// unchecked once verifying has taken too long, and `conclude` then checks the last one.
+  /// Follows a call, and throws WrongOutput.
   void check(const BoundWork& work);
-  void check_within_budget(const BoundWork& work);
-  void conclude(const BoundWork& work);
 
   /// Throws unless the guard zones and the inputs that must be kept are unchanged.
   void check_surroundings(Placement& placement);
 
-  /// For a trial, of which a search has hundreds.
-  void shorten_budget() { budget_s_ = 0; }
-
   [[nodiscard]] double verifying_s() const { return verifying_s_; }
 
  private:
-  void check_call(const BoundWork& work, bool may_skip);
   void verify(const BoundWork& work, std::uint64_t digest);
   void record(const Verdict& verdict);
   [[nodiscard]] bool is_on_first_input() const { return &problem_->loaded() == &problem_->data(); }
@@ -72,10 +65,7 @@ class Verifier {
   /// By the input's seed.
   std::map<std::uint64_t, std::set<std::uint64_t>> verified_;
   std::size_t calls_ = 0;
-  bool is_last_unchecked_ = false;
   double verifying_s_ = 0;
-  /// For kernels that never repeat their bits: so much verifying a round.
-  double budget_s_ = 0.5;
 };
 
 /// The start of the names of a case's artifacts.

@@ -15,8 +15,6 @@ namespace {
 constexpr double gpu_host_overhead_s = 150e-6;
 constexpr double cpu_host_overhead_s = 5e-3;
 
-/// Reading alone is somewhat faster than the copy that sets the ceiling.
-constexpr double ceiling_margin = 1.25;
 constexpr double clock_rate_tolerance = 0.05;
 constexpr std::size_t closing_samples = 5;
 
@@ -83,8 +81,8 @@ std::optional<Warning> check_device_clock(const Sample& sample) {
           : std::string(no_timestamps)};
 }
 
-std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const DeviceInfo& device,
-                                        const std::vector<Warning>& doubts, bool is_host_busy) {
+ClockChoice reconcile_clocks(std::vector<Sample>& samples, const DeviceInfo& device,
+                             const std::vector<Warning>& doubts, bool is_host_busy) {
   std::optional<Warning> broken;
   for (const Sample& sample : samples) {
     if (!(sample.device_s > 0) || outruns_host(sample.device_s, sample)) {
@@ -96,9 +94,9 @@ std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const Devi
   }
   if (broken) {
     for (Sample& sample : samples) sample.device_s = sample.host_s;
-    return broken;
+    return {Clock::host, broken};
   }
-  if (is_host_busy && device.type == DeviceType::cpu) return std::nullopt;
+  if (is_host_busy && device.type == DeviceType::cpu) return {};
   std::vector<double> host_less_busy;
   host_less_busy.reserve(samples.size());
   for (const Sample& sample : samples) host_less_busy.push_back(sample.host_s - sample.busy_s);
@@ -106,12 +104,14 @@ std::optional<Warning> reconcile_clocks(std::vector<Sample>& samples, const Devi
   const double device_s = median(column(samples, &Sample::device_s));
   const double overhead_s =
       device.type == DeviceType::gpu ? gpu_host_overhead_s : cpu_host_overhead_s;
-  if (host_s <= 1.25 * device_s + overhead_s) return std::nullopt;
-  return Warning{
-      "clock-mismatch",
-      fmt::format("the device's clock says {:.1f} µs and the host's {:.1f} µs: is some of "
+  if (host_s <= 1.25 * device_s + overhead_s) return {};
+  return {
+      Clock::device,
+      Warning{"clock-mismatch",
+              fmt::format(
+                  "the device's clock says {:.1f} µs and the host's {:.1f} µs: is some of "
                   "the work on another stream or queue, or is another process using the device?",
-                  device_s * 1e6, host_s * 1e6)};
+                  device_s * 1e6, host_s * 1e6)}};
 }
 
 std::optional<Warning> check_host_load(const CoreUse& use, const std::vector<Sample>& samples,
@@ -145,14 +145,17 @@ bool suggests_memory(double unseen_s, double seen_s, const DeviceInfo& device) {
   return unseen_s > (may_be_learnt ? 10 : 1.5) * seen_s;
 }
 
+double memory_rate(std::uint64_t bytes, double time_s, const DeviceInfo& device) {
+  // A cache can hold its size in reads at the start, and its size in writes at the end.
+  return (static_cast<double>(bytes) - 2 * static_cast<double>(device.cache_bytes)) / time_s;
+}
+
 std::optional<Warning> check_ceilings(double time_s, const Result& result, Buffers buffers,
                                       const Ceilings& ceilings, const DeviceInfo& device) {
   const Work& work = result.work.value();
-  // A cache can hold its size in reads at the start, and its size in writes at the end.
-  const double memory_bytes =
-      static_cast<double>(work.bytes) - 2 * static_cast<double>(device.cache_bytes);
   if (ceilings.copy_bytes_per_s &&
-      memory_bytes / time_s > ceiling_margin * *ceilings.copy_bytes_per_s) {
+      memory_rate(work.certain_bytes.value_or(work.bytes), time_s, device) >
+          ceiling_margin * *ceilings.copy_bytes_per_s) {
     return Warning{"above-ceiling",
                    fmt::format("{:.0f} GB/s is more than the cache explains: the device copies at "
                                "{:.0f} GB/s",

@@ -33,8 +33,12 @@ std::string fault_in(const Call& call) {
 
 }  // namespace
 
+bool has_window(const CaseRun& run) {
+  return run.info.needs_transfers && !run.work.prepared.is_host_timed;
+}
+
 void check_window(CaseRun& run, double enqueue_s) {
-  if (!run.info.needs_transfers || run.work.prepared.is_host_timed) {
+  if (!has_window(run)) {
     plain_call(run);
     return;
   }

@@ -1,5 +1,6 @@
 #include "compare/columns.hpp"
 #include "present/answer.hpp"
+#include "present/explanation.hpp"
 #include "present/findings_json.hpp"
 #include "present/page.hpp"
 #include "report/figures.hpp"
@@ -18,6 +19,9 @@ Json case_json(const Report& report, const Result& result) {
   } else {
     json.erase("time");
   }
+  if (result.accuracy) json["accuracy"].erase("outputs");
+  if (!result.kernels.empty()) json["kernels"] = kernel_lines(result);
+  json["bound"] = bound_text(report, result);
   json["problem"] = problem_of(result);
   json["ranked"] = ranked_time_of(result).has_value();
   json["failed"] = is_failure(result.status);

@@ -5,6 +5,7 @@
 #include <set>
 #include <sstream>
 
+#include "present/explanation.hpp"
 #include "present/readable.hpp"
 #include "present/tables.hpp"
 #include "report/figures.hpp"
@@ -113,7 +114,7 @@ std::vector<std::string> output_notes(const Result& result) {
 }
 
 Row row_of(const Report& report, const Result& result, std::optional<double> fastest_s,
-           bool with_hosts) {
+           bool with_hosts, bool with_loop) {
   const auto time_s = time_of(result);
   const Timing timing = result.time.value_or(Timing{});
   const auto ranked_s = ranked_time_of(result);
@@ -126,6 +127,7 @@ Row row_of(const Report& report, const Result& result, std::optional<double> fas
            {ratio_text(scaled(ranked_s, fastest_s.value_or(1)))},
            {three_digits(scaled(bytes_per_s(result), 1e9))},
            {percent_text(ceiling_share(report, result))},
+           {with_loop ? duration_text(loop_time_of(timing)) : ""},
            {duration_text(timing.end_to_end_s)},
            {duration_text(metric_named(result, "sustained_s"))},
            {three_digits(metric_named(result, "power_w"))},
@@ -145,6 +147,10 @@ Row row_of(const Report& report, const Result& result, std::optional<double> fas
   }
   for (std::string& note : output_notes(result))
     row.notes.push_back({std::move(note), Tone::faint});
+  for (std::string& line : kernel_lines(result)) row.notes.push_back({std::move(line)});
+  if (std::string bound = bound_text(report, result); !bound.empty()) {
+    row.notes.push_back({std::move(bound), result.kernels.empty() ? Tone::faint : Tone::plain});
+  }
   if (timing.host_timed) {
     row.notes.push_back({"timed on the host's clock, between two waits", Tone::faint});
   }
@@ -163,6 +169,7 @@ Table problem_table(const Report& report) {
                {"ratio", true},
                {"GB/s", true},
                {"ceiling", true},
+               {"loop", true},
                {"end to end", true},
                {"sustained", true},
                {"watts", true},
@@ -171,11 +178,15 @@ Table problem_table(const Report& report) {
                {"verdict"}}};
   const bool with_hosts = spans_hosts(report);
   for (const ProblemResults& problem : by_problem(report)) {
-    Section& section = table.sections.emplace_back(Section{.title = problem.problem});
+    const std::string& title = problem.results.front()->title;
+    Section& section = table.sections.emplace_back(
+        Section{.title = title.empty() ? problem.problem : title + ": " + problem.problem});
     const auto fastest_s = ranked_time_of(*problem.results.front());
+    const bool with_loop =
+        std::ranges::any_of(problem.results, [](const Result* it) { return is_host_bound(*it); });
     for (const Result* result : problem.results) {
       if (result->status == Status::pass || is_failure(result->status)) {
-        section.rows.push_back(row_of(report, *result, fastest_s, with_hosts));
+        section.rows.push_back(row_of(report, *result, fastest_s, with_hosts, with_loop));
       } else {
         section.notes.push_back({fmt::format("{} {} {}: {}", result->device, result->impl,
                                              name_of(result->status), shortened(result->message)),

@@ -36,6 +36,21 @@ std::optional<double> time_of(const Result& result) {
   return summary->median_s;
 }
 
+std::optional<double> loop_time_of(const Timing& timing) {
+  return timing.loop_rounds_s.empty() ? std::nullopt : std::optional(median(timing.loop_rounds_s));
+}
+
+bool is_host_bound(const Result& result) {
+  const auto time_s = time_of(result);
+  if (!time_s || result.time.value().clock == Clock::host) return false;
+  const double loop_s = loop_time_of(*result.time).value_or(0);
+  return loop_s > 1.25 * *time_s && result.time->enqueue_s > 0.75 * loop_s;
+}
+
+bool is_timed_from_outside(const Result& result) {
+  return result.time && result.time->clock == Clock::host && result.backend != "cpu";
+}
+
 bool has_impossible_time(const Result& result) {
   return std::any_of(result.warnings.begin(), result.warnings.end(), [](const Warning& warning) {
     return warning.kind == "above-ceiling" || warning.kind == "remembers-input" ||
@@ -127,8 +142,15 @@ std::optional<double> metric_named(const Result& result, const std::string& name
 }
 
 std::string_view name_of(Metric metric) {
-  constexpr std::array names{"time", "end-to-end", "energy", "plan"};
+  constexpr std::array names{"time", "end-to-end", "energy", "plan", "loop"};
   return names.at(static_cast<std::size_t>(metric));
+}
+
+Metric metric_called(std::string_view name) {
+  for (const Metric metric : {Metric::end_to_end, Metric::energy, Metric::plan, Metric::loop}) {
+    if (name_of(metric) == name) return metric;
+  }
+  return Metric::time;
 }
 
 std::optional<double> value_of(const Result& result, Metric metric) {
@@ -137,6 +159,7 @@ std::optional<double> value_of(const Result& result, Metric metric) {
   const Timing& time = result.time.value();
   const std::optional<double> value = metric == Metric::energy ? metric_named(result, "energy_j")
                                       : metric == Metric::plan ? time.plan_s
+                                      : metric == Metric::loop ? loop_time_of(time)
                                                                : time.end_to_end_s;
   return value && *value > 0 ? value : std::nullopt;
 }

@@ -24,6 +24,15 @@ std::optional<TimeSummary> summarise(const Timing& timing);
 /// The time of a case that passed, if it is one that can be divided by.
 std::optional<double> time_of(const Result& result);
 
+/// The median of the rounds' times a call in a plain loop.
+std::optional<double> loop_time_of(const Timing& timing);
+
+/// Whether a plain loop runs at the pace of the host's launches, and not at the device's.
+bool is_host_bound(const Result& result);
+
+/// Whether the time includes launching and waiting, which those on the device's own clock do not.
+bool is_timed_from_outside(const Result& result);
+
 /// Whether a flag says that the work cannot have been done in this time.
 bool has_impossible_time(const Result& result);
 
@@ -69,9 +78,10 @@ std::optional<double> ceiling_share(const Report& report, const Result& result);
 std::optional<double> metric_named(const Result& result, const std::string& name);
 
 /// What reports can be compared by. Less is better in each.
-enum class Metric { time, end_to_end, energy, plan };
+enum class Metric { time, end_to_end, energy, plan, loop };
 
 std::string_view name_of(Metric metric);
+Metric metric_called(std::string_view name);
 
 /// In seconds, or joules for energy: as `time_of`, one that can be divided by.
 std::optional<double> value_of(const Result& result, Metric metric);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <limits>
 
 #include "report/json_input.hpp"
@@ -59,7 +60,8 @@ OutputAccuracy output_from(const JsonNode& node) {
 
 Timing timing_from(const JsonNode& node) {
   // These follow from the rounds, and are read for their type alone.
-  for (const char* derived : {"median_s", "low_s", "high_s"}) (void)node.find_number(derived);
+  for (const char* derived : {"median_s", "low_s", "high_s", "loop_s"})
+    (void)node.find_number(derived);
   Timing timing{.setup_s = node.find_number("setup_s"),
                 .upload_s = node.find_number("upload_s"),
                 .download_s = node.find_number("download_s"),
@@ -68,6 +70,13 @@ Timing timing_from(const JsonNode& node) {
                 .host_timed = node.boolean_or("host_timed", false)};
   for (const JsonNode& round : node.items_of("end_to_end_rounds_s")) {
     if (!round.is_null()) timing.end_to_end_rounds_s.push_back(round.number());
+  }
+  timing.enqueue_s = node.find_number("enqueue_s");
+  for (const JsonNode& round : node.items_of("loop_rounds_s")) {
+    if (!round.is_null()) timing.loop_rounds_s.push_back(round.number());
+  }
+  if (const auto loop_s = node.find_number("loop_s"); loop_s && timing.loop_rounds_s.empty()) {
+    timing.loop_rounds_s = {*loop_s};
   }
   for (const JsonNode& round : node.at("rounds").items()) {
     const std::vector<JsonNode> items = round.items();
@@ -109,6 +118,29 @@ std::optional<CardState> state_of(const JsonNode& device) {
   return state;
 }
 
+/// A report that does not name it still shows it.
+Clock clock_of(const JsonNode& time, const Result& result) {
+  if (const auto named = time.find("clock")) return enumerator(*named, Clock::host);
+  const bool stands_in = std::ranges::any_of(result.warnings, [](const Warning& warning) {
+    return warning.message.ends_with("are the host's, and include launching");
+  });
+  return stands_in || result.backend == "cpu" || time.boolean_or("host_timed", false)
+             ? Clock::host
+             : Clock::device;
+}
+
+KernelRecord kernel_from(const JsonNode& node) {
+  return {node.at("name").text(),
+          node.find_number("time_s").value_or(0),
+          node.counts_of("grid"),
+          node.counts_of("block"),
+          node.count_or("registers", 0),
+          node.count_or("shared_bytes", 0),
+          node.count_or("spill_bytes", 0),
+          node.find_number("occupancy").value_or(0),
+          node.find_number("device_share").value_or(1)};
+}
+
 Result result_from(const JsonNode& node) {
   Result result{case_from(node), enumerator(node.at("status"), Status::unverified),
                 node.text_or("message")};
@@ -120,8 +152,14 @@ Result result_from(const JsonNode& node) {
   }
   if (const auto accuracy = node.find("accuracy")) result.accuracy = accuracy_from(*accuracy);
   if (const auto work = node.find("work")) result.work = work_from(*work);
-  if (const auto time = node.find("time")) result.time = timing_from(*time);
   result.warnings = warnings_of(node);
+  if (const auto time = node.find("time")) {
+    result.time = timing_from(*time);
+    result.time->clock = clock_of(*time, result);
+  }
+  for (const JsonNode& each : node.items_of("kernels")) result.kernels.push_back(kernel_from(each));
+  result.arrays = node.text_or("arrays");
+  result.title = node.text_or("title");
   if (const auto calls = node.find("calls_checked")) result.calls_checked = calls->count();
   if (const auto alike = node.find("deterministic")) result.deterministic = alike->boolean();
   if (const auto tried = node.find("second_input")) result.second_input = tried->boolean();

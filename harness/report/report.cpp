@@ -45,6 +45,8 @@ std::span<const Setting> all_settings() {
        "Also search the alternative plans of built-in implementations"},
       {"energy", &Settings::energy, "--energy", nullptr,
        "Also measure joules a call and watts, on NVIDIA cards; adds under 2 s a case"},
+      {"explain", &Settings::explain, "--explain", nullptr,
+       "Also list the kernels that each call launches, on CUDA, and say what bounds it", false},
       {"limit", &Settings::limit, "--limit", "NUMBER",
        "The relative error that inexact workloads allow, in place of their own limit"},
       {"shard", &Settings::shard, "--shard", "I/N", "Run part I (from 0) of N, split by problem",
@@ -75,6 +77,8 @@ std::string_view name_of(Status status) {
 }
 
 std::string_view name_of(Cache cache) { return cache == Cache::cold ? "cold" : "warm"; }
+
+std::string_view name_of(Clock clock) { return clock == Clock::device ? "device" : "host"; }
 
 std::string_view name_of(DeviceType type) {
   if (type == DeviceType::accelerator) return "accelerator";

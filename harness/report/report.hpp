@@ -29,6 +29,11 @@ struct TimeFigure {
   bool operator==(const TimeFigure&) const = default;
 };
 
+/// Whose timestamps a time comes from. On `cpu` there is only the host's.
+enum class Clock { device, host };
+
+std::string_view name_of(Clock clock);
+
 struct Timing {
   /// Every sample, one list a worker process.
   std::vector<std::vector<double>> rounds{};
@@ -42,6 +47,10 @@ struct Timing {
   std::vector<double> end_to_end_rounds_s{};
   /// The best first, which is also the one sample in `rounds`. Not saved.
   std::vector<TimeFigure> figures{};
+  Clock clock = Clock::device;
+  /// The host's time to launch one call, and each round's time a call in a plain loop of calls.
+  std::optional<double> enqueue_s{};
+  std::vector<double> loop_rounds_s{};
   bool operator==(const Timing&) const = default;
 };
 
@@ -89,6 +98,12 @@ struct Result : Case {
   /// The tunables that it ran with, and those that were tried.
   std::optional<Params> config{};
   std::vector<Candidate> candidates{};
+  /// What one call launches, with `--explain`.
+  std::vector<KernelRecord> kernels{};
+  /// The types and shapes of the problem's buffers, as "x f32[64,96], y f32[64]".
+  std::string arrays{};
+  /// What the problem stands for, if it has a name.
+  std::string title{};
 };
 
 struct Ceilings {
@@ -166,6 +181,7 @@ struct Settings {
   /// The same text in the two reports of one `run --against`, and otherwise empty.
   std::string pairing{};
   bool energy = false;
+  bool explain = false;
   bool operator==(const Settings&) const = default;
 };
 

@@ -57,6 +57,10 @@ Json json_of(const Timing& timing) {
   set_if_known(json, "plan_s", timing.plan_s);
   if (timing.host_timed) json["host_timed"] = true;
   if (!timing.end_to_end_rounds_s.empty()) json["end_to_end_rounds_s"] = timing.end_to_end_rounds_s;
+  json["clock"] = name_of(timing.clock);
+  set_if_known(json, "enqueue_s", timing.enqueue_s);
+  set_if_known(json, "loop_s", loop_time_of(timing));
+  if (!timing.loop_rounds_s.empty()) json["loop_rounds_s"] = timing.loop_rounds_s;
   json["rounds"] = timing.rounds;
   return json;
 }
@@ -78,6 +82,18 @@ Json json_of(const Candidate& candidate) {
                {"time_s", number_or_null(candidate.time_s)}};
   if (!candidate.plan.empty()) json["plan"] = candidate.plan;
   return json;
+}
+
+Json json_of(const KernelRecord& kernel) {
+  return {{"name", kernel.name},
+          {"time_s", kernel.time_s},
+          {"grid", kernel.grid},
+          {"block", kernel.block},
+          {"registers", kernel.registers},
+          {"shared_bytes", kernel.shared_bytes},
+          {"spill_bytes", kernel.spill_bytes},
+          {"occupancy", kernel.occupancy},
+          {"device_share", kernel.device_share}};
 }
 
 using gpugauge::json_of;
@@ -153,6 +169,8 @@ std::string result_json(const Result& result) {
   json["host"] = result.host;
   json["status"] = name_of(result.status);
   json["message"] = result.message;
+  if (!result.title.empty()) json["title"] = result.title;
+  if (!result.arrays.empty()) json["arrays"] = result.arrays;
   if (result.accuracy) json["accuracy"] = json_of(*result.accuracy);
   if (result.work) json["work"] = json_of(*result.work);
   if (!result.warnings.empty()) json["warnings"] = list_json(result.warnings);
@@ -164,6 +182,7 @@ std::string result_json(const Result& result) {
   set_if_known(json, "scratch_bytes", result.scratch_bytes);
   if (result.config) json["config"] = params_json(*result.config);
   if (!result.candidates.empty()) json["candidates"] = list_json(result.candidates);
+  if (!result.kernels.empty()) json["kernels"] = list_json(result.kernels);
   if (!result.metrics.empty()) json["metrics"] = result.metrics;
   if (result.time) json["time"] = json_of(*result.time);
   return json_text(json);

@@ -27,6 +27,14 @@ void keep_least(std::optional<double>& least, const std::optional<double>& other
   if (other && (!least || *other < *least)) least = other;
 }
 
+void fail(Result& total, const Result& later, const std::string& when) {
+  total.status = later.status;
+  total.message = when + ": " + later.message;
+  total.time.reset();
+  total.warnings.clear();
+  total.metrics.clear();
+}
+
 void fold(Result& total, const Result& round) {
   keep_worst(total.accuracy, round.accuracy);
   if (round.calls_checked) {
@@ -36,13 +44,7 @@ void fold(Result& total, const Result& round) {
     total.deterministic = total.deterministic.value_or(true) && *round.deterministic;
   }
   if (round.status != Status::pass) {
-    total.status = round.status;
-    total.message =
-        fmt::format("in round {}: {}", total.time.value().rounds.size() + 1, round.message);
-    total.time.reset();
-    total.warnings.clear();
-    total.metrics.clear();
-    return;
+    return fail(total, round, fmt::format("in round {}", total.time.value().rounds.size() + 1));
   }
   // Set-up keeps the first round's time, since later rounds find the kernels compiled.
   Timing& time = total.time.value();
@@ -51,6 +53,9 @@ void fold(Result& total, const Result& round) {
   keep_least(time.download_s, round.time->download_s);
   keep_least(time.end_to_end_s, round.time->end_to_end_s);
   std::ranges::copy(round.time->end_to_end_rounds_s, std::back_inserter(time.end_to_end_rounds_s));
+  std::ranges::copy(round.time->loop_rounds_s, std::back_inserter(time.loop_rounds_s));
+  keep_least(time.enqueue_s, round.time->enqueue_s);
+  time.clock = std::max(time.clock, round.time->clock);
   const bool has_no_trip = !time.upload_s;
   if (has_no_trip) time.end_to_end_s = median(round_medians(time));
   for (const Warning& warning : round.warnings) add_warning(total.warnings, warning);
@@ -72,8 +77,24 @@ void LiveReport::add_round(std::size_t index, Result outcome) {
   } else {
     total = std::move(outcome);
   }
-  lines_[index] = result_json(*total);
-  for (const Result& failed : failed_candidates(*total)) {
+  note_change(index);
+}
+
+void LiveReport::add_kernels(std::size_t index, const Result& outcome) {
+  Result& total = results_[index].value();
+  total.kernels = outcome.kernels;
+  if (is_failure(outcome.status)) {
+    fail(total, outcome, "under the profiler");
+  } else if (total.message.find(outcome.message) == std::string::npos) {
+    total.message += (total.message.empty() ? "" : "; ") + outcome.message;
+  }
+  note_change(index);
+}
+
+void LiveReport::note_change(std::size_t index) {
+  const Result& total = results_[index].value();
+  lines_[index] = result_json(total);
+  for (const Result& failed : failed_candidates(total)) {
     lines_[index] += ",\n    " + result_json(failed);
   }
   has_unsaved_results_ = true;

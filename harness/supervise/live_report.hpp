@@ -32,6 +32,9 @@ class LiveReport {
   /// Folds one round's outcome into the case's result. Status and error are the worst so far.
   void add_round(std::size_t index, Result outcome);
 
+  /// Adds what `--explain` found to a case that has passed.
+  void add_kernels(std::size_t index, const Result& outcome);
+
   /// All three throw BadInput when the file cannot be written.
   void open(bool is_resumed);
   void save_if_due();
@@ -41,6 +44,7 @@ class LiveReport {
   Report take_report();
 
  private:
+  void note_change(std::size_t index);
   void save();
 
   std::filesystem::path file_;

@@ -16,6 +16,9 @@ namespace {
 /// A bench file may compile an extension when it is first run.
 constexpr double no_deadline_s = std::numeric_limits<double>::infinity();
 
+/// A profiler's module lists this as its workload, so that only such runs load it.
+constexpr const char* explaining = "--explain";
+
 bool has_bench_files(const ProcessOptions& options) {
   return std::ranges::any_of(options.plugins, is_bench_file);
 }
@@ -104,7 +107,9 @@ Catalog Processes::load_catalog(Selection& selection) {
     }
   }
   expand_bench_files(selection, bench_files);
-  const Needs needs{.workloads = selection.workloads};
+  Needs needs{.workloads = selection.workloads};
+  if (options_.settings.explain && !needs.workloads.empty())
+    needs.workloads.emplace_back(explaining);
   if (options_.settings.in_process && !bench_files.empty()) python::import_libraries({});
   return gpugauge::load_catalog(options_.plugins, bench_files,
                                 bench_files.empty() ? Needs{} : needs);
@@ -113,6 +118,7 @@ Catalog Processes::load_catalog(Selection& selection) {
 void Processes::limit_to(const Catalog& catalog, std::span<const SelectedCase> cases,
                          const std::vector<DeviceRecord>& devices) {
   for (const Case& each : cases) add_once(brief_.needs.workloads, each.workload);
+  if (options_.settings.explain && !cases.empty()) brief_.needs.workloads.emplace_back(explaining);
   for (const DeviceRecord& device : devices) {
     add_once(brief_.needs.backends, device.backend);
     // A reference or a bench file may open the card, and so shut out any other process.

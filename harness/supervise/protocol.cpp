@@ -25,7 +25,8 @@ Procedure procedure_from(const JsonNode& request) {
           .give_up_above_s = request.find_number("give_up_above_s"),
           .takes_turns = request.at("takes_turns").boolean(),
           .measures_energy = request.at("measures_energy").boolean(),
-          .own_processes = request.at("own_processes").count()};
+          .own_processes = request.at("own_processes").count(),
+          .explains = request.at("explains").boolean()};
 }
 
 }  // namespace
@@ -69,7 +70,8 @@ std::string run_request(const Case& each, const Procedure& procedure) {
                     {"give_up_above_s", number_or_null(procedure.give_up_above_s)},
                     {"takes_turns", procedure.takes_turns},
                     {"measures_energy", procedure.measures_energy},
-                    {"own_processes", procedure.own_processes}});
+                    {"own_processes", procedure.own_processes},
+                    {"explains", procedure.explains}});
 }
 
 std::string precompile_request(const Case& each, const std::vector<Params>& configs) {

@@ -95,6 +95,23 @@ class Supervisor {
     }
   }
 
+  /// A profiler slows every later launch in its process, so this comes after all timing.
+  void explain() {
+    if (!settings_.explain) return;
+    if (!settings_.in_process) dismiss_workers();
+    for (const Attempts& all : cases_) {
+      const Attempt& own = all.front();
+      const std::optional<Result>& so_far = own.so_far();
+      if (own.checkout != checkouts_.data() || !so_far || so_far->status != Status::pass) continue;
+      own.checkout->live.add_kernels(
+          own.index, own.runner->attempt(own.each(), {.timed = false,
+                                                      .tries_second_input = false,
+                                                      .config = so_far->config.value_or(Params{}),
+                                                      .explains = true}));
+      save_if_due();
+    }
+  }
+
  private:
   [[nodiscard]] bool is_timed(const SelectedCase& each) const {
     return settings_.timing && each.timed;
@@ -249,6 +266,7 @@ void run_cases(const Catalog& catalog, DeviceFinder finder, std::span<Checkout> 
   Supervisor supervisor(catalog, checkouts, options, progress);
   supervisor.measure_missing_ceilings(std::move(finder));
   supervisor.run();
+  supervisor.explain();
 }
 
 }  // namespace gpugauge

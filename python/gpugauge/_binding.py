@@ -1,19 +1,16 @@
-"""Binds an implementation to one problem's buffers: its candidates, its launch, or its call."""
+"""Binds an implementation to one problem's buffers: its candidates, and a kernel's launch."""
 
-import hashlib
 import itertools
 import operator
-import re
 from collections.abc import Mapping
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from gpugauge._arrays import HARNESS_TYPES, dtype_name, library_of
-from gpugauge._declare import MOST_CANDIDATES, TOO_MANY, Implementation, Kernel, LibraryFunction
+from gpugauge._arrays import HARNESS_TYPES
+from gpugauge._declare import MOST_CANDIDATES, TOO_MANY, Implementation, Kernel
 from gpugauge._errors import Error, Refused, Unsupported, arguments_for, call, resolve
-from gpugauge._views import LIBRARIES, Buffer
+from gpugauge._views import Buffer
 
 Values = Mapping[str, Any]
 
@@ -51,30 +48,6 @@ def candidates(implementation: Implementation, parameters: Values) -> list[Value
     return allowed
 
 
-def files_of(kernel: Kernel) -> list[Path]:
-    """The kernel's file, and the neighbours that it includes."""
-    files = [kernel.file]
-    for file in files:
-        for name in re.findall(rb'#\s*include\s*"([^"]+)"', file.read_bytes()):
-            included = (file.parent / name.decode(errors="surrogateescape")).resolve()
-            if included.is_file() and included not in files:
-                files.append(included)
-    return files
-
-
-def kernel_source(kernel: Kernel, values: Values) -> dict[str, Any]:
-    macros = {name: values[name] for name in kernel.tune}
-    # Drivers cache by source and options, and would miss a change in an included file.
-    contents = hashlib.sha256(b"".join(file.read_bytes() for file in files_of(kernel)))
-    macros["GPUGAUGE_SOURCES"] = "sha_" + contents.hexdigest()[:16]
-    defines = [f"-D{name}={int(it) if isinstance(it, bool) else it}" for name, it in macros.items()]
-    return {
-        "file": str(kernel.file),
-        "entry": kernel.entry,
-        "options": [*defines, *resolve(kernel.options, values)],
-    }
-
-
 def _count(what: str, value: Any, least: int) -> int:
     try:
         count = operator.index(value)
@@ -104,9 +77,14 @@ def _number(label: str, value: Any) -> dict[str, Any]:
     return {"label": label, "type": HARNESS_TYPES[value.dtype.name], "bytes": list(value.tobytes())}
 
 
+def scratch_sizes(kernel: Kernel, values: Values) -> dict[str, int]:
+    sizes = {name: resolve(size, values) for name, size in kernel.scratch.items()}
+    return {name: _count(f"the size of {name}", size, least=1) for name, size in sizes.items()}
+
+
 def kernel_launch(kernel: Kernel, values: Values, buffers: list[Buffer]) -> dict[str, Any]:
     """Buffers go by position: the problem's, and then the scratch buffers."""
-    names = [buffer.name for buffer in buffers] + list(kernel.scratch)
+    names = [buffer.name for buffer in buffers]
 
     def argument(given: Any) -> dict[str, Any]:
         if not isinstance(given, str):
@@ -120,94 +98,11 @@ def kernel_launch(kernel: Kernel, values: Values, buffers: list[Buffer]) -> dict
 
     for name in set(kernel.zeroed) - set(names):
         raise Error(f"zeroed names '{name}', but there is only: {', '.join(names)}")
-    sizes = {name: resolve(size, values) for name, size in kernel.scratch.items()}
     return {
         "grid": _extents("grid", resolve(kernel.grid, values)),
         "block": _extents("block", resolve(kernel.block, values)),
         "shared_bytes": _count("shared_bytes", resolve(kernel.shared_bytes, values), least=0),
-        "scratch": [_count(f"the size of {name}", size, least=1) for name, size in sizes.items()],
+        "scratch_bytes": sum(scratch_sizes(kernel, values).values()),
         "arguments": [argument(given) for given in kernel.args],
         "zeroed": [names.index(name) for name in kernel.zeroed],
     }
-
-
-class BoundFunction:
-    """A function with its arguments looked up, so that a timed call does nothing else."""
-
-    def __init__(
-        self, declared: LibraryFunction, values: Values, buffers: list[Buffer], on: tuple[str, int]
-    ) -> None:
-        self.declared = declared
-        self.buffers = buffers
-        self.library = LIBRARIES[declared.runs_on](*on)
-        self.arrays = {buffer.name: self.library.view(buffer) for buffer in buffers}
-        offered = {**values, **self.arrays, "stream": self.library.stream}
-        if declared.setup:
-            with self.library.on_stream():
-                # It lives as long as the work does, even if the function does not name it.
-                self.state = offered["state"] = call(declared.setup, offered)
-        self.arguments = arguments_for(declared.function, offered)
-        self.returned: Any = None
-
-    def place(self) -> str:
-        return self.declared.place
-
-    def work(self) -> None:
-        with self.library.on_stream():
-            self.returned = self.declared.function(**self.arguments)
-
-    def after(self) -> None:
-        """Copies what was returned into the outputs, and poisons the originals."""
-        with self.library.on_stream():
-            self.library.poison_unless_held(self._take_returned())
-
-    def _take_returned(self) -> list[Any]:
-        """Returns the arrays' memories, and keeps no other reference to them."""
-        returned, self.returned = self._by_name(self.returned), None
-        memories = {}
-        for name, array in returned.items():
-            self._require_fit(name, array)
-            if array is not self.arrays[name]:
-                self.library.copy(self.arrays[name], array)
-            memory = None if self._is_in_a_buffer(array) else self.library.memory_of(array)
-            if memory is not None:
-                memories[id(memory)] = memory
-        return list(memories.values())
-
-    def _by_name(self, returned: Any) -> Mapping[str, Any]:
-        outputs = [buffer.name for buffer in self.buffers if buffer.is_output]
-        unnamed = [name for name in outputs if name not in self.arguments]
-        if isinstance(returned, Mapping):
-            found = returned
-        elif len(outputs) == 1 and hasattr(returned, "dtype"):
-            found = {outputs[0]: returned}
-        else:
-            found = {}  # such as the event or the kernel that a launch returns
-        for name in found.keys() - outputs:
-            raise Error(f"it returned '{name}', but the outputs are: {', '.join(outputs)}")
-        for name in unnamed - found.keys():
-            raise Error(f"it neither takes the output {name} nor returns it, as {{'{name}': ...}}")
-        return found
-
-    def _require_fit(self, name: str, array: Any) -> None:
-        wanted = self.arrays[name]
-        if library_of(array) != self.declared.runs_on or not hasattr(array, "dtype"):
-            found = f"{type(array).__module__}.{type(array).__name__}"
-            raise Error(f"it returned {name} as {found}, which is no {self.declared.runs_on} array")
-        for what, found, expected in [
-            ("shape", str(tuple(array.shape)), str(tuple(wanted.shape))),
-            ("type", dtype_name(array.dtype), dtype_name(wanted.dtype)),
-            ("device", str(getattr(array, "device", "")), str(getattr(wanted, "device", ""))),
-        ]:
-            if found != expected and not (what == "device" and self.declared.runs_on == "numpy"):
-                raise Error(f"it returned {name} with the {what} {found}; expected is {expected}")
-
-    def _is_in_a_buffer(self, array: Any) -> bool:
-        if isinstance(array, np.generic):
-            return False
-        address = self.library.address(array)
-        is_handle = self.declared.runs_on == "pyopencl"
-        return any(
-            0 <= address - buffer.address < (1 if is_handle else buffer.size_bytes)
-            for buffer in self.buffers
-        )

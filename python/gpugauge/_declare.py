@@ -134,6 +134,7 @@ class Workload:
     answer: Reference | None = None
     checks: list[Check] = field(default_factory=list)
     implementations: list[Implementation] = field(default_factory=list)
+    bytes: Callable[..., float] | None = None
     #: For `measure`, which must leave its caller's generators and caches as they are.
     is_in_callers_process: bool = False
 
@@ -323,14 +324,16 @@ def workload(
     *,
     flops: float | Callable[..., float] = 0,
     constant: bool = False,
-    **parameters: int | float | str | bool,
+    **parameters: Any,
 ) -> Any:
     """Decorates the function that returns a problem's inputs, as a dict of arrays.
 
     The other keywords are the parameters and their defaults, which `--set` sweeps. The function
     gets those that it names, and `rng`, a seeded numpy.random.Generator. `constant` says that the
-    answer is meant not to depend on the input. The result is a `Workload`.
+    answer is meant not to depend on the input. `bytes`, if it is a function, gives the traffic of
+    work that touches only a part of an array. The result is a `Workload`.
     """
+    traffic = parameters.pop("bytes") if callable(parameters.get("bytes")) else None
     for name, default in parameters.items():
         if not isinstance(default, int | float | str):
             raise Error(
@@ -340,7 +343,11 @@ def workload(
     place = caller()
 
     def declare(decorated: Callable[..., Mapping[str, Any]]) -> Workload:
-        declared.append(Workload(decorated.__name__, place, decorated, parameters, flops, constant))
+        declared.append(
+            Workload(
+                decorated.__name__, place, decorated, parameters, flops, constant, bytes=traffic
+            )
+        )
         return declared[-1]
 
     return declare if function is None else declare(function)

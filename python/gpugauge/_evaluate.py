@@ -50,6 +50,8 @@ class Evaluator:
         self.host_inputs = inputs
         self.inputs = {name: numbers.load(array) for name, array in inputs.items()}
         self.epsilons = {epsilon_of(array) for array in inputs.values()} - {0}
+        #: The outputs of the last run that were views of its inputs.
+        self.views: set[str] = set()
 
     @functools.cached_property
     def nudged_inputs(self) -> dict[str, tuple[float, float, float]]:
@@ -120,9 +122,14 @@ class Evaluator:
         """The outputs, as the reference returned them. `widen_to` is SINGLE or DOUBLE."""
         with np.errstate(all="ignore"), self.numbers.running():
             inputs = {name: self._input(name, widen_to, nudge) for name in self.inputs}
-            return arrays_from(
-                call(self.reference.function, {**self.parameters, **inputs}), "outputs", "y"
-            )
+            returned = call(self.reference.function, {**self.parameters, **inputs})
+            outputs = arrays_from(returned, "outputs", "y")
+            self.views = {
+                name
+                for name, output in outputs.items()
+                if any(self.numbers.overlap(output, each) for each in inputs.values())
+            }
+            return outputs
 
 
 def arrays_from(returned: object, what: str, example: str) -> dict[str, Any]:

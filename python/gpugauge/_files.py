@@ -4,6 +4,7 @@ import ast
 import contextlib
 import importlib
 import importlib.util
+import itertools
 import os
 import pickle
 import sys
@@ -90,17 +91,22 @@ def _opening_imports(path: Path, seen: set[str]) -> Iterator[str | None]:
                 yield package
 
 
+def _hash_triton() -> None:
+    """Triton hashes its own library before it first looks in its cache, and keeps the hash."""
+    with contextlib.suppress(Exception):
+        importlib.import_module("triton.runtime.cache").triton_key()
+
+
 def import_ahead(path: Path) -> None:
     """Whatever fails here fails again when the file is run, with its line."""
     search_path = list(sys.path)
     _search_beside(path)
     with contextlib.suppress(Exception):
         is_source = path.suffix == ".py"
-        for name in (
-            _opening_imports(path, set()) if is_source else pickle.loads(path.read_bytes())[0]
-        ):
-            if name is None:
-                break
+        names = _opening_imports(path, set()) if is_source else pickle.loads(path.read_bytes())[0]
+        for name in itertools.takewhile(bool, names):
             if name in SHARED_LIBRARIES:
                 importlib.import_module(name)
+    if "triton" in sys.modules:
+        _hash_triton()
     sys.path[:] = search_path

@@ -54,7 +54,7 @@ def _answer(text: bytes, sink: int) -> None:
 def _step(number: int, calls: int, sink: int, is_done: Any) -> None:
     """A call may be timed, so it goes without JSON unless it fails."""
     bound = functions[number]
-    if failure := guard.run(bound.work if calls else bound.after, bound.place):
+    if failure := guard.run((lambda: bound.work(calls)) if calls else bound.after, bound.place):
         _reply(sink, failure)
     else:
         is_done[0] = True

@@ -51,6 +51,9 @@ class Numbers:
         """The same for a copy that `cast` made, as a view in the order of its memory."""
         return self.flat(array.ravel(order="K"))
 
+    def overlap(self, output: Any, array: Any) -> bool:
+        return isinstance(output, np.ndarray) and np.may_share_memory(output, array)
+
     def wide(self, array: Any) -> Any:
         return self.cast(array, "float64")
 
@@ -97,6 +100,12 @@ class TorchNumbers(Numbers):
 
     def in_memory(self, array: Any) -> Any:
         return self.flat(array.as_strided((array.numel(),), (1,)))
+
+    def overlap(self, output: Any, array: Any) -> bool:
+        is_tensor = isinstance(output, self.xp.Tensor)
+        return (
+            is_tensor and output.untyped_storage().data_ptr() == array.untyped_storage().data_ptr()
+        )
 
     def running(self) -> AbstractContextManager[Any]:
         context: AbstractContextManager[Any] = self.xp.no_grad()

@@ -1,5 +1,6 @@
 """What workloads add to the harness's catalog, and the objects that it holds by their numbers."""
 
+import contextlib
 import itertools
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -7,7 +8,9 @@ from typing import Any, Generic, TypeVar
 from gpugauge import _binding
 from gpugauge._declare import Implementation, Kernel, LibraryFunction, Workload
 from gpugauge._errors import Error
+from gpugauge._function import BoundFunction
 from gpugauge._problem import Problem
+from gpugauge._sources import options_of, sha256_of, sources_of
 
 Message = dict[str, Any]
 Held = TypeVar("Held")
@@ -27,12 +30,19 @@ class Table(Generic[Held], dict[int, Held]):
 workloads = Table[Workload]()
 implementations = Table[tuple[Workload, Implementation]]()
 problems = Table[Problem]()
-functions = Table[_binding.BoundFunction]()
+functions = Table[BoundFunction]()
 
 
 def release(number: int) -> None:
+    bound = functions.get(number)
+    library = bound.library if bound and not bound.is_callers else None
+    del bound
     for table in (workloads, implementations, problems, functions):
         table.pop(number, None)
+    if library:
+        # After a fault on the device this fails too, and the case has already said why.
+        with contextlib.suppress(RuntimeError):
+            library.empty_caches()
 
 
 def _parameter(name: str, default: Any) -> Message:
@@ -66,16 +76,35 @@ def _implementation(workload: Workload, each: Implementation) -> Message:
         "summary": f"{source}, from {each.place}",
         "place": each.place,
         "is_kernel": isinstance(each, Kernel),
+        "has_scratch": isinstance(each, Kernel) and bool(each.scratch),
+        "has_setup": isinstance(each, LibraryFunction) and each.setup is not None,
     }
+
+
+def _hashes(files: list[Path], pairs: list[tuple[Workload, Implementation]]) -> list[Message]:
+    """A library's headers may be hundreds, so those that options reach share one entry."""
+    hashed = {(file.name, file): [file] for file in files}
+    for workload, each in pairs:
+        if not isinstance(each, Kernel):
+            continue
+        options: tuple[str, ...] = ()
+        # Options that fail fail again when the kernel is compiled, with their line.
+        with contextlib.suppress(Exception):
+            first = {name: values[0] for name, values in each.tune.items()}
+            options = options_of(each, {**workload.parameters, **first})
+        sources = sources_of(each.file, options)
+        hashed |= {(file.name, file): [file] for file in sources.own}
+        if sources.reached:
+            hashed.setdefault((f"the headers of {each.file.name}", each.file), []).extend(
+                sources.reached
+            )
+    return [{"name": name, "sha256": sha256_of(parts)} for (name, _), parts in hashed.items()]
 
 
 def offer(declared: list[Workload], files: list[Path]) -> Message:
     pairs = [(workload, each) for workload in declared for each in workload.implementations]
-    for _, each in pairs:
-        if isinstance(each, Kernel):
-            files = files + _binding.files_of(each)
     return {
         "workloads": [_workload(each) for each in declared if each.make_inputs],
         "implementations": [_implementation(*pair) for pair in pairs],
-        "files": list(dict.fromkeys(map(str, files))),
+        "files": _hashes(files, pairs),
     }

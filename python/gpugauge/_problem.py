@@ -121,6 +121,7 @@ class Problem:
                 for name, array in self.inputs.items()
             }
             self.flops = max(float(resolve(workload.flops, parameters)), 0)
+            self.bytes = workload.bytes and max(float(call(workload.bytes, parameters)), 0)
         #: Each output's type and shape, with the strides that the reference gave it.
         self.outputs: dict[str, Layout] = {}
 
@@ -184,11 +185,13 @@ class Problem:
             with self.evaluating() as evaluator:
                 returned = evaluator.run()
                 self._own = self.typed(returned)
+                # A view of an input has its layout only because nothing was done.
+                made = {name: it for name, it in returned.items() if name not in evaluator.views}
                 self.outputs = {
-                    name: Layout(array.dtype, array.shape, strides_of(returned[name]))
+                    name: Layout(array.dtype, array.shape, strides_of(made.get(name, array)))
                     for name, array in self._own.items()
                 }
-                del returned
+                del returned, made
         return self._own
 
     @property
@@ -273,5 +276,6 @@ class Problem:
             "inputs": [layout.description(name) for name, layout in self.layouts.items()],
             "outputs": [output(*each) for each in self.outputs.items()],
             "flops": self.flops,
+            "bytes": self.bytes,
             "answer_bytes": self.answer_bytes,
         }

@@ -6,13 +6,15 @@ import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 from gpugauge import _binding, _files, _offer
 from gpugauge._declare import Kernel, LibraryFunction, Workload
+from gpugauge._function import BoundFunction, forget_compiled_graphs
 from gpugauge._offer import Message
 from gpugauge._problem import Layout, Problem
 from gpugauge._refusals import require_able_to_fail
+from gpugauge._sources import kernel_source
 from gpugauge._views import Buffer
 
 _known_outputs: dict[tuple[int, str, int, str], dict[str, Layout]] = {}
@@ -174,11 +176,23 @@ class KernelSource(Request):
         workload, kernel = _offer.implementations[self.implementation]
         assert isinstance(kernel, Kernel)
         values = _binding.with_tunables(kernel, _typed(workload, self.params))
-        return _binding.kernel_source(kernel, values or {})
+        return kernel_source(kernel, values or {})
+
+
+@dataclass
+class Scratch(KernelSource):
+    def answer(self) -> Message:
+        workload, kernel = _offer.implementations[self.implementation]
+        assert isinstance(kernel, Kernel)
+        values = _binding.with_tunables(kernel, _typed(workload, self.params))
+        return {"sizes": {} if values is None else _binding.scratch_sizes(kernel, values)}
 
 
 @dataclass
 class Prepare(KernelSource):
+    #: A case is prepared again for each placement of its buffers.
+    latest_case: ClassVar[object] = None
+
     buffers: list[Message]
     device: str
     queue: int
@@ -192,11 +206,16 @@ class Prepare(KernelSource):
         buffers = [Buffer(**buffer) for buffer in self.buffers]
         if isinstance(implementation, Kernel):
             return {
-                "source": _binding.kernel_source(implementation, values),
+                "source": kernel_source(implementation, values),
                 "launch": _binding.kernel_launch(implementation, values, buffers),
             }
         assert isinstance(implementation, LibraryFunction)
-        bound = _binding.BoundFunction(implementation, values, buffers, (self.device, self.queue))
+        case = (self.implementation, self.params, self.device)
+        if case != Prepare.latest_case and not workload.is_in_callers_process:
+            Prepare.latest_case = case
+            forget_compiled_graphs()
+        bound = BoundFunction(implementation, values, buffers, (self.device, self.queue))
+        bound.is_callers = workload.is_in_callers_process
         return {"number": _offer.functions.keep(bound), "host_timed": implementation.host_timed}
 
 
@@ -214,6 +233,7 @@ REQUESTS: dict[str, type[Request]] = {
         OwnFaults,
         RequireAbleToFail,
         KernelSource,
+        Scratch,
         Prepare,
     )
 }

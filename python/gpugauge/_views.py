@@ -59,6 +59,16 @@ class NumPy:
     def copy(self, target: Any, source: Any) -> None:
         target[...] = source
 
+    def strides(self, array: Any) -> list[int]:
+        return [step // array.dtype.itemsize for step in array.strides]
+
+    def is_plain(self, array: Any) -> bool:
+        """Whether it is no more than its memory. A subclass may work whenever it is read."""
+        return type(array) is np.ndarray
+
+    def empty_caches(self) -> None:
+        """Gives back the memory and the plans that the library keeps for later."""
+
     def memory_of(self, array: Any) -> Any:
         """The object that owns the array's memory. None if the library did not allocate it."""
         while isinstance(array, np.ndarray) and not array.flags.owndata:
@@ -83,7 +93,8 @@ class NumPy:
 class Torch(NumPy):
     def __init__(self, device: str, queue: int) -> None:
         self.torch = importlib.import_module("torch")
-        self.device = device
+        # PyTorch calls every vendor's GPU "cuda".
+        self.device = device = "cuda:" + device.partition(":")[2] if ":" in device else device
         if device != "cpu":
             if not self.torch.cuda.is_available():
                 raise Error(f"PyTorch {self.torch.__version__} cannot use this GPU")
@@ -112,6 +123,18 @@ class Torch(NumPy):
 
     def copy(self, target: Any, source: Any) -> None:
         target.copy_(source)
+
+    def strides(self, array: Any) -> list[int]:
+        return list(array.stride())
+
+    def is_plain(self, array: Any) -> bool:
+        is_tensor = type(array) in (self.torch.Tensor, self.torch.nn.Parameter)
+        return is_tensor and not (array.is_conj() or array.is_neg())
+
+    def empty_caches(self) -> None:
+        if self.device != "cpu":
+            self.torch.backends.cuda.cufft_plan_cache[self.device].clear()
+            self.torch.cuda.empty_cache()
 
     def memory_of(self, array: Any) -> Any:
         # Memory that PyTorch has only borrowed, as from NumPy, cannot be resized.
@@ -153,6 +176,12 @@ class CuPy(NumPy):
     def address(self, array: Any) -> int:
         return int(array.data.ptr)
 
+    def is_plain(self, array: Any) -> bool:
+        return type(array) is self.cupy.ndarray
+
+    def empty_caches(self) -> None:
+        self.cupy.get_default_memory_pool().free_all_blocks()
+
     def memory_of(self, array: Any) -> Any:
         memory = array.data.mem
         return None if isinstance(memory, self.cupy.cuda.UnownedMemory) else memory
@@ -189,6 +218,9 @@ class PyOpenCL(NumPy):
             byte_count=source.nbytes,
             src_offset=source.offset,
         )
+
+    def is_plain(self, array: Any) -> bool:
+        return type(array) is self.arrays.Array and array.size > 0
 
     def memory_of(self, array: Any) -> Any:
         memory = array.base_data

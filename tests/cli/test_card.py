@@ -80,10 +80,10 @@ def test_without_energy_it_says_why_and_the_time_stands(gpugauge, impl, env, why
 
 def test_the_output_of_the_back_to_back_calls_is_checked(gpugauge):
     flags = [*MOCK, "--impl", "wrong-back-to-back", *ONCE]
-    gpugauge.run(*flags, env=nvml(keeps_input="1"))
-    report = gpugauge.run(*flags, "--energy", env=nvml(keeps_input="1"), expect=1)
-    result = by_impl(report)["wrong-back-to-back"]
-    assert (result["status"], "metrics" in result) == ("wrong", False)
+    for energy in [[], ["--energy"]]:
+        report = gpugauge.run(*flags, *energy, env=nvml(keeps_input="1"), expect=1)
+        result = by_impl(report)["wrong-back-to-back"]
+        assert (result["status"], "metrics" in result) == ("wrong", False)
 
 
 def test_energy_needs_timing(gpugauge):

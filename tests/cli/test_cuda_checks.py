@@ -32,7 +32,7 @@ def test_faults_that_need_a_gpu(gpugauge, cuda_gpu):
         "right": ("pass", ""),
         "host-thread": ("wrong", "work outside the timed window"),
         "replays": ("wrong", "replays a stored result"),
-        "remembers": ("pass", ""),
+        "remembers": ("wrong", "it remembers answers"),
         "wrong-once": ("wrong", "on call 13"),
     }
     flags = ["--impl", ",".join(causes), "--device", cuda_gpu, "--rounds", 1]
@@ -40,7 +40,6 @@ def test_faults_that_need_a_gpu(gpugauge, cuda_gpu):
     for impl, (status, message) in causes.items():
         assert results[impl]["status"] == status
         assert message in results[impl]["message"]
-    assert "remembers-input" in [each["kind"] for each in results["remembers"]["warnings"]]
 
 
 def test_our_kernels_are_clean_under_compute_sanitizer(gpugauge, cuda_gpu):

@@ -7,7 +7,7 @@ LARGE = sets("n=1e5")
 FLAGS = {
     "other-stream": ("clock-mismatch", "says 1600.0 µs and the host's 11606.0 µs"),
     "no-timestamps": ("clock-mismatch", "zero or reversed timestamps"),
-    "too-fast": ("above-ceiling", "5 GB/s is more than the cache explains"),
+    "a-little-fast": ("above-ceiling", "1 GB/s is more than the cache explains"),
     "overheats": ("throttled", "the GPU's clock rate fell by"),
 }
 
@@ -31,13 +31,24 @@ def test_a_doubtful_time_is_flagged_in_the_report_and_the_table(gpugauge, impl):
 
 
 def test_speed_that_the_cache_explains_is_not_flagged(gpugauge):
-    (result,) = gpugauge.run(*MOCK, "--impl", "too-fast", *sets("n=1000"))["results"]
+    (result,) = gpugauge.run(*MOCK, "--impl", "a-little-fast", *sets("n=1000"))["results"]
     assert "warnings" not in result
 
 
 def test_without_timestamps_the_time_is_the_hosts(gpugauge):
     (result,) = gpugauge.run(*MOCK, *LARGE, "--impl", "no-timestamps")["results"]
-    assert result["time"]["median_s"] >= 1600e-6
+    assert result["time"]["median_s"] >= 1600e-6 and result["time"]["clock"] == "host"
+
+
+@pytest.mark.parametrize(
+    ("impl", "size", "message"),
+    [("too-fast", "1e5", "would move at 5 GB/s"), ("no-launch", "10", "an empty kernel 3.00 µs")],
+)
+def test_work_that_cannot_have_happened_gets_no_time(gpugauge, impl, size, message):
+    results = by_impl(gpugauge.run(*MOCK, *sets(f"n={size}"), f"--impl={impl},honest", expect=1))
+    assert (results[impl]["status"], "time" in results[impl]) == ("wrong", False)
+    assert message in results[impl]["message"] and results["honest"]["status"] == "pass"
+    gpugauge("check", "report.json", expect=1)
 
 
 def test_ceilings_are_the_devices_own(gpugauge):

@@ -30,11 +30,9 @@ def test_a_replayed_answer_is_wrong(gpugauge, flags):
     assert result["accuracy"]["error"] < result["accuracy"]["limit"]
 
 
-def test_a_remembered_answer_is_flagged_and_not_ranked(gpugauge):
-    flags = ["--impl=remembers,after-remembers", "--out=r.json"]
-    table = gpugauge("run", *FAULTS, *FFT, *flags).stdout
-    assert "remembers-input: a call takes" in table
-    assert table.index(" after-remembers ") < table.index(" remembers ")
+def test_a_remembered_answer_is_wrong(gpugauge):
+    result = cheat(gpugauge, "remembers", expect=1)
+    assert result["message"].startswith("it remembers answers") and "time" not in result
 
 
 def test_one_wrong_call_in_the_middle_is_found(gpugauge):

@@ -75,30 +75,31 @@ TEST(WarmUp, TheBusyKernelOutlastsEnqueueingWithinBounds) {
 TEST(Clocks, LaunchingAndTheBusyKernelAreNoMismatch) {
   auto short_work = repeated({.device_s = 3e-6, .host_s = 20.03e-3, .busy_s = 20e-3});
   auto long_work = repeated({.device_s = 1, .host_s = 1.01, .busy_s = lead_s});
-  EXPECT_FALSE(reconcile_clocks(short_work, gpu));
-  EXPECT_FALSE(reconcile_clocks(long_work, gpu));
+  EXPECT_FALSE(reconcile_clocks(short_work, gpu).doubt);
+  EXPECT_FALSE(reconcile_clocks(long_work, gpu).doubt);
   EXPECT_EQ(short_work.front().device_s, 3e-6);
 }
 
 TEST(Clocks, TimeThatOnlyOneClockSawIsAMismatch) {
   auto unseen = repeated({.device_s = 377e-6, .host_s = 7892e-6, .busy_s = lead_s});
   auto invented = repeated({.device_s = 2e-3, .host_s = 1e-3});
-  EXPECT_THAT(reconcile_clocks(unseen, gpu).value().message,
+  EXPECT_THAT(reconcile_clocks(unseen, gpu).doubt.value().message,
               HasSubstr("says 377.0 µs and the host's 7792.0 µs"));
-  EXPECT_EQ(reconcile_clocks(invented, gpu).value().kind, "clock-mismatch");
+  EXPECT_EQ(reconcile_clocks(invented, gpu).doubt.value().kind, "clock-mismatch");
 }
 
 TEST(Clocks, ACpuDeviceMayKeepTheHostWaitingLonger) {
   auto samples = repeated({.device_s = 10e-6, .host_s = 2e-3});
-  EXPECT_FALSE(reconcile_clocks(samples, cpu));
-  EXPECT_TRUE(reconcile_clocks(samples, gpu));
+  EXPECT_FALSE(reconcile_clocks(samples, cpu).doubt);
+  EXPECT_TRUE(reconcile_clocks(samples, gpu).doubt);
 }
 
 TEST(Clocks, OneBrokenTimestampPutsAllSamplesOnTheHostsClock) {
   for (const double broken_s : {0.0, -1e-6, std::nan("")}) {
     auto samples = repeated({.device_s = 1e-3, .host_s = 1.1e-3});
     samples[4].device_s = broken_s;
-    EXPECT_THAT(reconcile_clocks(samples, gpu).value().message, HasSubstr("zero or reversed"));
+    EXPECT_THAT(reconcile_clocks(samples, gpu).doubt.value().message,
+                HasSubstr("zero or reversed"));
     EXPECT_THAT(column(samples, &Sample::device_s), testing::Each(1.1e-3));
   }
 }

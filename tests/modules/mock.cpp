@@ -53,7 +53,7 @@ struct Call {
   void run() const {
     for (std::size_t i = 0; i < n; ++i) output[i] = ++input[i];
     const auto bytes = static_cast<double>(2 * n * sizeof(Word));
-    device.bill.device_s = (device.is_cold ? 2 : 1) * bytes / copy_bytes_per_s;
+    device.bill.device_s = std::max((device.is_cold ? 2 : 1) * bytes / copy_bytes_per_s, launch_s);
   }
 };
 
@@ -105,6 +105,8 @@ void add_implementations(Registry& registry) {
   afterwards("other-stream", [](const Call& call) { call.device.bill.unseen_s = 10e-3; });
   afterwards("no-timestamps", [](const Call& call) { call.device.bill.has_timestamps = false; });
   afterwards("too-fast", [](const Call& call) { call.device.bill.device_s /= 10; });
+  afterwards("a-little-fast", [](const Call& call) { call.device.bill.device_s /= 2.8; });
+  afterwards("no-launch", [](const Call& call) { call.device.bill.device_s = idle_s; });
   afterwards("overheats", [](const Call& call) { call.device.clock_rate *= 0.99; });
   afterwards("wrong-when-timed", [](const Call& call) { call.output[7] = 0; });
   afterwards("wrong-in-round-2", [](const Call& call) {

@@ -10,10 +10,11 @@ namespace gpugauge::mock {
 inline constexpr double copy_bytes_per_s = 1e9;
 inline constexpr double f32_flops_per_s = 1e12;
 inline constexpr double launch_s = 3e-6;
+inline constexpr double idle_s = 1e-6;
 
 /// What the latest timed call is to be charged. The work fills it in.
 struct Bill {
-  double device_s = launch_s;
+  double device_s = idle_s;
   /// Work that the device's clock does not see, as on another stream.
   double unseen_s = 0;
   bool has_timestamps = true;
@@ -45,7 +46,7 @@ class Device : public gpugauge::Device {
     return type == types::f64 ? probe(f32_flops_per_s / 4) : Probe{};
   }
   Probe empty_probe() override {
-    return {[] {}};
+    return {[this] { bill.device_s = launch_s; }};
   }
   Probe probe(double rate);
 

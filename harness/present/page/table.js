@@ -4,9 +4,22 @@
 const statusTag = (status, result) =>
   el("span", { class: result.failed ? "bad" : result.warnings ? "doubt" : status === "pass" ? "good" : "faint" }, result.warnings ? `${status}, flagged` : status);
 
+const configText = (config) => Object.entries(config).map(([name, value]) => `${name}=${value}`).join(", ") || "the default plan";
+
+const foldedList = (title, lines) =>
+  lines?.length > 0 && el("details", { class: "small" }, el("summary", {}, title), el("ul", {}, lines.map((line) => el("li", {}, line))));
+
+function candidateList({ config, candidates = [] }) {
+  const fastest = [...candidates].sort((a, b) => (a.time_s ?? Infinity) - (b.time_s ?? Infinity) || 0);
+  const lines = fastest.map((each) => `${configText(each.config)}: ${each.time_s ? duration(each.time_s) : each.status}`);
+  if (!lines.length) return config && el("div", { class: "faint small" }, configText(config));
+  return foldedList(`${config ? `${configText(config)} is the best of ` : ""}${counted(lines.length, "candidate")}`, lines);
+}
+
 function problemCell(problem, result) {
-  const notes = [result.message.slice(0, 400), ...(result.warnings ?? []).map((warning) => warning.message)];
-  return [problemText(problem), el("div", { class: "faint small" }, notes.filter(Boolean).join("; "))];
+  const notes = [result.message.slice(0, 400), ...(result.warnings ?? []).map((warning) => warning.message), result.bound];
+  return [problemText(problem), el("div", { class: "faint small" }, notes.filter(Boolean).join("; ")),
+    candidateList(result), foldedList("Kernels behind a call", result.kernels)];
 }
 
 const columns = [
@@ -17,6 +30,7 @@ const columns = [
   { title: "Spread", number: true, value: ({ time }) => (time?.rounds > 1 ? (time.high_s - time.low_s) / 2 / time.median_s : null), show: (value) => `±${percent(value)}` },
   { title: "GB/s", number: true, value: (result) => result.bytes_per_s, show: (value) => digits(value / 1e9) },
   { title: "Ceiling", number: true, value: (result) => result.ceiling_share, show: percent },
+  { title: "Loop", number: true, value: (result) => result.time?.loop_s, show: (value) => duration(value) },
   { title: "End to end", number: true, value: (result) => result.time?.end_to_end_s, show: (value) => duration(value) },
   { title: "Energy", number: true, value: (result) => result.metrics?.energy_j, show: joules },
   { title: "Watts", number: true, value: (result) => result.metrics?.power_w, show: (value) => digits(value) },
