@@ -12,11 +12,11 @@ inputs:
     description: More arguments of `gpugauge check`, such as `--require gpu --waivers waivers.json`.
     default: ""
   build:
-    description: A shell command that builds your plug-in. It runs in both checkouts.
+    description: A shell command that builds or installs your code, such as `pip install .`. It runs in both checkouts.
     default: ""
   base:
-    description: The commit to compare with. By default, a pull request's base or the commit before a push.
-    default: ${{ github.event.pull_request.base.sha || github.event.before }}
+    description: The commit to compare with, or `none`. By default it follows from the event.
+    default: ""
   out:
     description: The folder for report.json, report.base.json, junit.xml and summary.md.
     default: gpugauge-results

@@ -4,6 +4,7 @@ name: gpugauge
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: [main]
 
@@ -24,8 +25,10 @@ jobs:
 
   # To switch this job on, set the repository variable GPU_RUNNER to the label of a runner with a GPU.
   speed:
-    # A fork's code must not run on that machine.
-    if: vars.GPU_RUNNER != '' && github.event.pull_request.head.repo.full_name == github.repository
+    # This only skips forks, which can edit this file. docs/ci.md says how to protect the runner.
+    if: >-
+      vars.GPU_RUNNER != '' &&
+      (github.event_name != 'pull_request' || github.event.pull_request.head.repo.full_name == github.repository)
     runs-on: ${{ vars.GPU_RUNNER }}
     timeout-minutes: 60
     steps:

@@ -34,8 +34,8 @@ struct Check {
                  "Also fail on a case that passed there and is lost, or whose error grew");
     flags.option(
         "--max-error-growth", "FACTOR", max_error_growth,
-        "An error may reach FACTOR times the baseline's, plus a sixteenth of the "
-        "baseline's limit. So the default, 1.25, lets an FFT's error grow about 2.2 times");
+        "An error may reach FACTOR times the baseline's, by default 1.25. On another device or "
+        "driver it may be a sixteenth of the baseline's limit more");
     flags.option("--max-slowdown", "PERCENT", max_slowdown,
                  "Also fail on a case that is slower than in the baseline by more than this");
     flags.choice("--metric", {"time", "loop"}, metric,
@@ -48,7 +48,7 @@ struct Check {
     flags.option("--waivers", "FILE", waiver_file, "Findings to show without failing, and why");
     declare_filter(flags, filter);
     flags.option("--accept", "REGEX", accept,
-                 "First write the report's matching cases into the baseline's file");
+                 "First make the baseline's matching cases those of the report");
     flags.choice("--format", {"table", "markdown", "json"}, format,
                  "How to print it; markdown is a short comment for a pull request");
     flags.option("--junit", "FILE", junit, "Write the outcome as JUnit XML");
@@ -78,13 +78,17 @@ struct Check {
     return parsed;
   }
 
-  static void accept_into(const std::string& baseline, const Report& report,
-                          const std::string& pattern) {
-    const NameFilter matches = name_filter(pattern);
+  void accept_into(const std::string& baseline, const Report& report,
+                   const std::string& pattern) const {
+    const NameFilter matches = [wanted = name_filter(pattern),
+                                kept = name_filter(filter.value_or(""))](const std::string& name) {
+      return wanted(name) && kept(name);
+    };
     const Accepted accepted =
         with_context("--accept", [&] { return accept_cases(report, baseline, matches); });
-    if (accepted.cases != 0) replace_file(baseline, accepted.text);
+    if (accepted.cases + accepted.dropped.size() != 0) replace_file(baseline, accepted.text);
     tell(fmt::format("Accepted {} into {}.", counted(accepted.cases, "case"), baseline));
+    for (const std::string& name : accepted.dropped) tell("Dropped " + name + ", which is gone.");
     if (accepted.failed == 0) return;
     tell(fmt::format("Left out {} that failed. To let a failure pass, use --waivers.",
                      counted(accepted.failed, "case")));
@@ -116,6 +120,9 @@ struct Check {
 
     if (junit) replace_file(*junit, junit_xml(report, outcome));
     fmt::print("{}", render(report, outcome));
+    for (const Finding& finding : outcome.findings) {
+      if (finding.rule == base_rule && finding.weight == Weight::fails) return exit_unable;
+    }
     return outcome.count(Weight::fails) == 0 ? exit_ok : exit_finding;
   }
 };

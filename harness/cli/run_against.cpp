@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 #include <random>
@@ -8,9 +8,57 @@
 #include "compare/comparison.hpp"
 #include "report/revision.hpp"
 #include "supervise/base_selection.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
+
+namespace fs = std::filesystem;
+
+/// The tops of the two checkouts, or else the two folders themselves.
+struct Roots {
+  fs::path own;
+  fs::path base;
+};
+
+Roots roots_of(const std::string& folder) {
+  const Roots folders{fs::canonical("."), fs::canonical(folder)};
+  const auto own = top_of(folders.own);
+  const auto base = top_of(folders.base);
+  const bool correspond =
+      own && base && fs::relative(folders.own, *own) == fs::relative(folders.base, *base);
+  return correspond ? Roots{*own, *base} : folders;
+}
+
+/// The search paths, with the base's own folders in place of those in the new checkout.
+std::vector<std::string> base_environment(const Roots& roots) {
+  std::vector<std::string> pairs{"GPUGAUGE_OWN_CHECKOUT=" + roots.base.string(),
+                                 "GPUGAUGE_OTHER_CHECKOUT=" + roots.own.string()};
+  for (const char* name : {"PYTHONPATH", "LD_LIBRARY_PATH"}) {
+    const char* value = std::getenv(name);
+    if (value == nullptr) continue;
+    std::vector<std::string> folders = split(value, ':');
+    for (std::string& folder : folders) {
+      if (!folder.starts_with('/')) continue;
+      std::error_code unreadable;
+      const fs::path inside = fs::relative(folder, roots.own, unreadable);
+      if (inside.empty() || *inside.begin() == "..") continue;
+      if (fs::exists(roots.base / inside, unreadable)) folder = roots.base / inside;
+    }
+    pairs.push_back(fmt::format("{}={}", name, fmt::join(folders, ":")));
+  }
+  return pairs;
+}
+
+/// Gives a file that has moved the name that it has in the base.
+void follow_rename(std::string& file, const std::string& folder, const Roots& roots) {
+  if (std::error_code none; !fs::exists(file, none) || fs::exists(fs::path(folder) / file)) return;
+  const auto revision = revision_of(folder);
+  if (!revision) return;
+  if (const auto former = former_path(roots.own, revision->commit, fs::relative(file, roots.own))) {
+    file = fs::relative(roots.base / *former, folder);
+  }
+}
 
 std::filesystem::path base_report_file(const RunFlags& flags, std::filesystem::path own) {
   const std::filesystem::path taken = std::filesystem::weakly_canonical(own);
@@ -33,8 +81,9 @@ void say_if_alike(const std::vector<PluginFile>& own, const std::vector<PluginFi
 
 void prepare_against(const RunFlags& flags, RunOptions& options) {
   if (!flags.against) {
-    if (flags.base_out || flags.threshold || flags.max_rounds) {
-      throw BadInput("--base-out, --threshold and --max-rounds go with --against DIR");
+    if (flags.base_out || flags.base_python || flags.threshold || flags.max_rounds) {
+      throw BadInput(
+          "--base-out, --base-python, --threshold and --max-rounds go with --against DIR");
     }
     return;
   }
@@ -53,35 +102,48 @@ void prepare_against(const RunFlags& flags, RunOptions& options) {
     return needs_more_rounds(base, next, threshold, tick_s);
   };
   // Each side imports from its own folder first, and its idle threads leave the cores to the other.
-  if (setenv("GPUGAUGE_CWD_FIRST", "1", 1) != 0 || setenv("OMP_WAIT_POLICY", "passive", 0) != 0) {
+  const Roots roots = roots_of(*flags.against);
+  if (setenv("GPUGAUGE_OWN_CHECKOUT", roots.own.c_str(), 1) != 0 ||
+      setenv("GPUGAUGE_OTHER_CHECKOUT", roots.base.c_str(), 1) != 0 ||
+      setenv("OMP_WAIT_POLICY", "passive", 0) != 0) {
     throw std::bad_alloc();
   }
 }
 
 Checkout base_checkout(const RunFlags& flags, const Catalog& catalog, const Survey& survey,
                        Checkout& own) {
-  namespace fs = std::filesystem;
   const std::string folder = flags.against.value_or("");
   Selection selection = flags.selection;
   // Data is seldom in the repository.
   if (selection.input && !fs::exists(fs::path(folder) / *selection.input)) {
     selection.input = fs::absolute(*selection.input);
   }
+  const Roots roots = roots_of(folder);
   ProcessOptions options{.plugins = flags.plugins,
                          .input = selection.input.value_or(""),
                          .settings = own.processes->options().settings,
-                         .folder = folder};
+                         .folder = folder,
+                         .python = flags.base_python ? fs::absolute(*flags.base_python) : "",
+                         .environment = base_environment(roots)};
+  for (auto* files : {&selection.workloads, &options.plugins}) {
+    for (std::string& file : *files) follow_rename(file, folder, roots);
+  }
+  if (selection.suite) follow_rename(*selection.suite, folder, roots);
   Report& header = own.live.header();
   BaseSelection selected;
   auto processes = std::make_unique<Processes>(options);
   try {
-    narrow_to_folder(folder, selection, options.plugins);
-    processes = std::make_unique<Processes>(options);
-    Runner runner(catalog, *processes, {});
-    selected = select_in_base(runner, selection, survey, header.settings.shard);
-    say_if_alike(header.settings.plugins, selected.plugin_files);
+    if (narrow_to_folder(folder, selection, options.plugins)) {
+      processes = std::make_unique<Processes>(options);
+      Runner runner(catalog, *processes, {});
+      selected = select_in_base(runner, selection, survey, header.settings.shard);
+      say_if_alike(header.settings.plugins, selected.plugin_files);
+    }
   } catch (const std::runtime_error& failure) {
-    tell(fmt::format("Every case is new, since {} has none of them: {}", folder, failure.what()));
+    throw BadInput(fmt::format("the base does not load: {}", failure.what()));
+  }
+  if (selected.cases.empty()) {
+    tell(fmt::format("Every case is new, since {} has none of them.", folder));
   }
 
   header.settings.pairing = fmt::format("{}-{:08x}", header.started, std::random_device()());

@@ -87,6 +87,8 @@ void RunFlags::declare(Flags& flags) {
                "Also run the code in this folder, taking turns call by call, as the base");
   flags.option("--base-out", "FILE", base_out,
                "The base's report; by default NAME.base.json for --out NAME.json");
+  flags.option("--base-python", "FILE", base_python,
+               "With --against: the Python in which the base's packages are installed");
   flags.option("--threshold", "PERCENT", threshold,
                "With --against: the change that must be told from noise; default 5%");
   flags.option("--max-rounds", "N", max_rounds,

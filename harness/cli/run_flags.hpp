@@ -22,6 +22,7 @@ struct RunFlags {
   std::optional<std::string> tuned_from;
   std::optional<std::string> against;
   std::optional<std::string> base_out;
+  std::optional<std::string> base_python;
   std::optional<std::string> threshold;
   std::optional<std::string> max_rounds;
   /// By the key of each of `all_settings`: the values that were typed, and the flags without one.

@@ -49,6 +49,16 @@ void adopt_device(Result& result, const Report& report, const std::vector<Device
   devices.push_back(json_of(added));
 }
 
+/// A case that this machine, or this part of a run, could not have had is not gone.
+bool is_gone(const Result& lost, const Report& report, const std::vector<DevicePair>& partners) {
+  const auto partner = std::ranges::find(partners, lost.device, &DevicePair::base);
+  const bool is_unavailable = std::ranges::any_of(report.unavailable, [&](const Unavailable& it) {
+    return it.what == lost.backend || it.what == lost.backend + "/" + lost.impl;
+  });
+  return report.complete && report.settings.shard.value_or(Shard{}).count == 1 &&
+         partner != partners.end() && !partner->next.empty() && !is_unavailable;
+}
+
 }  // namespace
 
 Accepted accept_cases(const Report& report, const std::string& baseline_file,
@@ -64,7 +74,13 @@ Accepted accept_cases(const Report& report, const std::string& baseline_file,
   Accepted accepted;
   const std::vector<DevicePair> partners = pair_devices(baseline, report);
   for (const Pair& pair : pair_cases(baseline, report)) {
-    if (pair.next == nullptr || !matches(pair.name)) continue;
+    if (!matches(pair.name)) continue;
+    if (pair.next == nullptr) {
+      if (!is_gone(*pair.base, report, partners)) continue;
+      lines.at(pair.base - baseline.results.data()).clear();
+      accepted.dropped.push_back(pair.name);
+      continue;
+    }
     if (is_failure(pair.next->status) || !over_limit(*pair.next).empty()) {
       ++accepted.failed;
       continue;
@@ -75,7 +91,8 @@ Accepted accept_cases(const Report& report, const std::string& baseline_file,
         result_json(result);
     ++accepted.cases;
   }
-  if (accepted.cases + accepted.failed == 0) {
+  std::erase(lines, "");
+  if (accepted.cases + accepted.failed + accepted.dropped.size() == 0) {
     throw BadInput(fmt::format("no case of {} matches", report.source));
   }
   accepted.text = report_text(head, lines);

@@ -13,6 +13,8 @@ struct Accepted {
   std::size_t cases = 0;
   /// Cases that match, and were left out since they failed.
   std::size_t failed = 0;
+  /// The baseline's cases that match, and that the report lacks although it ran on their device.
+  std::vector<std::string> dropped{};
 };
 
 /// The baseline with the report's matching cases in place of its own. All else in it stays, even

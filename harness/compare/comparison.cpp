@@ -7,6 +7,7 @@
 #include <cmath>
 #include <map>
 
+#include "compare/circumstances.hpp"
 #include "report/figures.hpp"
 #include "support/statistics.hpp"
 
@@ -18,19 +19,28 @@ struct Judgement {
   Interval interval;
 };
 
-/// `ratios(swapped)` gives new over base, or base over new. The threshold is a factor either way,
-/// so swapping the reports swaps `slower` and `faster`.
-Judgement judge(const std::function<RoundRatios(bool)>& ratios, double threshold) {
+/// Gives new over base, or base over new if `swapped`. With `steady`, it leaves out the disturbed
+/// rounds of the side that is divided by.
+using Ratios = std::function<RoundRatios(bool swapped, bool steady)>;
+
+Rise rise_in(const Ratios& ratios, bool swapped, double bound) {
+  const Rise plain = rise_above(ratios(swapped, false), bound);
+  if (plain.is_shown) return plain;
+  const Rise steady = rise_above(ratios(swapped, true), bound);
+  return steady.is_shown ? steady : plain;
+}
+
+/// The threshold is a factor either way, so swapping the reports swaps `slower` and `faster`.
+Judgement judge(const Ratios& ratios, double threshold) {
   const double upper = 1 + threshold;
-  const RoundRatios forward = ratios(false);
-  Interval interval = interval_of(forward);
+  Interval interval = interval_of(ratios(false, false));
   if (interval.ratio > upper) {
-    const Rise rise = rise_above(forward, upper);
-    interval.low = rise.low;
+    const Rise rise = rise_in(ratios, false, upper);
+    interval.low = std::min(interval.ratio, rise.low);
     return {rise.is_shown ? Change::slower : Change::unclear, interval};
   }
   if (interval.ratio < 1 / upper) {
-    const Rise rise = rise_above(ratios(true), upper);
+    const Rise rise = rise_in(ratios, true, upper);
     interval.high = std::max(interval.ratio, 1 / rise.low);
     return {rise.is_shown ? Change::faster : Change::unclear, interval};
   }
@@ -40,15 +50,21 @@ Judgement judge(const std::function<RoundRatios(bool)>& ratios, double threshold
 
 Judgement judge_apart(const TimeEstimate& base, const TimeEstimate& next, double threshold) {
   return judge(
-      [&](bool swapped) { return separate_ratios(swapped ? next : base, swapped ? base : next); },
+      [&](bool swapped, bool steady) {
+        const TimeEstimate& divisor = swapped ? next : base;
+        return separate_ratios(steady ? without_disturbed_rounds(divisor) : divisor,
+                               swapped ? base : next);
+      },
       threshold);
 }
 
 Judgement judge_in_turns(const Timing& base, const Timing& next, double tick_s, double threshold) {
   return judge(
-      [&](bool swapped) {
-        return paired_ratios(swapped ? next : base, swapped ? base : next, tick_s,
-                             confidence_of_a_look);
+      [&](bool swapped, bool steady) {
+        Timing divisor{.rounds = (swapped ? next : base).rounds};
+        Timing dividend{.rounds = (swapped ? base : next).rounds};
+        if (steady) drop_disturbed_rounds(divisor, dividend);
+        return paired_ratios(divisor, dividend, tick_s, confidence_of_a_look);
       },
       threshold);
 }
@@ -167,6 +183,21 @@ void compare_figures(ComparedCase& row, const Report& base, const Report& next, 
   if (row.verdict == Change::unclear) row.reason = "too noisy to tell";
 }
 
+void allow_for_machine(ComparedCase& row, const Report& base, const Report& next,
+                       double threshold) {
+  const bool is_slower = row.verdict == Change::slower;
+  if ((!is_slower && row.verdict != Change::faster) || took_turns(base, next) ||
+      row.base->name != row.next->name) {
+    return;
+  }
+  const MachineChange change = is_slower ? machine_slowdown(*row.base, base, *row.next, next)
+                                         : machine_slowdown(*row.next, next, *row.base, base);
+  const double ratio = row.interval.value().ratio;
+  if (std::max(ratio, 1 / ratio) > change.factor * (1 + threshold)) return;
+  row.verdict = Change::unclear;
+  row.reason = fmt::format("in the {} run, {}", is_slower ? "new" : "base", change.cause);
+}
+
 void add_means(Comparison& comparison) {
   std::vector<double> all;
   std::map<std::string, std::vector<double>> by_workload;
@@ -246,11 +277,15 @@ ComparedCase compare_case(Pair pair, const Report& base, const Report& next, dou
     row.verdict = row.base == nullptr ? Change::added : Change::missing;
     if (row.either().status != Status::pass) row.reason = fate_of(row.either());
   } else if (row.base->status == Status::pass && row.next->status == Status::pass) {
+    row.reason = problem_change(row, base, next);
+    row.is_other_problem = !row.reason.empty();
+    if (row.is_other_problem) return row;
     if (metric == Metric::time) {
       compare_times(row, base, next, threshold);
     } else {
       compare_figures(row, base, next, threshold, metric);
     }
+    allow_for_machine(row, base, next, threshold);
   } else if (row.base->status == Status::pass) {
     row.verdict = Change::broken;
     row.reason = "now " + fate_of(*row.next);

@@ -28,6 +28,8 @@ struct ComparedCase : Pair {
   /// Why, where the numbers do not show it.
   std::string reason{};
   Metric metric = Metric::time;
+  /// Its arrays or its right answer changed under the same name, as `reason` says.
+  bool is_other_problem = false;
 };
 
 struct GeometricMean {

@@ -5,7 +5,10 @@
 #include <algorithm>
 #include <set>
 
+#include "compare/accuracy_rules.hpp"
 #include "report/figures.hpp"
+#include "support/filter.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
@@ -132,27 +135,49 @@ class Gate {
         .weight = weight_of_doubt();
   }
 
-  void check_accuracy(const ComparedCase& row) {
-    const auto& before = row.base->accuracy;
-    const auto& after = row.next->accuracy;
-    if (!before) return;
-    if (!after) {
+  void check_accuracy(const Report& baseline, const ComparedCase& row) {
+    if (!row.base->accuracy) return;
+    if (!row.next->accuracy) {
       add("unverified", row.next, "it was verified in the baseline, and is not now");
       return;
     }
-    // A limit that is derived from a reference's own error differs a little between machines.
-    if (after->limit > before->limit && (report_.settings.limit || after->error > before->limit)) {
-      add("limit", row.next,
-          fmt::format("the limit was loosened from {:.3g} to {:.3g}; the error is {:.3g}",
-                      before->limit, after->limit, after->error));
+    std::ranges::move(accuracy_findings(row, baseline, report_, rules_),
+                      std::back_inserter(outcome_.findings));
+  }
+
+  /// One that ran and failed is a case of its own. These did not compile or launch.
+  void check_candidates(const ComparedCase& row) {
+    std::vector<std::string> broken;
+    std::string cause;
+    for (const Candidate& now : row.next->candidates) {
+      const auto then = std::ranges::find(row.base->candidates, now.config, &Candidate::config);
+      const bool is_new = then == row.base->candidates.end();
+      if (is_new ? now.status != Status::error || row.base->candidates.empty()
+                 : then->status != Status::pass || now.status == Status::pass) {
+        continue;
+      }
+      broken.push_back(config_text(now.config));
+      if (cause.empty()) cause = now.message;
     }
-    const double growth = rules_.max_error_growth;
-    const double allowed = rules_.strict ? growth * before->error : allowed_error(*before, growth);
-    if (after->error > allowed) {
-      add("max-error-growth", row.next,
-          fmt::format("the error grew from {:.3g} to {:.3g}; allowed is {} × {:.3g}{} = {:.3g}",
-                      before->error, after->error, growth, before->error,
-                      rules_.strict ? "" : " + limit / 16", allowed));
+    if (broken.empty()) return;
+    add("candidates", row.next,
+        fmt::format("{} of its {} no longer pass: {}. The first: {}", broken.size(),
+                    counted(row.next->candidates.size(), "candidate"), fmt::join(broken, "; "),
+                    cause))
+        .weight = weight_of_doubt();
+  }
+
+  /// A base that lacks an ignored file or a module would let any slowdown through.
+  void check_mended(const Report& baseline, const ComparedCase& row) {
+    static const NameFilter could_not_load = name_filter(
+        "^before the implementation ran|^refused: .*(Error: |the other checkout)|"
+        "(FileNotFound|ModuleNotFound|Import)"
+        "Error|No such file|file not found|(cannot|could not) open");
+    if (took_turns(baseline, report_) && is_failure(row.base->status) &&
+        could_not_load(row.base->message.substr(0, 1000))) {
+      add(base_rule, row.next, "the base could not run it: " + row.base->message);
+    } else {
+      ++mended_;
     }
   }
 
@@ -178,9 +203,10 @@ class Gate {
     }
     if (row.verdict == Change::slower || row.verdict == Change::unclear) {
       const bool is_slower = row.verdict == Change::slower;
-      Finding& finding = add(is_slower ? "max-slowdown" : "unclear", row.next,
-                             fmt::format("{}, {}; allowed is {:g}%", name_of(row.verdict),
-                                         times_text(row), most * 100));
+      Finding& finding =
+          add(is_slower ? "max-slowdown" : "unclear", row.next,
+              fmt::format("{}, {}; allowed is {:g}%{}{}", name_of(row.verdict), times_text(row),
+                          most * 100, is_slower ? "" : "; ", row.reason));
       finding.weight = is_slower ? Weight::fails : weight_of_doubt();
       finding.times = row;
     }
@@ -201,6 +227,7 @@ class Gate {
       add(name_of(status), row.next, "it is new, and " + row.reason);
     }
     if (row.next != nullptr) check_flags(row);
+    if (row.verdict == Change::fixed) check_mended(baseline, row);
     if (row.base == nullptr || row.base->status != Status::pass) return;
     if (row.next == nullptr) {
       add("missing", row.base,
@@ -211,8 +238,13 @@ class Gate {
     } else if (status == Status::pass) {
       ++outcome_.held_to_baseline;
       check_device(baseline, row);
-      check_accuracy(row);
-      if (rules_.max_slowdown) check_time(baseline, row, *rules_.max_slowdown);
+      check_accuracy(baseline, row);
+      check_candidates(row);
+      if (row.is_other_problem) {
+        add("problem", row.next, row.reason);
+      } else if (rules_.max_slowdown) {
+        check_time(baseline, row, *rules_.max_slowdown);
+      }
     }
   }
 
@@ -220,9 +252,6 @@ class Gate {
     // The base commit of a change that adds its first kernel has no cases.
     const bool is_empty_base = baseline.results.empty() && !baseline.settings.pairing.empty() &&
                                baseline.settings.pairing == report_.settings.pairing;
-    if (count_passed(baseline) == 0 && !is_empty_base) {
-      throw BadInput(baseline.source + ": the baseline has no passing case to compare with");
-    }
     const bool same_tool = report_.origin == baseline.origin;
     if (same_tool && baseline.settings.guard_zones && !report_.settings.guard_zones) {
       add("guard-zones", nullptr,
@@ -230,6 +259,10 @@ class Gate {
     }
     const double threshold = rules_.max_slowdown.value_or(0);
     Comparison comparison = compare_reports(baseline, report_, {.threshold = threshold});
+    if (count_passed(baseline) == 0 && comparison.count(Change::fixed) == 0 &&
+        !took_turns(baseline, report_)) {
+      throw BadInput(baseline.source + ": the baseline has no passing case to compare with");
+    }
     for (ComparedCase& row : comparison.rows) {
       if (rules_.metric != Metric::time && row.base != nullptr &&
           value_of(*row.base, rules_.metric)) {
@@ -245,6 +278,11 @@ class Gate {
     }
     outcome_.notes = caveats(comparison);
     if (is_empty_base) outcome_.notes = {"Every case is new: the base has none of them."};
+    if (mended_ != 0) {
+      outcome_.notes.push_back(
+          fmt::format("{} that did not pass in the baseline had no time or error to be held to.",
+                      counted(mended_, "case")));
+    }
     for (const std::string& models : other_models_) {
       outcome_.notes.push_back(fmt::format("The times are from different GPUs: {}.", models));
     }
@@ -258,7 +296,7 @@ class Gate {
     const bool has_other_cause = std::ranges::any_of(outcome_.findings, [](const Finding& it) {
       return it.weight == Weight::fails && it.rule != "untimed";
     });
-    if (comparison.timed() == 0 && !has_other_cause) {
+    if (comparison.timed() == 0 && outcome_.held_to_baseline != 0 && !has_other_cause) {
       throw BadInput(
           "--max-slowdown has no times to compare: both reports must be timed, with the same "
           "--cache");
@@ -274,6 +312,7 @@ class Gate {
   const GateRules& rules_;
   GateOutcome outcome_;
   std::set<std::string> other_models_;
+  std::size_t mended_ = 0;
 };
 
 }  // namespace

@@ -24,6 +24,9 @@ struct GateRules {
   Metric metric = Metric::time;
 };
 
+/// The base of `run --against` could not run a case, so the gate could not do its job.
+inline constexpr std::string_view base_rule = "base";
+
 /// A doubt is named, and does not fail.
 enum class Weight { fails, waived, doubt };
 

@@ -23,7 +23,8 @@ struct Observation {
   double value = 0;
 };
 
-/// One case on one model of device, under one cache setting. Only a pass gives readings.
+/// One case on one model of device, under one cache setting and on one clock. Several devices of a
+/// model in one report have a track each. Only a pass gives readings.
 struct Track {
   std::string name{};
   std::string device{};
@@ -33,18 +34,31 @@ struct Track {
   /// The largest step of the clocks, and the least of the error limits.
   double tick_s = 0;
   std::optional<double> limit{};
+  /// Each value is a Status: a pass or a failure.
+  std::vector<Observation> outcomes{};
 };
 
 struct TrackChange {
+  /// `latest`: the newest report alone is off.
+  enum class Kind { step, drift, latest };
+
   /// A position in `History::tracks`.
   std::size_t track = 0;
   bool is_time = true;
-  bool is_step = true;
+  Kind kind = Kind::step;
   /// The fitted values on each side of a step, or at the ends of a drift.
   Observation from{};
   Observation to{};
 
   [[nodiscard]] double ratio() const { return to.value / from.value; }
+};
+
+/// A case that fails in the newest report that has it.
+struct Breakage {
+  std::size_t track = 0;
+  /// Its last pass, or its first report if it has none, and the failure after that.
+  Observation from{};
+  Observation to{};
 };
 
 struct History {
@@ -54,6 +68,7 @@ struct History {
   std::vector<Track> tracks{};
   /// What got worse, then what got better; the largest first in each.
   std::vector<TrackChange> changes{};
+  std::vector<Breakage> breakages{};
 };
 
 /// `arguments` are reports, or folders of them. It holds one report in memory at a time. Throws

@@ -56,7 +56,33 @@ std::vector<double> call_ratios(const std::vector<double>& base, const std::vect
   return logs;
 }
 
+/// The logarithm above which a round is disturbed.
+double disturbed_above(const std::vector<double>& logs) {
+  if (logs.size() < 3) return std::numeric_limits<double>::infinity();
+  const double middle = median(logs);
+  return middle + std::max(std::log(1.25), 8 * (middle - std::ranges::min(logs)));
+}
+
 }  // namespace
+
+TimeEstimate without_disturbed_rounds(TimeEstimate estimate) {
+  const double bound = disturbed_above(estimate.logs);
+  std::erase_if(estimate.logs, [bound](double value) { return value > bound; });
+  if (estimate.processes == 1) return estimate;
+  estimate.processes = estimate.logs.size();
+  estimate.deviation = spread_of(estimate.logs);
+  return estimate;
+}
+
+void drop_disturbed_rounds(Timing& timing, Timing& partner) {
+  const std::vector<double> logs = logs_of(round_medians(timing));
+  const double bound = disturbed_above(logs);
+  for (auto i = std::ssize(logs) - 1; i >= 0; --i) {
+    if (logs[i] <= bound) continue;
+    timing.rounds.erase(timing.rounds.begin() + i);
+    partner.rounds.erase(partner.rounds.begin() + i);
+  }
+}
 
 TimeEstimate estimate_time(const Timing& timing, bool in_process, double tick_s) {
   const std::vector<double> medians = round_medians(timing);

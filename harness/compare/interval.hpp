@@ -33,6 +33,12 @@ struct TimeEstimate {
 /// For a case that `time_of` gives a time for.
 TimeEstimate estimate_time(const Timing& timing, bool in_process, double tick_s = 0);
 
+/// A round is disturbed if it is far slower than most, which agree with one another.
+TimeEstimate without_disturbed_rounds(TimeEstimate estimate);
+
+/// Drops the disturbed rounds of `timing`, and the rounds of `partner` that took turns with them.
+void drop_disturbed_rounds(Timing& timing, Timing& partner);
+
 /// What the rounds say of one time over another.
 struct RoundRatios {
   double ratio = 1;

@@ -35,7 +35,7 @@ const std::vector<std::string>& waivable_rules() {
   static const std::vector<std::string> rules{
       "wrong",        "error",       "crash",   "timeout", "unverified", "missing",
       "skipped",      "unsupported", "flagged", "device",  "limit",      "max-error-growth",
-      "max-slowdown", "untimed",     "unclear"};
+      "max-slowdown", "untimed",     "unclear", "problem", "candidates", std::string(base_rule)};
   return rules;
 }
 

@@ -81,9 +81,10 @@ void time_calls(CaseRun& run, Timing& timing) {
       sample(run, run.info.type == DeviceType::gpu && warm.device_s < short_case_s &&
                       timing.plan_s < slowest_repeated_plan_s);
 
-  const std::optional<Warning> busy_host = check_host_load(
-      load.use(procedure.takes_turns ? 2 : 1, run.problem.judge().cpu_s() - judge_before_s),
-      samples, run.info);
+  const CoreUse use =
+      load.use(procedure.takes_turns ? 2 : 1, run.problem.judge().cpu_s() - judge_before_s);
+  const std::optional<Warning> busy_host = check_host_load(use, samples, run.info);
+  if (busy_host) run.result.metrics["others_share"] = use.others / use.cores;
   const auto [clock, clock_doubt] =
       reconcile_clocks(samples, run.info, procedure.device.warnings, busy_host.has_value());
   timing.clock = has_window(run) ? clock : Clock::host;

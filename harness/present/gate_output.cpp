@@ -66,6 +66,7 @@ Row summary_row(const Finding& finding, const Report& report) {
     detail = fmt::format("{} → {}: {} ({}–{})", duration_text(times->base_s),
                          duration_text(times->next_s), ratio_text(interval.ratio),
                          three_digits(interval.low), three_digits(interval.high));
+    if (!times->reason.empty()) detail += "; " + times->reason;
   }
   if (finding.weight == Weight::waived) detail = fmt::format("{}; {}", finding.why, detail);
   return {{{rule_and_weight(finding), finding.weight == Weight::fails ? Tone::bad : Tone::plain},

@@ -10,7 +10,8 @@ namespace gpugauge {
 namespace {
 
 /// What git printed, without the last line end, if it succeeded.
-std::optional<std::string> ask_git(const std::filesystem::path& folder, const char* question) {
+std::optional<std::string> ask_git(const std::filesystem::path& folder,
+                                   const std::string& question) {
   std::string quoted;
   for (const char letter : folder.string()) {
     quoted += letter == '\'' ? std::string_view(R"('\'')") : std::string_view(&letter, 1);
@@ -43,6 +44,26 @@ std::optional<Revision> revision_of(const std::filesystem::path& folder) {
 
 bool has_tracked_files(const std::filesystem::path& folder) {
   return ask_git(folder, "ls-files --error-unmatch . >/dev/null").has_value();
+}
+
+std::optional<std::filesystem::path> top_of(const std::filesystem::path& folder) {
+  return ask_git(folder, "rev-parse --show-toplevel");
+}
+
+std::optional<std::filesystem::path> former_path(const std::filesystem::path& top,
+                                                 const std::string& commit,
+                                                 const std::filesystem::path& file) {
+  const auto changes =
+      ask_git(top, "diff -z --name-status --find-renames=30% -l0 --diff-filter=RD " + commit);
+  const std::vector<std::string> words = split(changes.value_or(""), '\0');
+  std::optional<std::filesystem::path> namesake;
+  for (std::size_t i = 0; i + 1 < words.size(); i += words[i] == "D" ? 2 : 3) {
+    const std::filesystem::path before = words[i + 1];
+    if (words[i] != "D" && words.at(i + 2) == file) return before;
+    // Git takes a file that was moved and largely rewritten for two.
+    if (words[i] == "D" && before.filename() == file.filename()) namesake = before;
+  }
+  return namesake;
 }
 
 std::string revision_text(const std::optional<Revision>& revision) {

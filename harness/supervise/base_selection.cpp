@@ -16,29 +16,48 @@ std::optional<std::string> optional_text(const JsonNode& node, const char* key) 
   return found ? std::optional(found->text()) : std::nullopt;
 }
 
-/// An empty list would select everything.
+/// Returns whether any is left. An empty list would select everything.
 template <class Lacks>
-void drop_what_is_lacking(std::vector<std::string>& names, const Lacks& lacks) {
-  if (names.empty()) return;
-  const std::string first = names.front();
-  std::erase_if(names, lacks);
-  if (names.empty()) throw BadInput("it has no " + first);
+bool drop_what_is_lacking(std::vector<std::string>& names, const Lacks& lacks) {
+  return std::erase_if(names, lacks) == 0 || !names.empty();
+}
+
+std::vector<SelectedCase> cases_in_base(const Catalog& catalog, Selection selection,
+                                        const JsonNode& request) {
+  const auto is_not_in = [](const auto& known) {
+    return [names = names_of(known)](const std::string& name) { return !contains(names, name); };
+  };
+  if (!drop_what_is_lacking(selection.workloads, is_not_in(catalog.registry.workloads)) ||
+      !drop_what_is_lacking(selection.impls, is_not_in(catalog.registry.implementations))) {
+    return {};
+  }
+  try {
+    return select_cases(catalog, parse_survey(request.at("survey").text()),
+                        select_problems(catalog, selection), selection,
+                        settings_from(request.at("settings")).shard);
+  } catch (const BadInput& error) {
+    if (!std::string_view(error.what()).starts_with("nothing to run")) throw;
+    return {};
+  }
 }
 
 }  // namespace
 
-void narrow_to_folder(const std::string& folder, Selection& selection,
+bool narrow_to_folder(const std::string& folder, Selection& selection,
                       std::vector<std::string>& plugins) {
   namespace fs = std::filesystem;
+  const bool is_suite_a_file = selection.suite && fs::exists(*selection.suite);
   const std::shared_ptr<void> way_back(
       nullptr, [start = fs::current_path()](void* /*nothing*/) { fs::current_path(start); });
   fs::current_path(folder);
   const auto is_missing = [](const std::string& file) { return !fs::exists(file); };
   std::erase_if(plugins, is_missing);
-  drop_what_is_lacking(selection.workloads, [&](const std::string& name) {
-    return is_bench_file(name) && is_missing(name);
-  });
+  const bool has_workloads = drop_what_is_lacking(
+      selection.workloads,
+      [&](const std::string& name) { return is_bench_file(name) && is_missing(name); });
+  if (!has_workloads || (is_suite_a_file && is_missing(*selection.suite))) return false;
   add_selected_plugins(selection, plugins);
+  return true;
 }
 
 BaseSelection select_in_base(Runner& runner, const Selection& selection, const Survey& survey,
@@ -71,15 +90,7 @@ std::string answer_base_selection(const Catalog& catalog, const BenchFiles& benc
                       request.texts_of("devices"),     request.texts_of("impls"),
                       optional_text(request, "filter")};
   expand_bench_files(selection, bench_files);
-  drop_what_is_lacking(selection.workloads, [&](const std::string& name) {
-    return !contains(names_of(catalog.registry.workloads), name);
-  });
-  drop_what_is_lacking(selection.impls, [&](const std::string& name) {
-    return !contains(names_of(catalog.registry.implementations), name);
-  });
-  const std::vector<SelectedCase> cases = select_cases(
-      catalog, parse_survey(request.at("survey").text()), select_problems(catalog, selection),
-      selection, settings_from(request.at("settings")).shard);
+  const std::vector<SelectedCase> cases = cases_in_base(catalog, selection, request);
   const auto case_json = [](const SelectedCase& each) {
     Json json = json_of(each);
     json["host"] = each.host;

@@ -12,12 +12,12 @@ struct BaseSelection {
 };
 
 /// Leaves out of both the files that the folder lacks, and adds the plug-ins that its suite lists.
-/// Throws BadInput if no workload is left.
-void narrow_to_folder(const std::string& folder, Selection& selection,
+/// Returns whether anything is left to run.
+bool narrow_to_folder(const std::string& folder, Selection& selection,
                       std::vector<std::string>& plugins);
 
 /// Asks one of the base's workers. Workloads and implementations that it lacks are left out.
-/// Throws WorkerFailure if nothing is left.
+/// Throws WorkerFailure if the base does not load.
 BaseSelection select_in_base(Runner& runner, const Selection& selection, const Survey& survey,
                              const std::optional<Shard>& shard);
 

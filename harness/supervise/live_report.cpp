@@ -59,6 +59,7 @@ void fold(Result& total, const Result& round) {
   const bool has_no_trip = !time.upload_s;
   if (has_no_trip) time.end_to_end_s = median(round_medians(time));
   for (const Warning& warning : round.warnings) add_warning(total.warnings, warning);
+  total.metrics.insert(round.metrics.begin(), round.metrics.end());
 }
 
 }  // namespace

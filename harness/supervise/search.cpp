@@ -19,9 +19,10 @@ constexpr double clear_loser = 1.3;
 constexpr double finalist = 1.1;
 constexpr std::size_t most_finalists = 6;
 
-/// An error means that it did not compile or launch, which is no fault in a candidate.
+/// Any other error means that it did not compile or launch, which is no fault in a candidate.
 bool has_run_and_failed(const Candidate& candidate) {
-  return is_failure(candidate.status) && candidate.status != Status::error;
+  return is_failure(candidate.status) &&
+         (candidate.status != Status::error || candidate.message.starts_with("it raised at "));
 }
 
 class Search {

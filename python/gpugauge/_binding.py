@@ -21,13 +21,17 @@ def plain(value: Any) -> int | float | str:
 
 
 def with_tunables(implementation: Implementation, values: Values) -> dict[str, Any] | None:
-    """The values, with each tunable as it was declared. None until the tunables are chosen."""
-    if not implementation.tune.keys() <= values.keys():
-        return None
+    """The values, with each tunable as it was declared. None until the tunables are chosen, and
+    if `--tuned-from` chose what the bench file no longer offers."""
     chosen = dict(values)
     for name, declared in implementation.tune.items():
-        chosen[name] = next((it for it in declared if plain(it) == values[name]), values[name])
+        offered = [it for it in declared if plain(it) == values.get(name)]
+        if not offered:
+            return None
+        chosen[name] = offered[0]
     if implementation.where and not call(implementation.where, chosen):
+        if implementation.tune:
+            return None
         raise Unsupported("where= rules it out")
     return chosen
 

@@ -1,6 +1,7 @@
 """Mistakes, told by the user's own file and line."""
 
 import inspect
+import re
 import sys
 import sysconfig
 import traceback
@@ -11,6 +12,11 @@ from typing import Any
 PACKAGE = Path(__file__).parent
 STARTED_IN = Path.cwd()
 LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "purelib", "platlib")})
+#: How Triton, CuPy and PyOpenCL say that a kernel does not compile, or does not fit the device.
+DID_NOT_START = (
+    r"^(Compil|PTXAS)|out.?of.?resources|too many resources|BUILD_PROGRAM|INVALID_WORK"
+    r"|invalid configuration|CUDA_ERROR_INVALID_VALUE"
+)
 
 
 class Error(Exception):
@@ -32,6 +38,17 @@ class Refused(Error):
 def is_out_of_memory(error: BaseException) -> bool:
     """PyTorch's is no MemoryError."""
     return isinstance(error, MemoryError) or type(error).__name__ == "OutOfMemoryError"
+
+
+class CandidateRaised(Exception):
+    """A tuned function raised, and not because this device cannot compile or launch it."""
+
+
+def fail_candidate(error: Exception, place: str) -> None:
+    """Raises CandidateRaised, unless the error is no fault in a candidate."""
+    did_not_start = re.search(DID_NOT_START, f"{type(error).__name__} {error}", re.IGNORECASE)
+    if not (did_not_start or isinstance(error, Unsupported | Refused) or is_out_of_memory(error)):
+        raise CandidateRaised(f"it raised at {describe(error, place)}") from None
 
 
 def _short(file: str) -> str:

@@ -12,6 +12,7 @@ import types
 from collections.abc import Iterator
 from pathlib import Path
 
+from gpugauge._checkouts import keep_sides_apart
 from gpugauge._declare import Workload, declared
 from gpugauge._errors import Error, is_users
 
@@ -23,7 +24,8 @@ running: list[Path] = []
 
 
 def _search_beside(path: Path) -> None:
-    folders = [Path.cwd()] if os.environ.get("GPUGAUGE_CWD_FIRST") else []
+    keep_sides_apart()
+    folders = [Path.cwd()] if os.environ.get("GPUGAUGE_OWN_CHECKOUT") else []
     sys.path[:0] = map(str, [*folders, path.parent])
 
 

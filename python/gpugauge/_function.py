@@ -2,7 +2,7 @@
 
 import gc
 import sys
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ import numpy as np
 from gpugauge._arrays import dtype_name, library_of
 from gpugauge._binding import Values
 from gpugauge._declare import LibraryFunction
-from gpugauge._errors import Error, arguments_for, call
+from gpugauge._errors import Error, arguments_for, call, fail_candidate
 from gpugauge._views import LIBRARIES, Buffer
 
 
@@ -33,10 +33,10 @@ class BoundFunction:
         self.library = LIBRARIES[declared.runs_on](*on)
         self.arrays = {buffer.name: self.library.view(buffer) for buffer in buffers}
         offered = {**values, **self.arrays, "stream": self.library.stream}
-        if declared.setup:
+        if setup := declared.setup:
             with self.library.on_stream():
                 # It lives as long as the work does, even if the function does not name it.
-                self.state = offered["state"] = call(declared.setup, offered)
+                self.state = offered["state"] = self._run(lambda: call(setup, offered))
         self.arguments = arguments_for(declared.function, offered)
         self.returned: Any = None
         #: The outputs whose copy would do a part of the work, and so is timed from then on.
@@ -45,7 +45,18 @@ class BoundFunction:
     def place(self) -> str:
         return self.declared.place
 
+    def _run(self, action: Callable[[], Any]) -> Any:
+        try:
+            return action()
+        except Exception as error:
+            if self.declared.tune:
+                fail_candidate(error, self.declared.place)
+            raise
+
     def work(self, calls: int) -> None:
+        self._run(lambda: self._call(calls))
+
+    def _call(self, calls: int) -> None:
         function, arguments = self.declared.function, self.arguments
         with self.library.on_stream():
             for _ in range(calls):
@@ -80,7 +91,7 @@ class BoundFunction:
     def after(self) -> None:
         """Copies what was returned into the outputs, and poisons the originals."""
         with self.library.on_stream():
-            self.library.poison_unless_held(self._take_returned())
+            self.library.poison_unless_held(self._run(self._take_returned))
 
     def _take_returned(self) -> list[Any]:
         """Returns the arrays' memories, and keeps no other reference to them."""

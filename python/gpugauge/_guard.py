@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from types import FrameType
 from typing import Any
 
-from gpugauge._errors import Refused, Unsupported, describe, is_out_of_memory
+from gpugauge._errors import CandidateRaised, Refused, Unsupported, describe, is_out_of_memory
 
 Message = dict[str, Any]
 
@@ -16,6 +16,8 @@ Message = dict[str, Any]
 def _failure(error: BaseException, place: str) -> Message:
     if isinstance(error, Refused):
         return {"refused": str(error)}
+    if isinstance(error, CandidateRaised):
+        return {"error": str(error)}
     if isinstance(error, Unsupported):
         return {"unsupported": str(error)}
     return {"out_of_memory" if is_out_of_memory(error) else "error": describe(error, place)}

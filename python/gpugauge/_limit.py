@@ -217,7 +217,7 @@ class FloatRule:
                 sizes,
                 self.floor,
                 0,
-                large_size=self._quantile(0.99),
+                large_size=self._quantile(0.9),
                 note="the reference makes no rounding error",
             )
         is_needed = count or it.output.nbytes <= SMALL_OUTPUT_BYTES

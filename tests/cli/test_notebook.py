@@ -111,6 +111,8 @@ def test_measure_leaves_the_generators_and_the_precision_alone():
 
 @pytest.mark.parametrize("delay_s", [0.002, 0.01, 0.02, 0.05, 0.1])
 def test_ctrl_c_in_measure_is_no_verdict(delay_s, capfd):
+    # A background job starts with Ctrl-C ignored.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     threading.Timer(delay_s, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         while True:

@@ -8,7 +8,7 @@ import gpugauge as gg
 
 @gg.workload(n=1024, draw=139)
 def dot(rng, n, draw):
-    rng = rng.spawn(draw + 1)[-1]
+    rng = np.random.default_rng([rng.integers(2**32), draw])
     return {name: rng.standard_normal(n, dtype=np.float32) for name in "xy"}
 
 

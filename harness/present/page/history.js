@@ -9,7 +9,7 @@
 
   function changeText({ metric, kind, ratio, from, to }) {
     const [first, last] = [from, to].map(([place]) => data.moments[place].name);
-    const where = kind === "step" ? `A step at ${last}, after ${first}` : `A drift from ${first} to ${last}`;
+    const where = { step: `A step at ${last}, after ${first}`, drift: `A drift from ${first} to ${last}`, latest: `Only in the newest report, ${last}` }[kind];
     return `${where}: ${digits(ratio)}× the ${metric}, from ${valueText(metric, from[1])} to ${valueText(metric, to[1])}.`;
   }
 
@@ -70,7 +70,8 @@
   const steady = (metric) => data.tracks
     .filter((track, place) => track[metric].length && !changesByChart.has(`${metric} ${place}`))
     .map((track) => ({ track, metric, changes: [] }));
-  const tone = data.changes.some((change) => change.ratio > 1) ? "bad" : "good";
+  const brokenLine = ({ track, status, since }) => el("p", { class: "bad" }, `${data.tracks[track].case} on ${data.tracks[track].device}: ${status} since ${momentText(since)}`);
+  const tone = data.broken.length || data.changes.some((change) => change.ratio > 1) ? "bad" : "good";
 
   document.title = "History · gpugauge";
   document.querySelector("main").append(...[
@@ -78,7 +79,7 @@
       el("p", { class: "brand" }, "gpugauge"),
       el("h1", {}, "History"),
       el("p", { class: "faint" }, `From ${momentText(0)} to ${momentText(data.moments.length - 1)}`)),
-    el("section", { id: "verdict", class: "card", style: `--tone: var(--${tone})` }, el("h2", {}, data.verdict)),
+    el("section", { id: "verdict", class: "card", style: `--tone: var(--${tone})` }, el("h2", {}, data.verdict), ...data.broken.map(brokenLine)),
     chartSection("changes", "Changes", "What got worse comes first. A thick line joins the levels before and after.", changed),
     chartSection("times", "Steady times", "No step and no drift. A lone spike counts as neither.", steady("time")),
     chartSection("errors", "Steady errors", "Each is relative to the reference's output.", steady("error")),
