@@ -175,10 +175,7 @@ void add_library(Registry& registry, const FftLibrary<Steps>& library) {
   const Pipelines<Steps> pipelines{library.plan};
   const auto add = [&](const char* workload, const char* how,
                        const Prepare<typename Steps::Device>& prepare) {
-    Implementation added =
-        Steps::implementation(workload, library.name, library.summary + how, prepare);
-    added.yields_name = true;
-    registry.add(std::move(added));
+    registry.add(Steps::implementation(workload, library.name, library.summary + how, prepare));
   };
   if (library.convolve) {
     add("convolve", "; its own convolution where that applies", library.convolve);

@@ -111,8 +111,7 @@ Workload workload() {
                           .main = true,
                           .help = "the precision",
                           .choices = {"f32", "f64"}}},
-          .make_problem = make_problem,
-          .yields_name = true};
+          .make_problem = make_problem};
 }
 
 }  // namespace gpugauge::convolve

@@ -197,8 +197,7 @@ Workload workload() {
                           .help = "the samples' type; i16 is divided by 32,768",
                           .choices = {"f32", "i16"}}},
           .make_problem = make_problem,
-          .inspect_input = inspect_recording,
-          .yields_name = true};
+          .inspect_input = inspect_recording};
 }
 
 }  // namespace gpugauge::spectrogram

@@ -153,7 +153,6 @@ GPUGAUGE_MODULE(registry) {
                        std::vector<std::string> honours = {}) {
     Implementation fused = cuda::implementation(workload, "cufft-fused", summary, prepare);
     fused.honours = std::move(honours);
-    fused.yields_name = true;
     registry.add(std::move(fused));
   };
   add("fft", "cuFFT, with the decibels of power in a callback", cuda::prepare_power,
