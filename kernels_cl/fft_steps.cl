@@ -10,8 +10,10 @@ kernel void decibels(ulong count, global const real2* spectra, global real* leve
   real2 values[ROWS];
   for (int k = 0; k < ROWS; ++k) values[k] = spectra[min(i + k * count, bins - 1)];
   for (int k = 0; k < ROWS; ++k) {
-    const real power = fmax(values[k].x * values[k].x + values[k].y * values[k].y, SMALLEST_NORMAL);
-    if (i + k * count < bins) levels[i + k * count] = 10 * log10(power);
+    const real power = values[k].x * values[k].x + values[k].y * values[k].y;
+    // fmax() would turn a NaN into silence.
+    const real level = 10 * log10(power < SMALLEST_NORMAL ? SMALLEST_NORMAL : power);
+    if (i + k * count < bins) levels[i + k * count] = level;
   }
 }
 

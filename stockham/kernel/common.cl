@@ -54,7 +54,9 @@ INLINE Real power_of_two(int exponent) {
 
 INLINE Real decibels(Complex bin) {
   const Real smallest_normal = power_of_two(IS_F64 ? -1022 : -126);
-  return LOG2(fmax(MULTIPLY_ADD(bin.x, bin.x, bin.y * bin.y), smallest_normal)) * DECIBELS_PER_BIT;
+  const Real power = MULTIPLY_ADD(bin.x, bin.x, bin.y * bin.y);
+  // fmax() would turn a NaN into silence.
+  return LOG2(power < smallest_normal ? smallest_normal : power) * DECIBELS_PER_BIT;
 }
 
 // Two numbers of 16 bits, from and to a word.

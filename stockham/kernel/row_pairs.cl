@@ -1,5 +1,6 @@
 // Two real rows go through one complex transform. Its rounding errors land in both, so each is
-// first scaled by a power of two to about the other's energy.
+// first scaled by a power of two to about the other's energy. A NaN or an infinity would land in
+// both too, so a row that has one goes in as zeros and comes out as NaN.
 
 // The squares of a row may overflow or vanish, so its energy is kept at two scales.
 #define ENERGY_EXPONENT (IS_F64 ? 500 : 55)
@@ -14,19 +15,20 @@ INLINE Real sum_of_squares(const Complex* v, Real scale) {
   return sum;
 }
 
+// Its first part is NaN if a point is not finite.
 INLINE Complex energy_of(const Complex* v) {
   const Real large = power_of_two(2 * ENERGY_EXPONENT);
   const Real small = power_of_two(-2 * ENERGY_EXPONENT);
   const Real plain = sum_of_squares(v, 1);
   if (plain > small && plain < large) return COMPLEX(plain * large, plain * small);
-  return COMPLEX(sum_of_squares(v, power_of_two(ENERGY_EXPONENT)),
+  return COMPLEX(sum_of_squares(v, power_of_two(ENERGY_EXPONENT)) + sum_of_squares(v, 0),
                  sum_of_squares(v, power_of_two(-ENERGY_EXPONENT)));
 }
 
 // 256 times the binary logarithm of the row's norm, read from the energy's bits. All of a line's
 // threads must agree on its rounding, which no compiler promises of log2() and rint().
 INLINE int log_of_norm(Complex energy) {
-  if (energy.x == 0) return 0;
+  if (!(energy.x > 0)) return 0;
   const int bits = HIGH_WORD(isinf(energy.x) ? energy.y : energy.x) - HIGH_WORD((Real)1);
   return (bits >> (IS_F64 ? 13 : 16)) +
          256 * (isinf(energy.x) ? ENERGY_EXPONENT : -ENERGY_EXPONENT);
@@ -89,7 +91,8 @@ INLINE void sum_over_line(Complex* energies, SHARED Cell* cells, SHARED Complex*
 }
 #endif
 
-// Leaves in `scales` what each line's two results must be multiplied by: 0 for a row of zeros.
+// Leaves in `scales` what each line's two results must be multiplied by: the energy of a row that
+// is zeros or not finite.
 INLINE void read_row_pair(Complex* v, Job job, SHARED Cell* cells, SHARED Complex* scales) {
   const Line line = line_of(job, LINE(0));
   Complex others[POINTS_HELD];
@@ -100,14 +103,17 @@ INLINE void read_row_pair(Complex* v, Job job, SHARED Cell* cells, SHARED Comple
   Complex energies[2] = {energy_of(v), energy_of(others)};
   sum_over_line(energies, cells, scales);
 
+  if (isnan(energies[0].x)) FOR_INPUTS v[INPUT_SLOT] = COMPLEX(0, 0);
+  if (isnan(energies[1].x)) FOR_INPUTS others[INPUT_SLOT] = COMPLEX(0, 0);
+
   const int first_log = log_of_norm(energies[0]);
   const int rounded = (first_log + 128) >> 8;
   const int first = bounded(rounded);
   const int second = bounded(rounded + ((log_of_norm(energies[1]) - first_log + 128) >> 8));
   // A line with several threads has barriers between here and its results.
   if (PLACE(0) == 0) {
-    scales[LINE(0)] = COMPLEX(energies[0].x == 0 ? 0 : power_of_two(first),
-                              energies[1].x == 0 ? 0 : power_of_two(second));
+    scales[LINE(0)] = COMPLEX(energies[0].x > 0 ? power_of_two(first) : energies[0].x,
+                              energies[1].x > 0 ? power_of_two(second) : energies[1].x);
   }
 
   // The second row goes in as the imaginary part, which a conjugated input negates.
