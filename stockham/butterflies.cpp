@@ -1,6 +1,8 @@
-#include <fmt/core.h>
+#include <charconv>
+#include <cmath>
 
 #include "planner.hpp"
+#include "text.hpp"
 
 namespace stockham {
 namespace {
@@ -23,8 +25,8 @@ class ButterflyWriter {
   }
 
   std::string define(const std::string& expression) {
-    std::string name = fmt::format("t{}", count_++);
-    text_ += fmt::format("  const Complex {} = {};\n", name, expression);
+    std::string name = text_of("t", count_++);
+    text_ += text_of("  const Complex ", name, " = ", expression, ";\n");
     return name;
   }
 
@@ -36,7 +38,7 @@ class ButterflyWriter {
   }
 
   std::string multiply_add(const std::string& a, long double factor, const std::string& b) {
-    return define(fmt::format("multiply_add({}, {}, {})", a, literal(factor), b));
+    return define(text_of("multiply_add(", a, ", ", literal(factor), ", ", b, ")"));
   }
 
   /// a·(c + is) as (a + ia·s/c)·c, whose last product the compiler fuses into the sums that follow.
@@ -70,8 +72,8 @@ class ButterflyWriter {
         even = multiply_add(sums[j], root_of_unity(j * k, n).real(), even);
         if (j > 1) odd = multiply_add(differences[j], root_of_unity(j * k, n).imag(), odd);
       }
-      y[k] = define(fmt::format("{} + times_i({})", even, odd));
-      y[n - k] = define(fmt::format("{} - times_i({})", even, odd));
+      y[k] = define(text_of(even, " + times_i(", odd, ")"));
+      y[n - k] = define(text_of(even, " - times_i(", odd, ")"));
     }
     return y;
   }
@@ -109,26 +111,31 @@ class ButterflyWriter {
 std::string butterfly_source(std::size_t radix, bool in_f64) {
   ButterflyWriter writer(in_f64);
   Expressions x(radix);
-  for (std::size_t j = 0; j < radix; ++j) x[j] = writer.define(fmt::format("v[{}]", j));
+  for (std::size_t j = 0; j < radix; ++j) x[j] = writer.define(text_of("v[", j, "]"));
   const Expressions y = writer.transform(x);
   std::string text = writer.text();
-  for (std::size_t k = 0; k < radix; ++k) text += fmt::format("  v[{}] = {};\n", k, y[k]);
-  return fmt::format("INLINE void butterfly_{}(Complex* v) {{\n{}}}\n", radix, text);
+  for (std::size_t k = 0; k < radix; ++k) text += text_of("  v[", k, "] = ", y[k], ";\n");
+  return text_of("INLINE void butterfly_", radix, "(Complex* v) {\n", text, "}\n");
 }
 
 std::string half_bin_shift_source(std::size_t radix, bool in_f64) {
   std::string text = "INLINE void shift_half_a_bin(Complex* v) {\n";
   for (std::size_t j = 1; j < radix; ++j) {
     const std::complex<long double> root = root_of_unity(j, 2 * radix);
-    text += fmt::format("  v[{0}] = multiply_add(v[{0}], {1}, times_i(v[{0}]) * {2});\n", j,
-                        real_literal(root.real(), in_f64), real_literal(root.imag(), in_f64));
+    const std::string point = text_of("v[", j, "]");
+    text += text_of("  ", point, " = multiply_add(", point, ", ", real_literal(root.real(), in_f64),
+                    ", times_i(", point, ") * ", real_literal(root.imag(), in_f64), ");\n");
   }
   return text + "}\n";
 }
 
 std::string real_literal(long double value, bool in_f64) {
-  return in_f64 ? fmt::format("{:a}", static_cast<double>(value))
-                : fmt::format("{:a}f", static_cast<double>(static_cast<float>(value)));
+  const double rounded = in_f64 ? static_cast<double>(value) : static_cast<float>(value);
+  std::array<char, 32> digits{};
+  char* const end =
+      std::to_chars(digits.begin(), digits.end(), std::abs(rounded), std::chars_format::hex).ptr;
+  return text_of(std::signbit(rounded) ? "-0x" : "0x", std::string(digits.data(), end),
+                 in_f64 ? "" : "f");
 }
 
 }  // namespace stockham

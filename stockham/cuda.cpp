@@ -1,26 +1,21 @@
 #include <cuda.h>
-#include <dlfcn.h>
 
 #include <array>
 #include <future>
+#include <mutex>
 
+#include "buffers.hpp"
+#include "loader.hpp"
 #include "planner.hpp"
 
-// The driver is loaded when it is first needed, so a program that links this starts without one.
-// cuda.h renames some functions by macros, hence the two steps.
-#define STOCKHAM_QUOTED(name) #name
-#define STOCKHAM_DRIVER(name) driver_function<decltype(&(name))>(STOCKHAM_QUOTED(name))
+#define STOCKHAM_DRIVER(name) STOCKHAM_FUNCTION(find_in_driver, name)
 #define STOCKHAM_CALL(name, ...) check(STOCKHAM_DRIVER(name)(__VA_ARGS__), #name)
 
 namespace stockham {
 namespace {
 
-template <class Function>
-Function driver_function(const char* name) {
-  static void* const driver = dlopen("libcuda.so.1", RTLD_NOW);
-  void* const function = driver == nullptr ? nullptr : dlsym(driver, name);
-  if (function == nullptr) throw Unsupported("there is no NVIDIA driver for CUDA 12 or later");
-  return reinterpret_cast<Function>(function);
+void* find_in_driver(const char* name) {
+  return find_function(name, {"libcuda.so.1"}, "there is no NVIDIA driver for CUDA 12 or later");
 }
 
 void check(CUresult status, const char* call) {
@@ -33,33 +28,91 @@ void check(CUresult status, const char* call) {
 }
 
 /// As in CUDA's runtime, a thread that has chosen no device gets the first.
-CUdevice current_device() {
+CUcontext current_context() {
   STOCKHAM_CALL(cuInit, 0);
   CUcontext context = nullptr;
   STOCKHAM_CALL(cuCtxGetCurrent, &context);
-  CUdevice device = 0;
   if (context == nullptr) {
-    STOCKHAM_CALL(cuDevicePrimaryCtxRetain, &context, device);
+    STOCKHAM_CALL(cuDevicePrimaryCtxRetain, &context, 0);
     STOCKHAM_CALL(cuCtxSetCurrent, context);
   }
-  STOCKHAM_CALL(cuCtxGetDevice, &device);
-  return device;
+  return context;
 }
 
 std::size_t attribute(CUdevice_attribute name) {
+  current_context();
+  CUdevice device = 0;
+  STOCKHAM_CALL(cuCtxGetDevice, &device);
   int value = 0;
-  STOCKHAM_CALL(cuDeviceGetAttribute, &value, name, current_device());
+  STOCKHAM_CALL(cuDeviceGetAttribute, &value, name, device);
   return static_cast<std::size_t>(value);
 }
+
+/// Makes a context the thread's for a while.
+class InContext {
+ public:
+  explicit InContext(CUcontext context) {
+    CUcontext current = nullptr;
+    STOCKHAM_CALL(cuCtxGetCurrent, &current);
+    if (current == context) return;
+    STOCKHAM_CALL(cuCtxPushCurrent, context);
+    pop_ = STOCKHAM_DRIVER(cuCtxPopCurrent);
+  }
+  InContext(const InContext&) = delete;
+  ~InContext() {
+    CUcontext popped = nullptr;
+    if (pop_ != nullptr) pop_(&popped);
+  }
+
+ private:
+  decltype(&cuCtxPopCurrent) pop_ = nullptr;
+};
+
+/// Lets the thread allocate and free while a graph is being captured, which planning is no part of.
+class BesideCapture {
+ public:
+  BesideCapture() { check(exchange_(&mode_), "cuThreadExchangeStreamCaptureMode"); }
+  BesideCapture(const BesideCapture&) = delete;
+  ~BesideCapture() { exchange_(&mode_); }
+
+ private:
+  decltype(&cuThreadExchangeStreamCaptureMode) exchange_ =
+      STOCKHAM_DRIVER(cuThreadExchangeStreamCaptureMode);
+  CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
+};
+
+/// Releases a handle of the current context in that context, whichever thread lets go of it last.
+template <class Handle, class Release>
+std::shared_ptr<Handle> owned(Handle* handle, Release release) {
+  return {handle, [release, context = current_context()](Handle* last) {
+            try {
+              const InContext inside(context);
+              release(last);
+            } catch (const Error&) {
+              return;  // the driver or the context has ended, and taken the handle with it
+            }
+          }};
+}
+
+CUdeviceptr address_of(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
 
 std::shared_ptr<void> allocate(std::size_t size_bytes) {
   CUdeviceptr address = 0;
   STOCKHAM_CALL(cuMemAlloc, &address, size_bytes);
   // NOLINTNEXTLINE(performance-no-int-to-ptr): the driver's addresses are integers
-  return {reinterpret_cast<void*>(address), [=](void*) { STOCKHAM_DRIVER(cuMemFree)(address); }};
+  return owned(reinterpret_cast<void*>(address), [=](void*) { STOCKHAM_CALL(cuMemFree, address); });
 }
 
-CUdeviceptr address_of(const void* pointer) { return reinterpret_cast<CUdeviceptr>(pointer); }
+/// On a stream of its own, so that it waits for none of the caller's work.
+std::shared_ptr<void> upload(const std::vector<std::byte>& bytes) {
+  std::shared_ptr<void> memory = allocate(bytes.size());
+  CUstream stream = nullptr;
+  STOCKHAM_CALL(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING);
+  const auto owner = owned(stream, STOCKHAM_DRIVER(cuStreamDestroy));
+  STOCKHAM_CALL(cuMemcpyHtoDAsync, address_of(memory.get()), bytes.data(), bytes.size(), stream);
+  STOCKHAM_CALL(cuStreamSynchronize, stream);
+  return memory;
+}
 
 struct LoadedLaunch {
   Launch launch;
@@ -71,12 +124,14 @@ struct LoadedLaunch {
 
 LoadedLaunch load(const Launch& launch, const Kernel& kernel, const std::string& code,
                   const Target& target) {
-  LoadedLaunch loaded{launch, kernel.shared_bytes, allocate(kernel.tables.size())};
-  STOCKHAM_CALL(cuMemcpyHtoD, address_of(loaded.tables.get()), kernel.tables.data(),
-                kernel.tables.size());
+  LoadedLaunch loaded{launch, kernel.shared_bytes, upload(kernel.tables)};
   CUmodule module = nullptr;
   STOCKHAM_CALL(cuModuleLoadData, &module, code.data());
-  loaded.module.reset(module, STOCKHAM_DRIVER(cuModuleUnload));
+  loaded.module = owned(module, [](CUmodule last) {
+    check(STOCKHAM_DRIVER(cuCtxSynchronize)(),
+          "cuCtxSynchronize");  // its kernel may still be running
+    STOCKHAM_CALL(cuModuleUnload, last);
+  });
   STOCKHAM_CALL(cuModuleGetFunction, &loaded.function, module, "stockham");
   const auto set = [&](CUfunction_attribute name, std::size_t value) {
     STOCKHAM_CALL(cuFuncSetAttribute, loaded.function, name, static_cast<int>(value));
@@ -93,21 +148,32 @@ LoadedLaunch load(const Launch& launch, const Kernel& kernel, const std::string&
   return loaded;
 }
 
-void enqueue(const LoadedLaunch& loaded, CUstream stream, const CudaBuffers& buffers) {
+Locations<std::nullptr_t> locate(const CudaBuffers& buffers) {
+  const auto at = [](const void* buffer, std::size_t offset_bytes) -> Located<std::nullptr_t> {
+    return {buffer != nullptr, nullptr, address_of(buffer) + offset_bytes};
+  };
+  return {at(buffers.input, buffers.input_offset_bytes),
+          at(buffers.output, buffers.output_offset_bytes),
+          at(buffers.filter, buffers.filter_offset_bytes),
+          at(buffers.scratch, buffers.scratch_offset_bytes)};
+}
+
+void enqueue(const LoadedLaunch& loaded, CUstream stream, const Locations<std::nullptr_t>& arrays) {
   const Launch& launch = loaded.launch;
+  const auto address = [&](std::size_t role) { return arrays[role].offset_bytes; };
   if (launch.fusion) {
     const std::size_t offset_bytes = launch.ring_offset_bytes(launch.stages.size() - 1);
-    STOCKHAM_CALL(cuMemsetD8Async, address_of(buffers.scratch) + offset_bytes, 0,
+    STOCKHAM_CALL(cuMemsetD8Async, address(Role::scratch) + offset_bytes, 0,
                   launch.progress_bytes(), stream);
   }
-  const std::array<const void*, 3> places{buffers.input, buffers.output, buffers.scratch};
-  std::array<CUdeviceptr, 8> values{address_of(places.at(launch.from.buffer)),
+  std::array<CUdeviceptr, 9> values{address(launch.from.role),
                                     launch.from.offset_bytes,
-                                    address_of(places.at(launch.to.buffer)),
+                                    address(launch.to.role),
                                     launch.to.offset_bytes,
                                     address_of(loaded.tables.get()),
-                                    address_of(buffers.filter),
-                                    address_of(buffers.scratch),
+                                    address(Role::filter),
+                                    0,
+                                    address(Role::scratch),
                                     launch.units()};
   std::array<void*, values.size()> arguments{};
   for (std::size_t i = 0; i < values.size(); ++i) arguments[i] = &values[i];
@@ -157,43 +223,54 @@ CudaRun load_on_cuda(const Recipe& recipe, const Target& target) {
     const auto [kernel, code] = compiling[i].get();
     launches.push_back(load(recipe.launches[i], kernel, code, target));
   }
-  // A copy from pageable memory may return early, and the caller's stream need not wait for it.
-  STOCKHAM_CALL(cuStreamSynchronize, nullptr);
-  return [launches](CUstream stream, const CudaBuffers& buffers) {
-    for (const LoadedLaunch& launch : launches) enqueue(launch, stream, buffers);
+  return [launches, recipe](CUstream stream, const CudaBuffers& buffers) {
+    const Locations<std::nullptr_t> arrays = locate(buffers);
+    check_buffers(recipe, arrays);
+    for (const LoadedLaunch& launch : launches) enqueue(launch, stream, arrays);
   };
 }
 
 struct CudaPlan::State {
-  Recipe recipe;
-  CudaRun run;
-  std::shared_ptr<void> scratch;
+  CUcontext context = current_context();
+  CudaRun run{};
+  std::shared_ptr<void> scratch{};
+  /// Follows the latest run that uses that scratch space.
+  std::shared_ptr<CUevent_st> scratch_is_free{};
+  std::mutex turn{};
 };
 
 CudaPlan::CudaPlan(const Transform& transform, const Options& options)
     : state_(std::make_shared<State>()) {
+  const BesideCapture beside_capture;
   const Target target = current_cuda_target();
-  std::tie(state_->recipe, alternatives_) = choose_recipe(transform, target, options);
-  scratch_bytes_ = state_->recipe.scratch_bytes;
-  description_ = describe(state_->recipe);
+  const auto [recipe, alternatives] = choose_recipe(transform, target, options);
+  alternatives_ = alternatives;
+  scratch_bytes_ = recipe.scratch_bytes();
+  description_ = describe(recipe);
   if (scratch_bytes_ > 0 && !options.caller_gives_scratch) {
     state_->scratch = allocate(scratch_bytes_);
+    CUevent event = nullptr;
+    STOCKHAM_CALL(cuEventCreate, &event, CU_EVENT_DISABLE_TIMING);
+    state_->scratch_is_free = owned(event, STOCKHAM_DRIVER(cuEventDestroy));
   }
-  state_->run = load_on_cuda(state_->recipe, target);
+  state_->run = load_on_cuda(recipe, target);
 }
 
 void CudaPlan::run(CUstream stream, CudaBuffers buffers) const {
-  if (buffers.scratch == nullptr) buffers.scratch = state_->scratch.get();
-  check_buffers(state_->recipe, buffers);
-  const Stage& first = state_->recipe.launches.front().stages.front();
-  const Stage& last = state_->recipe.launches.back().stages.back();
-  if (address_of(buffers.input) % (2 * bytes_of(first.in.type)) != 0 ||
-      address_of(buffers.filter) % (2 * bytes_of(first.in.type)) != 0 ||
-      address_of(buffers.output) % (2 * bytes_of(last.out.type)) != 0 ||
-      address_of(buffers.scratch) % first.complex_bytes() != 0) {
-    throw std::invalid_argument("stockham: a buffer is not aligned to a complex number");
-  }
+  const InContext inside(state_->context);
+  if (buffers.scratch != nullptr || !state_->scratch) return state_->run(stream, buffers);
+
+  buffers.scratch = state_->scratch.get();
+  buffers.scratch_offset_bytes = 0;
+  // In a graph, the wait and the record become nodes, so that each launch of it takes its turn too.
+  CUstreamCaptureStatus capture = CU_STREAM_CAPTURE_STATUS_NONE;
+  STOCKHAM_CALL(cuStreamIsCapturing, stream, &capture);
+  const bool is_captured = capture != CU_STREAM_CAPTURE_STATUS_NONE;
+  CUevent event = state_->scratch_is_free.get();
+  const std::lock_guard lock(state_->turn);
+  STOCKHAM_CALL(cuStreamWaitEvent, stream, event, is_captured ? CU_EVENT_WAIT_EXTERNAL : 0);
   state_->run(stream, buffers);
+  STOCKHAM_CALL(cuEventRecordWithFlags, event, stream, is_captured ? CU_EVENT_RECORD_EXTERNAL : 0);
 }
 
 }  // namespace stockham

@@ -115,7 +115,8 @@ bool can_overwrite(const Launch& launch) {
   const Stage& last = launch.stages.back();
   if (!launch.fusion) return can_overwrite(first);
   const auto has_own_rows = [](const Side& side) {
-    return side.row_bytes() > side.stride * side.number_bytes();
+    const std::size_t column_stride = std::ranges::max(side.columns, {}, &Dimension::stride).stride;
+    return side.rows.back().stride > std::max(side.stride, column_stride);
   };
   return has_own_rows(first.in) && has_own_rows(last.out) &&
          first.rows * first.in.row_bytes() == last.rows * last.out.row_bytes();
@@ -141,7 +142,8 @@ bool keeps_layout(const Launch& launch) {
   const Side& in = launch.stages.front().in;
   const Side& out = launch.stages.back().out;
   return !launch.fusion && can_overwrite(launch) && in.type == out.type &&
-         in.is_real == out.is_real && in.points == out.points && in.form == out.form;
+         in.is_real == out.is_real && in.points == out.points && in.form == out.form &&
+         in.extent == out.extent;
 }
 
 /// A launch works in place where it can, which spares scratch space and cache. Otherwise two parts
@@ -164,14 +166,15 @@ void assign_places(Recipe& recipe) {
     if (parts[i] > 0) bytes[parts[i]] = std::max(bytes[parts[i]], last.rows * last.out.row_bytes());
   }
   const std::array<Place, 3> places{
-      {{Place::output},
-       {Place::scratch, round_up(bytes[0], 256)},
-       {Place::scratch, round_up(bytes[0], 256) + round_up(bytes[1], 256)}}};
-  recipe.scratch_bytes = places[2].offset_bytes + bytes[2];
+      {{Role::output},
+       {Role::scratch, round_up(bytes[0], 256)},
+       {Role::scratch, round_up(bytes[0], 256) + round_up(bytes[1], 256)}}};
+  recipe.needs[Role::scratch] = {places[2].offset_bytes + bytes[2],
+                                 launches.front().stages.front().complex_bytes()};
   for (std::size_t i = 0; i < launches.size(); ++i) {
     Launch& launch = launches[i];
     launch.from =
-        i > 0 ? launches[i - 1].to : Place{recipe.is_in_place ? Place::output : Place::input};
+        i > 0 ? launches[i - 1].to : Place{recipe.is_in_place ? Role::output : Role::input};
     launch.to = places[parts[i]];
   }
 }
@@ -219,13 +222,9 @@ void add_if_new(std::vector<Recipe>& recipes, Recipe recipe) {
 
 std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
   const Arrays arrays = arrays_of(transform);
-  Recipe empty{.is_in_place = transform.in_place,
-               .input_bytes = arrays.input.span_bytes(),
-               .output_bytes = arrays.output.span_bytes()};
-  if (transform.kind == Kind::convolve_real || transform.kind == Kind::convolve_complex) {
-    empty.filter_bytes =
-        Array{transform.type, false, arrays.spectrum.axes}.span_bytes() / transform.batch;
-  }
+  const Recipe empty{.is_in_place = transform.in_place,
+                     .needs = {arrays.input.need(), arrays.output.need(),
+                               arrays.filter ? arrays.filter->need() : Need{}}};
   std::vector<Recipe> recipes;
   const auto add = [&](std::vector<Launch> launches) {
     if (transform.in_place && launches.size() == 1 && !can_overwrite(launches.front())) return;
@@ -245,7 +244,7 @@ std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
   };
   const bool may_fuse = target.has_ordered_blocks &&
                         std::ranges::adjacent_find(by_axes, are_smooth) != by_axes.end() &&
-                        arrays.spectrum.span_bytes() >= target.cache_bytes / 2;
+                        arrays.spectrum.need().bytes >= target.cache_bytes / 2;
   std::vector<std::pair<Target, std::future<Route>>> searches;
   if (may_fuse) {
     Target small = target;

@@ -8,7 +8,10 @@
 #include <sstream>
 #include <tuple>
 
+#include "loader.hpp"
 #include "planner.hpp"
+
+#define STOCKHAM_NVRTC(name) STOCKHAM_FUNCTION(find_in_nvrtc, name)
 
 namespace stockham {
 namespace {
@@ -17,16 +20,22 @@ namespace fs = std::filesystem;
 
 constexpr std::uintmax_t most_cache_bytes = 256U << 20U;
 
+void* find_in_nvrtc(const char* name) {
+  return find_function(name, {"libnvrtc.so.13", "libnvrtc.so.12"},
+                       "NVRTC was not found: the loader needs libnvrtc.so.12 or libnvrtc.so.13");
+}
+
 void check(nvrtcResult status, const std::string& log = "") {
-  if (status != NVRTC_SUCCESS) throw Error(nvrtcGetErrorString(status) + (" " + log));
+  if (status != NVRTC_SUCCESS)
+    throw Error(STOCKHAM_NVRTC(nvrtcGetErrorString)(status) + (" " + log));
 }
 
 /// The newest architecture that NVRTC knows and the card can run.
 int known_architecture(int architecture) {
   int count = 0;
-  check(nvrtcGetNumSupportedArchs(&count));
+  check(STOCKHAM_NVRTC(nvrtcGetNumSupportedArchs)(&count));
   std::vector<int> known(static_cast<std::size_t>(count));
-  check(nvrtcGetSupportedArchs(known.data()));
+  check(STOCKHAM_NVRTC(nvrtcGetSupportedArchs)(known.data()));
   std::erase_if(known, [=](int each) { return each > architecture; });
   if (known.empty()) {
     throw Unsupported("this NVRTC no longer compiles for sm_" + std::to_string(architecture) +
@@ -37,9 +46,10 @@ int known_architecture(int architecture) {
 
 std::string compile(const std::string& source, const std::string& target, bool as_ptx) {
   nvrtcProgram program = nullptr;
-  check(nvrtcCreateProgram(&program, source.c_str(), "stockham.cu", 0, nullptr, nullptr));
-  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(&program,
-                                                                            nvrtcDestroyProgram);
+  check(STOCKHAM_NVRTC(nvrtcCreateProgram)(&program, source.c_str(), "stockham.cu", 0, nullptr,
+                                           nullptr));
+  const std::unique_ptr<nvrtcProgram, decltype(&nvrtcDestroyProgram)> owner(
+      &program, STOCKHAM_NVRTC(nvrtcDestroyProgram));
   const auto fetch = [&](auto get_size, auto get) {
     std::size_t size_bytes = 0;
     check(get_size(program, &size_bytes));
@@ -48,9 +58,11 @@ std::string compile(const std::string& source, const std::string& target, bool a
     return text;
   };
   const std::array options{target.c_str(), "--std=c++17", "-w"};
-  const nvrtcResult status = nvrtcCompileProgram(program, options.size(), options.data());
-  check(status, fetch(nvrtcGetProgramLogSize, nvrtcGetProgramLog));
-  return as_ptx ? fetch(nvrtcGetPTXSize, nvrtcGetPTX) : fetch(nvrtcGetCUBINSize, nvrtcGetCUBIN);
+  const nvrtcResult status =
+      STOCKHAM_NVRTC(nvrtcCompileProgram)(program, options.size(), options.data());
+  check(status, fetch(STOCKHAM_NVRTC(nvrtcGetProgramLogSize), STOCKHAM_NVRTC(nvrtcGetProgramLog)));
+  return as_ptx ? fetch(STOCKHAM_NVRTC(nvrtcGetPTXSize), STOCKHAM_NVRTC(nvrtcGetPTX))
+                : fetch(STOCKHAM_NVRTC(nvrtcGetCUBINSize), STOCKHAM_NVRTC(nvrtcGetCUBIN));
 }
 
 std::string hash_of(const std::string& text) {
@@ -122,7 +134,7 @@ std::string compile_with_nvrtc(const std::string& source, int architecture) {
 
   int major = 0;
   int minor = 0;
-  check(nvrtcVersion(&major, &minor));
+  check(STOCKHAM_NVRTC(nvrtcVersion)(&major, &minor));
   const fs::path file = folder / hash_of(std::to_string(major * 100 + minor) + target + source);
   std::string code = read_cached(file);
   if (code.empty()) {

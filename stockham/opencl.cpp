@@ -5,12 +5,21 @@
 #include <array>
 #include <mutex>
 
+#include "buffers.hpp"
+#include "loader.hpp"
 #include "planner.hpp"
+
+#define STOCKHAM_CL(name) STOCKHAM_FUNCTION(find_in_opencl, name)
+#define STOCKHAM_CALL(name, ...) check(STOCKHAM_CL(name)(__VA_ARGS__), #name)
 
 namespace stockham {
 namespace {
 
 constexpr cl_uint nvidia_vendor_id = 0x10DE;
+
+void* find_in_opencl(const char* name) {
+  return find_function(name, {"libOpenCL.so.1"}, "OpenCL's loader, libOpenCL.so.1, was not found");
+}
 
 void check(cl_int status, const char* call, const std::string& log = "") {
   if (status == CL_SUCCESS) return;
@@ -30,47 +39,94 @@ Value info(Query query, Subject... subject) {
   return value;
 }
 
+template <class Value>
+Value device_info(cl_device_id device, cl_device_info name) {
+  return info<Value>(STOCKHAM_CL(clGetDeviceInfo), device, name);
+}
+
 cl_device_id device_of(cl_command_queue queue) {
-  return info<cl_device_id>(clGetCommandQueueInfo, queue, CL_QUEUE_DEVICE);
+  return info<cl_device_id>(STOCKHAM_CL(clGetCommandQueueInfo), queue, CL_QUEUE_DEVICE);
 }
 
 cl_context context_of(cl_command_queue queue) {
-  return info<cl_context>(clGetCommandQueueInfo, queue, CL_QUEUE_CONTEXT);
+  return info<cl_context>(STOCKHAM_CL(clGetCommandQueueInfo), queue, CL_QUEUE_CONTEXT);
 }
 
 std::shared_ptr<_cl_mem> allocate(cl_command_queue queue, std::size_t size_bytes, void* contents) {
   cl_context context = context_of(queue);
   cl_int status = CL_SUCCESS;
-  cl_mem memory = clCreateBuffer(context, contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0,
-                                 size_bytes, contents, &status);
+  cl_mem memory = STOCKHAM_CL(clCreateBuffer)(
+      context, contents != nullptr ? CL_MEM_COPY_HOST_PTR : 0, size_bytes, contents, &status);
   check(status, "clCreateBuffer");
-  return {memory, clReleaseMemObject};
+  return {memory, STOCKHAM_CL(clReleaseMemObject)};
 }
 
 /// The drivers keep compiled programs on disk themselves.
 std::shared_ptr<_cl_kernel> compile(cl_context context, cl_device_id device, const char* source) {
   cl_int status = CL_SUCCESS;
-  cl_program program = clCreateProgramWithSource(context, 1, &source, nullptr, &status);
+  cl_program program =
+      STOCKHAM_CL(clCreateProgramWithSource)(context, 1, &source, nullptr, &status);
   check(status, "clCreateProgramWithSource");
-  const std::shared_ptr<_cl_program> owner(program, clReleaseProgram);
-  status = clBuildProgram(program, 1, &device, "-cl-std=CL1.2 -w", nullptr, nullptr);
+  const std::shared_ptr<_cl_program> owner(program, STOCKHAM_CL(clReleaseProgram));
+  status = STOCKHAM_CL(clBuildProgram)(program, 1, &device, "-cl-std=CL1.2 -w", nullptr, nullptr);
   std::size_t log_bytes = 0;
-  check(clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr, &log_bytes),
-        "clGetProgramBuildInfo");
+  STOCKHAM_CALL(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr,
+                &log_bytes);
   std::string log(log_bytes, '\0');
-  check(
-      clGetProgramBuildInfo(program, device, CL_PROGRAM_BUILD_LOG, log_bytes, log.data(), nullptr),
-      "clGetProgramBuildInfo");
+  STOCKHAM_CALL(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG, log_bytes, log.data(),
+                nullptr);
   check(status, "clBuildProgram", "\n" + log);
-  cl_kernel kernel = clCreateKernel(program, "stockham", &status);
+  cl_kernel kernel = STOCKHAM_CL(clCreateKernel)(program, "stockham", &status);
   check(status, "clCreateKernel");
-  return {kernel, clReleaseKernel};
+  return {kernel, STOCKHAM_CL(clReleaseKernel)};
 }
 
-void check_size(const std::string& name, cl_mem buffer, std::size_t least_bytes) {
-  if (least_bytes > 0 && info<std::size_t>(clGetMemObjectInfo, buffer, CL_MEM_SIZE) < least_bytes) {
-    throw std::invalid_argument("stockham: the " + name + " needs " + std::to_string(least_bytes) +
-                                " bytes");
+bool is_nvidias(cl_device_id device) {
+  return device_info<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia_vendor_id;
+}
+
+/// A compiled kernel cannot have the work-group that was planned.
+class GroupTooLarge : public Unsupported {
+ public:
+  explicit GroupTooLarge(std::size_t most)
+      : Unsupported("the kernel can have work-groups of only " + std::to_string(most)),
+        most_threads(most) {}
+  std::size_t most_threads;
+};
+
+void check_fit(cl_kernel kernel, cl_device_id device, std::size_t threads) {
+  const auto used_bytes = info<cl_ulong>(STOCKHAM_CL(clGetKernelWorkGroupInfo), kernel, device,
+                                         CL_KERNEL_LOCAL_MEM_SIZE);
+  if (used_bytes > device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)) {
+    throw Unsupported("the kernel needs " + std::to_string(used_bytes) +
+                      " bytes of local memory, more than the device has");
+  }
+  // NVIDIA's driver says 256 of any kernel, and yet compiles it for the size that it requires.
+  const auto most_threads = info<std::size_t>(STOCKHAM_CL(clGetKernelWorkGroupInfo), kernel, device,
+                                              CL_KERNEL_WORK_GROUP_SIZE);
+  if (threads > most_threads && !is_nvidias(device)) throw GroupTooLarge(most_threads);
+}
+
+Locations<cl_mem> locate(const OpenclBuffers& buffers) {
+  const auto at = [](cl_mem buffer, std::size_t offset_bytes) -> Located<cl_mem> {
+    return {buffer != nullptr, buffer, offset_bytes};
+  };
+  return {at(buffers.input, buffers.input_offset_bytes),
+          at(buffers.output, buffers.output_offset_bytes),
+          at(buffers.filter, buffers.filter_offset_bytes),
+          at(buffers.scratch, buffers.scratch_offset_bytes)};
+}
+
+void check_sizes(const Recipe& recipe, const Locations<cl_mem>& arrays) {
+  for (std::size_t role = 0; role < arrays.size(); ++role) {
+    const std::size_t least_bytes = recipe.needs[role].bytes;
+    if (least_bytes == 0) continue;
+    const auto size_bytes =
+        info<std::size_t>(STOCKHAM_CL(clGetMemObjectInfo), arrays[role].buffer, CL_MEM_SIZE);
+    if (size_bytes - std::min(size_bytes, arrays[role].offset_bytes) < least_bytes) {
+      throw std::invalid_argument(std::string("stockham: the ") + role_names[role] + " needs " +
+                                  std::to_string(least_bytes) + " bytes after its offset");
+    }
   }
 }
 
@@ -80,54 +136,79 @@ struct LoadedLaunch {
   std::shared_ptr<_cl_mem> tables;
 };
 
-void enqueue(const LoadedLaunch& loaded, cl_command_queue queue, const OpenclBuffers& buffers) {
+void enqueue(const LoadedLaunch& loaded, cl_command_queue queue, const Locations<cl_mem>& arrays) {
   const Launch& launch = loaded.launch;
-  const std::array places{buffers.input, buffers.output, buffers.scratch};
   cl_uint index = 0;
-  const auto set = [&](auto... values) {
+  const auto set = [&](auto value) {
     // NOLINTNEXTLINE(bugprone-sizeof-expression): a cl_mem is a pointer
-    (check(clSetKernelArg(loaded.kernel.get(), index++, sizeof(values), &values), "clSetKernelArg"),
-     ...);
+    STOCKHAM_CALL(clSetKernelArg, loaded.kernel.get(), index++, sizeof(value), &value);
   };
-  set(places.at(launch.from.buffer), cl_ulong{launch.from.offset_bytes},
-      places.at(launch.to.buffer), cl_ulong{launch.to.offset_bytes}, loaded.tables.get(),
-      buffers.filter, cl_mem{}, cl_ulong{launch.units()});
+  const auto set_place = [&](const Place& place) {
+    set(arrays[place.role].buffer);
+    set(cl_ulong{arrays[place.role].offset_bytes + place.offset_bytes});
+  };
+  set_place(launch.from);
+  set_place(launch.to);
+  set(loaded.tables.get());
+  set_place({Role::filter});
+  set(cl_mem{});
+  set(cl_ulong{launch.units()});
   const std::size_t threads = launch.threads();
   const std::size_t all_threads = launch.blocks() * threads;
-  check(clEnqueueNDRangeKernel(queue, loaded.kernel.get(), 1, nullptr, &all_threads, &threads, 0,
-                               nullptr, nullptr),
-        "clEnqueueNDRangeKernel");
+  STOCKHAM_CALL(clEnqueueNDRangeKernel, queue, loaded.kernel.get(), 1, nullptr, &all_threads,
+                &threads, 0, nullptr, nullptr);
 }
+
+/// Makes the runs that share a scratch buffer take turns, whatever their queues.
+class Turns {
+ public:
+  void begin(cl_command_queue queue) {
+    if (!last_queue_ || last_queue_.get() == queue) return;
+    // Another queue's event is reached only once that queue has been flushed.
+    STOCKHAM_CALL(clFlush, last_queue_.get());
+    cl_event event = last_end_.get();
+    STOCKHAM_CALL(clEnqueueBarrierWithWaitList, queue, 1, &event, nullptr);
+  }
+
+  void end(cl_command_queue queue) {
+    cl_event event = nullptr;
+    STOCKHAM_CALL(clEnqueueMarkerWithWaitList, queue, 0, nullptr, &event);
+    last_end_.reset(event, STOCKHAM_CL(clReleaseEvent));
+    STOCKHAM_CALL(clRetainCommandQueue, queue);
+    last_queue_.reset(queue, STOCKHAM_CL(clReleaseCommandQueue));
+  }
+
+ private:
+  std::shared_ptr<_cl_command_queue> last_queue_;
+  std::shared_ptr<_cl_event> last_end_;
+};
 
 }  // namespace
 
 Target opencl_target(cl_command_queue queue) {
   cl_device_id device = device_of(queue);
-  const std::size_t local_bytes = info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE);
-  const bool is_cpu =
-      info<cl_device_type>(clGetDeviceInfo, device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
-  const bool is_nvidia =
-      info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_VENDOR_ID) == nvidia_vendor_id;
-  const std::size_t units = info<cl_uint>(clGetDeviceInfo, device, CL_DEVICE_MAX_COMPUTE_UNITS);
+  const std::size_t local_bytes = device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
+  const bool is_cpu = device_info<cl_device_type>(device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
+  const bool is_nvidia = is_nvidias(device);
+  const std::size_t units = device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
   // PoCL's local memory follows the CPU's cache; one figure gives every CPU the same plans.
   const std::size_t block_bytes =
       std::min<std::size_t>(local_bytes, is_cpu ? 128U << 10U : local_bytes);
   return {
       .language = Language::opencl,
       .block_threads = std::min<std::size_t>(
-          1024, info<std::size_t>(clGetDeviceInfo, device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
+          1024, device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
       .block_shared_bytes = block_bytes,
       // OpenCL does not tell. NVIDIA gives a work-group only part of what there is.
       .unit_shared_bytes = block_bytes * (is_nvidia ? 4 : 2),
       .units = units,
       // NVIDIA reports its first-level caches, and has at least this much of L2 on recent cards.
-      .cache_bytes = is_nvidia
-                         ? units * (256U << 10U)
-                         : info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+      .cache_bytes = is_nvidia ? units * (256U << 10U)
+                               : device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
       .is_cpu = is_cpu,
       .splits_exchanges = !is_cpu,
-      .has_cache_hints = is_nvidia && info<cl_uint>(clGetDeviceInfo, device,
-                                                    CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7,
+      .has_cache_hints =
+          is_nvidia && device_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7,
       .has_prefetch = is_nvidia,
       .has_accurate_native_log2 = is_nvidia};
 }
@@ -138,59 +219,62 @@ OpenclRun load_on_opencl(cl_command_queue queue, const Recipe& recipe, const Tar
   for (const Launch& launch : recipe.launches) {
     Kernel kernel = write_kernel(launch, target);
     const auto compiled = compile(context_of(queue), device, kernel.source.c_str());
-    const auto used_bytes =
-        info<cl_ulong>(clGetKernelWorkGroupInfo, compiled.get(), device, CL_KERNEL_LOCAL_MEM_SIZE);
-    if (used_bytes > info<cl_ulong>(clGetDeviceInfo, device, CL_DEVICE_LOCAL_MEM_SIZE)) {
-      throw Unsupported("the kernel needs " + std::to_string(used_bytes) +
-                        " bytes of local memory, more than the device has");
-    }
+    check_fit(compiled.get(), device, launch.threads());
     launches.push_back(
         {launch, compiled, allocate(queue, kernel.tables.size(), kernel.tables.data())});
   }
-  return [launches](cl_command_queue on, const OpenclBuffers& buffers) {
-    for (const LoadedLaunch& launch : launches) enqueue(launch, on, buffers);
+  return [launches, recipe](cl_command_queue on, const OpenclBuffers& buffers) {
+    const Locations<cl_mem> arrays = locate(buffers);
+    check_buffers(recipe, arrays);
+    check_sizes(recipe, arrays);
+    for (const LoadedLaunch& launch : launches) enqueue(launch, on, arrays);
   };
 }
 
 struct OpenclPlan::State {
-  Recipe recipe;
   OpenclRun run;
   std::shared_ptr<_cl_mem> scratch;
-  /// A kernel holds its arguments from when they are set until it is enqueued.
-  std::mutex arguments;
+  Turns turns;
+  /// Guards those, and a kernel's arguments from when they are set until it is enqueued.
+  std::mutex mutex;
 };
 
 OpenclPlan::OpenclPlan(cl_command_queue queue, const Transform& transform, const Options& options)
     : state_(std::make_shared<State>()) {
-  if (transform.type == Type::f64 && info<cl_device_fp_config>(clGetDeviceInfo, device_of(queue),
-                                                               CL_DEVICE_DOUBLE_FP_CONFIG) == 0) {
+  if (transform.type == Type::f64 &&
+      device_info<cl_device_fp_config>(device_of(queue), CL_DEVICE_DOUBLE_FP_CONFIG) == 0) {
     throw Unsupported("the device has no double precision");
   }
-  const Target target = opencl_target(queue);
-  std::tie(state_->recipe, alternatives_) = choose_recipe(transform, target, options);
-  scratch_bytes_ = state_->recipe.scratch_bytes;
-  description_ = describe(state_->recipe);
+  for (Target target = opencl_target(queue); !state_->run;) {
+    const auto [recipe, alternatives] = choose_recipe(transform, target, options);
+    alternatives_ = alternatives;
+    scratch_bytes_ = recipe.scratch_bytes();
+    description_ = describe(recipe);
+    try {
+      state_->run = load_on_opencl(queue, recipe, target);
+    } catch (const GroupTooLarge& limit) {
+      target.block_threads = limit.most_threads;
+    }
+  }
   if (scratch_bytes_ > 0 && !options.caller_gives_scratch) {
     state_->scratch = allocate(queue, scratch_bytes_, nullptr);
   }
-  state_->run = load_on_opencl(queue, state_->recipe, target);
 }
 
 void OpenclPlan::run(cl_command_queue queue, OpenclBuffers buffers) const {
-  const Recipe& recipe = state_->recipe;
-  if (buffers.scratch == nullptr) buffers.scratch = state_->scratch.get();
-  check_buffers(recipe, {buffers.input, buffers.output, buffers.filter, buffers.scratch});
-  check_size("input", buffers.input, recipe.input_bytes);
-  check_size("output", buffers.output, recipe.output_bytes);
-  check_size("filter", buffers.filter, recipe.filter_bytes);
-  check_size("scratch", buffers.scratch, recipe.scratch_bytes);
-  const auto properties =
-      info<cl_command_queue_properties>(clGetCommandQueueInfo, queue, CL_QUEUE_PROPERTIES);
+  const auto properties = info<cl_command_queue_properties>(STOCKHAM_CL(clGetCommandQueueInfo),
+                                                            queue, CL_QUEUE_PROPERTIES);
   if ((properties & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0) {
     throw Unsupported("the queue is out of order");
   }
-  const std::lock_guard lock(state_->arguments);
+  const std::lock_guard lock(state_->mutex);
+  if (buffers.scratch != nullptr || !state_->scratch) return state_->run(queue, buffers);
+
+  buffers.scratch = state_->scratch.get();
+  buffers.scratch_offset_bytes = 0;
+  state_->turns.begin(queue);
   state_->run(queue, buffers);
+  state_->turns.end(queue);
 }
 
 }  // namespace stockham

@@ -19,29 +19,30 @@ struct Array {
   Type type = Type::f32;
   bool is_real = false;
   Dimensions axes{};
+  /// Whether a real array begins where a complex number could.
+  bool is_aligned = true;
 
-  [[nodiscard]] std::size_t span_bytes() const;
+  [[nodiscard]] std::vector<std::size_t> extents() const;
+  [[nodiscard]] Need need() const;
 };
 
 Array dense(Type type, bool is_real, const std::vector<std::size_t>& extents);
 
-/// A transform's arrays. The batch is their slowest axis or their fastest, whichever it is nearer
-/// to in memory, and a spectrogram's frames follow it.
+/// A transform's arrays. Their axes, which include the batch and a spectrogram's frames, are in the
+/// order in which the output lies in memory.
 struct Arrays {
   std::vector<std::size_t> lengths;
-  /// Of the axes that are transformed.
-  std::size_t slowest = 1;
-  std::size_t fastest = 1;
+  /// The axes that are transformed. A real transform's halved one is first, and then the fastest.
+  std::vector<std::size_t> axes;
   bool is_real = false;
   Array input{};
   Array spectrum{};
   Array output{};
+  std::optional<Array> filter{};
 };
 
 /// Throws std::invalid_argument, with the cause, unless the transform is valid.
 Arrays arrays_of(const Transform& transform);
-
-void check_buffers(const Recipe& recipe, const CudaBuffers& buffers);
 
 // routes.cpp
 

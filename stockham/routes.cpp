@@ -185,6 +185,21 @@ Route as_pairs(const Stage& axis, Form in, Form out, const Target& target) {
   return axis.columns > 1 ? Route{} : in_one_stage(in_forms(axis, in, out), target);
 }
 
+/// A round trip never parts the two rows' spectra, so they must share their filter.
+Route as_filtered_pairs(Stage turn, const Target& target) {
+  const Dimensions& axes = turn.filter.rows;
+  const auto sharers = [](const Dimension& axis) { return axis.stride == 0 ? axis.extent : 1; };
+  const auto most = std::ranges::max_element(axes, {}, sharers);
+  if (sharers(*most) < turn.rows) {
+    if (sharers(*most) == 1) return {};
+    turn.pairing.group_rows = most->extent;
+    for (auto faster = most + 1; faster != axes.end(); ++faster) {
+      turn.pairing.distance *= faster->extent;
+    }
+  }
+  return as_pairs(turn, Form::row_pair, Form::row_pair, target);
+}
+
 }  // namespace
 
 Route joined(Route first, const Route& second) {
@@ -223,12 +238,12 @@ Route to_real(const Stage& axis, const Target& target) {
   return complex_route(in_forms(axis, Form::half_spectrum, Form::real), target);
 }
 
-/// A real plane is packed as a real row is.
+/// A real plane is packed as a real row is, unless its whole spectrum is wanted.
 Route as_plane(Stage axis, std::size_t plane_rows, const Target& target) {
   if (axis.columns > 1 || axis.length <= 2) return {};
   axis.plane_rows = plane_rows;
   const bool is_even = axis.length % 2 == 0;
-  if (axis.in.is_real) {
+  if (axis.in.is_real && axis.in.form != Form::real) {
     axis = is_even ? in_forms(axis, Form::packed_real, Form::packed_spectrum)
                    : in_forms(axis, Form::real, Form::whole);
     axis.out.points = axis.real_length / 2 + 1;
@@ -245,7 +260,7 @@ Route round_trip(const Stage& axis, const Target& target) {
   turn.filter.use = Filtering::round_trip;
   turn.out.conjugates = true;
   if (!axis.in.is_real) return complex_route(turn, target);
-  Route route = as_pairs(turn, Form::row_pair, Form::row_pair, target);
+  Route route = as_filtered_pairs(turn, target);
   // A stage each way would be fewer than the three that follow.
   if (!route.empty() || from_real(axis, target).size() == 1) return route;
   for (const std::size_t count : {2, 3}) {

@@ -1,28 +1,25 @@
-#include <fmt/core.h>
-
 #include <set>
 
-#include "embedded/common_cl.hpp"
-#include "embedded/fusion_cl.hpp"
-#include "embedded/launch_cl.hpp"
-#include "embedded/memory_cl.hpp"
-#include "embedded/pass_cl.hpp"
-#include "embedded/ptx_cl.hpp"
-#include "embedded/rader_cl.hpp"
-#include "embedded/row_pairs_cl.hpp"
-#include "embedded/stage_cl.hpp"
-#include "embedded/stockham_cl.hpp"
-#include "embedded/stockham_cuh.hpp"
+#include "kernel_files.hpp"
 #include "planner.hpp"
+#include "text.hpp"
 
 namespace stockham {
 namespace {
 
+/// A file of kernel/, under its own name in the compiler's messages.
+std::string file(std::string_view name) {
+  return text_of("#line 1 \"", name, "\"\n", kernel_files().at(name), "#line 1 \"generated\"\n");
+}
+
+std::string definition(const std::string& name, const std::string& value,
+                       const char* parameters = "") {
+  return text_of("#undef ", name, "\n#define ", name, parameters, " ", value, "\n");
+}
+
 std::string definitions(const Constants& constants) {
   std::string text;
-  for (const auto& [name, value] : constants) {
-    text += fmt::format("#undef {0}\n#define {0} {1}\n", name, value);
-  }
+  for (const auto& [name, value] : constants) text += definition(name, text_of(value));
   return text;
 }
 
@@ -36,21 +33,38 @@ std::string offset_in(const Dimensions& axes, const char* index) {
   std::string text;
   std::size_t faster = 1;
   for (std::size_t i = axes.size(); i-- > 1; faster *= axes[i].extent) {
-    text += fmt::format("{} / {} % {} * {} + ", index, faster, axes[i].extent, axes[i].stride);
+    text += text_of(index, " / ", faster, " % ", axes[i].extent, " * ", axes[i].stride, " + ");
   }
-  return text + fmt::format("{} / {} * {}", index, faster, axes.front().stride);
+  return text_of(text, index, " / ", faster, " * ", axes.front().stride);
+}
+
+/// The macro that says where a line begins.
+std::string start_definition(const std::string& name, const Dimensions& rows,
+                             const Dimensions& columns) {
+  return definition(
+      name,
+      text_of("(", offset_in(rows, "line.row"), " + ", offset_in(columns, "line.column"), ")"),
+      "(line)");
+}
+
+std::string filter_definitions(const Filter& filter, bool in_f64) {
+  return start_definition("FILTER_START", filter.rows, filter.columns) +
+         definition("FILTER_SCALE", real_literal(filter.scale, in_f64)) +
+         definitions({{"FILTER_TYPE", number_of(filter.type)}, {"FILTER_STRIDE", filter.stride}});
 }
 
 std::string side_definitions(const std::string& name, const Side& side, const Stage& stage) {
   const auto is_even = [](const Dimension& axis) {
     return axis.extent == 1 || axis.stride % 2 == 0;
   };
-  const bool has_aligned_pairs = side.stride == 1 && std::ranges::all_of(side.rows, is_even) &&
-                                 std::ranges::all_of(side.columns, is_even);
-  return fmt::format("#undef {0}START\n#define {0}START(line) ({1} + {2})\n", name,
-                     offset_in(side.rows, "line.row"), offset_in(side.columns, "line.column")) +
+  const bool has_aligned_pairs =
+      side.is_aligned && side.stride == 1 && side.extent.value_or(0) % 2 == 0 &&
+      std::ranges::all_of(side.rows, is_even) && std::ranges::all_of(side.columns, is_even);
+  return start_definition(name + "START", side.rows, side.columns) +
+         definition(name + "SCALE", real_literal(side.scale, stage.computes_in_f64)) +
          definitions({{name + "TYPE", number_of(side.type)},
                       {name + "STRIDE", side.stride},
+                      {name + "EXTENT", side.extent.value_or(0)},
                       {name + "HAS_ALIGNED_PAIRS", has_aligned_pairs},
                       {name + "NUMBER_BYTES", side.number_bytes()},
                       {name + "ROW_BYTES", side.row_bytes()},
@@ -81,14 +95,14 @@ Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
           {"PLANE_ROWS", stage.plane_rows},
           {"REAL_LENGTH", stage.real_length},
           {"PAIRS_ROWS", stage.pairs_rows()},
+          {"PAIR_GROUP_ROWS", stage.pairing.group_rows},
+          {"PAIR_DISTANCE", stage.pairing.distance},
           {"UNTANGLES", stage.untangles()},
           {"WRITES_DECIBELS", stage.writes_decibels},
           {"HAS_WINDOW", stage.in.window != Window::none},
           {"FILTERS_ON_READING", stage.filter.use == Filtering::on_reading},
           {"IS_ROUND_TRIP", stage.is_round_trip()},
           {"FILTER_IS_A_TABLE", stage.filter.use == Filtering::chirp_round_trip},
-          {"FILTER_TYPE", number_of(stage.filter.type)},
-          {"FILTER_SHARERS", stage.filter.sharers},
           {"SIZE", schedule.size()},
           {"LAST", last},
           {"FINAL", final_pass(stage)},
@@ -122,14 +136,14 @@ std::string passes_source(const Stage& stage, const SharedLayout& layout) {
                           {"ROUNDS", divide_up(own.butterflies, schedule.line_threads)},
                           {"ACROSS", across},
                           {"LEG_PITCH", own.leg_pitch}};
-      for (auto& constant : constants) constant.first += fmt::format("_{}", number);
+      for (auto& constant : constants) constant.first += text_of("_", number);
       const std::size_t previous = pass == 0 ? 0 : pass - 1;
       const bool ends_next = pass == 1 && stage.transposes(schedule);
       constants.insert(constants.end(), {{"PASS", number},
                                          {"TABLES", pass},
                                          {"PREVIOUS", previous},
                                          {"WAY_BACK", ends_next ? final_pass(stage) : previous}});
-      text += definitions(constants).append(embedded::pass_cl);
+      text += definitions(constants) + file("pass.cl");
     };
     add(pass, pass == 0 ? stage.reads_across() : stage.writes_across());
     if (pass == 0 && final_pass(stage) == schedule.radices.size()) {
@@ -176,32 +190,32 @@ std::string stage_source(const Launch& launch, std::size_t number, const Target&
       side_definitions("OUT_", stage.out, stage) +
       definitions({{"READING", number_of(number == 0 ? launch.reading : Caching::fresh)},
                    {"WRITING", number_of(is_last ? launch.writing : Caching::normal)}});
-  text += fmt::format(
-      "#undef FILTER_SCALE\n#define FILTER_SCALE {}\n",
-      real_literal(1.0L / static_cast<long double>(stage.filter.divisor), stage.computes_in_f64));
+  text += filter_definitions(stage.filter, stage.computes_in_f64);
   if (stage.schedule.uses_bluestein) {
     text += half_bin_shift_source(stage.schedule.radices.front(), stage.computes_in_f64);
   }
-  text.append(embedded::memory_cl).append(passes_source(stage, layout));
-  if (stage.schedule.uses_rader) text.append(embedded::rader_cl);
-  if (stage.pairs_rows()) text.append(embedded::row_pairs_cl);
-  text.append(embedded::stage_cl);
+  text += file("memory.cl") + passes_source(stage, layout);
+  if (stage.schedule.uses_rader) text += file("rader.cl");
+  if (stage.pairs_rows()) text += file("row_pairs.cl");
+  text += file("stage.cl");
   if (!launch.fusion) return text;
-  return fmt::format("namespace stage{} {{\n{}{}{}}}\n", number, text,
-                     definitions(fusion_constants(launch, *launch.fusion, number)),
-                     embedded::fusion_cl);
+  return text_of("namespace stage", number, " {\n", text,
+                 definitions(fusion_constants(launch, *launch.fusion, number)), file("fusion.cl"),
+                 "}\n");
 }
 
 /// Whether an offset or a line's number can pass 31 bits.
 bool has_wide_offsets(const Stage& stage) {
-  std::size_t most = stage.lines_in(stage.rows + 1) * stage.line_points();
-  for (const Side* side : {&stage.in, &stage.out}) {
-    std::size_t span = side->points * side->stride;
-    for (const Dimension& axis : side->rows) span += axis.extent * axis.stride;
-    for (const Dimension& axis : side->columns) span += axis.extent * axis.stride;
-    most = std::max(most, span);
-  }
-  return most >= std::size_t{1} << 30U;
+  const auto span = [](const auto& array, std::size_t points) {
+    std::size_t numbers = points * array.stride;
+    for (const Dimension& axis : array.rows) numbers += axis.extent * axis.stride;
+    for (const Dimension& axis : array.columns) numbers += axis.extent * axis.stride;
+    return numbers;
+  };
+  return std::max({stage.lines_in(stage.rows + 1) * stage.line_points(),
+                   span(stage.in, stage.in.points), span(stage.out, stage.out.points),
+                   span(stage.filter, stage.parts * stage.length * stage.rest)}) >= std::size_t{1}
+                                                                                        << 30U;
 }
 
 }  // namespace
@@ -216,7 +230,7 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
     const Schedule& schedule = launch.stages[number].schedule;
     radices.insert(schedule.radices.begin(), schedule.radices.end());
     stages += stage_source(launch, number, target, kernel);
-    any_stage += fmt::format(" || stage{}::call", number);
+    any_stage += text_of(" || stage", number, "::call");
   }
   kernel.tables.emplace_back();  // a buffer cannot be empty
 
@@ -238,12 +252,12 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
        {"UNROLLS_HALVES", launch.unrolls_halves},
        {"STARTS_EARLY", launch.starts_early},
        {"LETS_NEXT_START", launch.lets_next_start}});
-  text += fmt::format("#define DECIBELS_PER_BIT {}\n{}\n",
-                      real_literal(10 * std::log10(2.0L), in_f64), any_stage);
-  text.append(target.language == Language::cuda ? embedded::stockham_cuh : embedded::stockham_cl);
-  text.append(embedded::ptx_cl).append(embedded::common_cl);
+  text += definition("DECIBELS_PER_BIT", real_literal(10 * std::log10(2.0L), in_f64)) + any_stage +
+          "\n";
+  text += file(target.language == Language::cuda ? "cuda.cuh" : "opencl.cl");
+  text += file("ptx.cl") + file("common.cl");
   for (const std::size_t radix : radices) text += butterfly_source(radix, in_f64);
-  text.append(stages).append(embedded::launch_cl);
+  text += stages + file("launch.cl");
   return kernel;
 }
 

@@ -83,15 +83,6 @@ enum class Filtering {
   chirp_round_trip,  ///< likewise, by the filter of Bluestein's algorithm
 };
 
-struct Filter {
-  Filtering use = Filtering::none;
-  Type type = Type::f32;
-  /// What normalises the convolution: the points of one transform.
-  std::size_t divisor = 1;
-  /// How many neighbouring columns are the batch, and so take the same bin.
-  std::size_t sharers = 1;
-};
-
 std::size_t bytes_of(Type type);
 
 /// Strides count the numbers, real or complex, that an array holds.
@@ -101,6 +92,29 @@ struct Dimension {
   bool operator==(const Dimension&) const = default;
 };
 using Dimensions = std::vector<Dimension>;
+
+struct Filter {
+  Filtering use = Filtering::none;
+  Type type = Type::f32;
+  /// It includes what normalises the convolution.
+  long double scale = 1;
+  /// As in a `Side`. Lines share a filter where a stride is 0.
+  Dimensions rows{{1, 0}};
+  std::size_t stride = 1;
+  Dimensions columns{{1, 0}};
+};
+
+/// Which two real rows go through one complex transform: neighbours in a group of rows that lie
+/// `distance` apart. A convolution can pair only rows that share a filter.
+struct Pairing {
+  /// 0 stands for all the rows.
+  std::size_t group_rows = 0;
+  std::size_t distance = 1;
+
+  [[nodiscard]] std::size_t pairs_in(std::size_t rows) const {
+    return group_rows == 0 ? divide_up(rows, 2) : rows / group_rows * divide_up(group_rows, 2);
+  }
+};
 
 /// One side of a stage in memory.
 struct Side {
@@ -117,6 +131,12 @@ struct Side {
   bool conjugates = false;
   Weights weights = Weights::none;
   Window window = Window::none;
+  /// Set where the array ends before the transform does: its numbers along the axis.
+  std::optional<std::size_t> extent{};
+  /// Whether a real array begins where a complex number could.
+  bool is_aligned = true;
+  /// What multiplies the numbers that are written.
+  double scale = 1;
 
   [[nodiscard]] std::size_t number_bytes() const { return bytes_of(type) * (is_real ? 1 : 2); }
   [[nodiscard]] std::size_t row_bytes() const { return rows.back().stride * number_bytes(); }
@@ -187,6 +207,7 @@ struct Stage {
   Side out{};
   bool writes_decibels = false;
   Filter filter{};
+  Pairing pairing{};
   /// The length of the real signal, for the forms of real transforms.
   std::size_t real_length = 0;
   /// For weights: the length that Bluestein's algorithm transforms.
@@ -212,7 +233,8 @@ struct Stage {
     return out.form == Form::half_spectrum ? parts / 2 + 1 : parts;
   }
   [[nodiscard]] std::size_t lines_in(std::size_t row_count) const {
-    return divide_up(row_count, pairs_rows() ? 2 : plane_rows) * active_parts() * rest * columns;
+    return (pairs_rows() ? pairing.pairs_in(row_count) : divide_up(row_count, plane_rows)) *
+           active_parts() * rest * columns;
   }
   [[nodiscard]] std::size_t tiles_in(std::size_t row_count) const {
     return divide_up(lines_in(row_count), schedule.tile_lines);
@@ -243,9 +265,15 @@ struct Fusion {
   std::size_t ring_groups = 1;
 };
 
+/// The arrays of a run.
+struct Role {
+  enum : std::size_t { input, output, filter, scratch };
+};
+inline constexpr std::array role_names{"input", "output", "filter", "scratch space"};
+
 /// Where a launch reads or writes.
 struct Place {
-  enum { input, output, scratch } buffer = input;
+  std::size_t role = Role::input;
   std::size_t offset_bytes = 0;
   bool operator==(const Place&) const = default;
 };
@@ -286,15 +314,20 @@ struct Launch {
   [[nodiscard]] std::size_t progress_bytes() const;
 };
 
+/// What a run must bring as one of its buffers.
+struct Need {
+  std::size_t bytes = 0;
+  std::size_t alignment_bytes = 1;
+};
+
 /// A whole plan, before it is compiled. The rings of fused launches begin the scratch space.
 struct Recipe {
   std::vector<Launch> launches{};
   bool is_in_place = false;
-  /// The least that each buffer holds.
-  std::size_t input_bytes = 0;
-  std::size_t output_bytes = 0;
-  std::size_t filter_bytes = 0;
-  std::size_t scratch_bytes = 0;
+  /// By `Role`.
+  std::array<Need, role_names.size()> needs{};
+
+  [[nodiscard]] std::size_t scratch_bytes() const { return needs[Role::scratch].bytes; }
 };
 
 }  // namespace stockham

@@ -94,7 +94,7 @@ std::vector<Recipe> candidates(const Transform& transform, const Target& target)
     for (Recipe& recipe : outlines(transform, other)) add_if_new(recipes, std::move(recipe));
   }
   for (const Recipe& recipe : recipes) {
-    if (std::max({recipe.input_bytes, recipe.output_bytes, recipe.scratch_bytes}) > buffer_bytes)
+    if (std::ranges::max(recipe.needs, {}, &Need::bytes).bytes > buffer_bytes)
       throw Unsupported(describe(recipe) + " is too large");
   }
   return recipes;

@@ -1,7 +1,12 @@
+#include <cmath>
+#include <numeric>
+
 #include "planner.hpp"
 
 namespace stockham {
 namespace {
+
+using Sizes = std::vector<std::size_t>;
 
 /// No device holds more, and sizes up to this cannot overflow.
 constexpr std::size_t most_numbers = std::size_t{1} << 40U;
@@ -40,7 +45,7 @@ Domains domains_of(Kind kind) {
   throw std::invalid_argument("stockham: unknown kind");
 }
 
-void set_strides(Array& array, const std::vector<std::size_t>& strides) {
+void set_strides(Array& array, const Sizes& strides) {
   if (strides.empty()) return;
   require(strides.size() == array.axes.size(), "give a stride for the batch and one for each axis");
   for (std::size_t i = 0; i < strides.size(); ++i) {
@@ -60,15 +65,127 @@ bool is_nested(Dimensions axes) {
   return true;
 }
 
+/// Numbers the axes as `Arrays` does before it orders them: the batch is 0.
+Sizes transformed_axes(const Transform& transform) {
+  Sizes axes = transform.axes;
+  if (axes.empty()) {
+    axes.resize(transform.shape.size());
+    std::iota(axes.begin(), axes.end(), 0);
+  }
+  for (const std::size_t axis : axes) {
+    require(axis < transform.shape.size(), "an axis is beyond the shape");
+    require(std::ranges::count(axes, axis) == 1, "an axis is named twice");
+  }
+  for (std::size_t& axis : axes) ++axis;
+  return axes;
+}
+
+void check_fields(const Transform& transform) {
+  const Kind kind = transform.kind;
+  require(!transform.shape.empty(), "the shape is empty");
+  for (const std::optional<Type> other : {transform.output_type, transform.filter_type}) {
+    require(
+        !other || (*other != Type::i16 && (other == Type::f64) == (transform.type == Type::f64)),
+        "f64 mixes with no other type, and only an input can be i16");
+  }
+  const double scale = std::abs(transform.scale);
+  require(scale == 0 || (transform.type == Type::f64 ? std::isnormal(scale)
+                                                     : std::isnormal(static_cast<float>(scale))),
+          "the scale is not a normal number in the type of the arithmetic");
+  require(!transform.has_real_input || kind == Kind::c2c || kind == Kind::c2c_inverse,
+          "has_real_input is for c2c and c2c_inverse");
+  require(transform.filter_strides.empty() || kind == Kind::convolve_real ||
+              kind == Kind::convolve_complex,
+          "only a convolution takes a filter's strides");
+  if (kind != Kind::spectrogram) {
+    return require(transform.type != Type::i16 && transform.window == Window::none,
+                   "only a spectrogram takes i16 or a window");
+  }
+  require(transformed_axes(transform) == Sizes{transform.shape.size()},
+          "a spectrogram transforms one axis, the last, which is the length of a frame");
+  require(transform.hop > 0, "a spectrogram needs a hop");
+  require(transform.samples >= transform.shape.back(),
+          "there are fewer samples than one frame takes");
+  require(!transform.in_place, "a spectrogram cannot be in place");
+  require(transform.input_shape.empty() && transform.output_shape.empty(),
+          "a spectrogram is neither padded nor cropped");
+}
+
+/// One of the caller's arrays, as far as the transform reaches into it. `layout` has the extents
+/// that its strides follow if it is dense.
+Array callers_array(Array whole, Sizes layout, const Sizes& shape, const Sizes& strides,
+                    const Sizes& transformed) {
+  const Sizes reach = whole.extents();
+  if (!shape.empty()) {
+    require(shape.size() + 1 == reach.size(),
+            "give an array one extent for each axis of the shape");
+    std::ranges::copy(shape, layout.begin() + 1);
+  }
+  Array array = dense(whole.type, whole.is_real, layout);
+  for (std::size_t axis = 0; axis < reach.size(); ++axis) {
+    require(layout[axis] == reach[axis] || std::ranges::count(transformed, axis) > 0,
+            "only an axis that is transformed can be padded or cropped");
+    array.axes[axis].extent = std::min(layout[axis], reach[axis]);
+  }
+  set_strides(array, strides);
+  return array;
+}
+
 /// A spectrogram's frames are an axis of its samples, whose rows overlap.
 Array frames_of(const Transform& transform, std::size_t frames) {
-  Array samples = dense(transform.type, true, {transform.batch, transform.samples});
+  Sizes extents = transform.shape;
+  extents.back() = transform.samples;
+  extents.insert(extents.begin(), transform.batch);
+  Array samples = dense(transform.type, true, extents);
   set_strides(samples, transform.input_strides);
-  const std::size_t stride = samples.axes[1].stride;
-  samples.axes = {samples.axes[0],
-                  {frames, frames > 1 ? transform.hop * stride : 0},
-                  {transform.shape[0], stride}};
+  const std::size_t stride = samples.axes.back().stride;
+  samples.axes.back() = {frames, frames > 1 ? transform.hop * stride : 0};
+  samples.axes.push_back({transform.shape.back(), stride});
   return samples;
+}
+
+Array filter_of(const Transform& transform, const Sizes& bins, const Sizes& transformed) {
+  Sizes extents(bins.size(), 1);
+  for (const std::size_t axis : transformed) extents[axis] = bins[axis];
+  Array filter = dense(transform.filter_type.value_or(transform.type), false, extents);
+  for (std::size_t axis = 0; axis < bins.size(); ++axis) {
+    if (extents[axis] != bins[axis]) filter.axes[axis] = {bins[axis], 0};
+  }
+  set_strides(filter, transform.filter_strides);
+  return filter;
+}
+
+/// Slowest first. An axis of one number has no stride to speak of, so it keeps its place.
+Sizes memory_order(const Dimensions& axes) {
+  Sizes order(axes.size());
+  std::iota(order.begin(), order.end(), 0);
+  Sizes longer = order;
+  std::erase_if(longer, [&](std::size_t axis) { return axes[axis].extent == 1; });
+  std::ranges::sort(longer, std::greater(), [&](std::size_t axis) { return axes[axis].stride; });
+  auto next = longer.begin();
+  for (std::size_t& axis : order) {
+    if (axes[axis].extent > 1) axis = *next++;
+  }
+  return order;
+}
+
+Arrays in_memory_order(Arrays arrays) {
+  const Sizes order = memory_order(arrays.output.axes);
+  const auto reorder = [&](auto& values) {
+    const auto before = values;
+    for (std::size_t i = 0; i < order.size(); ++i) values[i] = before[order[i]];
+  };
+  reorder(arrays.lengths);
+  for (Array* array : {&arrays.input, &arrays.spectrum, &arrays.output}) reorder(array->axes);
+  if (arrays.filter) reorder(arrays.filter->axes);
+  arrays.spectrum = dense(arrays.spectrum.type, false, arrays.spectrum.extents());
+
+  for (std::size_t& axis : arrays.axes) {
+    axis = static_cast<std::size_t>(std::ranges::find(order, axis) - order.begin());
+  }
+  std::swap(arrays.axes.front(), arrays.axes.back());
+  std::sort(arrays.axes.begin() + (arrays.is_real ? 1 : 0), arrays.axes.end(), std::greater());
+  return arrays;
 }
 
 }  // namespace
@@ -87,13 +204,20 @@ std::size_t bytes_of(Type type) {
   throw std::invalid_argument("stockham: unknown type");
 }
 
-std::size_t Array::span_bytes() const {
-  std::size_t span = 1;
-  for (const Dimension& axis : axes) span += (axis.extent - 1) * axis.stride;
-  return span * bytes_of(type) * (is_real ? 1 : 2);
+Sizes Array::extents() const {
+  Sizes all;
+  for (const Dimension& axis : axes) all.push_back(axis.extent);
+  return all;
 }
 
-Array dense(Type type, bool is_real, const std::vector<std::size_t>& extents) {
+Need Array::need() const {
+  std::size_t span = 1;
+  for (const Dimension& axis : axes) span += (axis.extent - 1) * axis.stride;
+  return {span * bytes_of(type) * (is_real ? 1 : 2),
+          bytes_of(type) * (is_real && !is_aligned ? 1 : 2)};
+}
+
+Array dense(Type type, bool is_real, const Sizes& extents) {
   Dimensions axes(extents.size());
   for (std::size_t i = axes.size(), stride = 1; i-- > 0;
        stride = bounded_product(stride, extents[i])) {
@@ -104,68 +228,53 @@ Array dense(Type type, bool is_real, const std::vector<std::size_t>& extents) {
 }
 
 Arrays arrays_of(const Transform& transform) {
-  const Type type = transform.type;
-  const bool has_frames = transform.kind == Kind::spectrogram;
-  require(!transform.shape.empty(), "the shape is empty");
-  std::vector<std::size_t> lengths = transform.shape;
-  if (has_frames) {
-    require(lengths.size() == 1, "a spectrogram's shape is the length of one frame");
-    require(transform.hop > 0, "a spectrogram needs a hop");
-    require(transform.samples >= lengths[0], "there are fewer samples than one frame takes");
-    require(!transform.in_place, "a spectrogram cannot be in place");
-    lengths.insert(lengths.begin(), (transform.samples - lengths[0]) / transform.hop + 1);
-  } else {
-    require(type != Type::i16 && transform.window == Window::none,
-            "only a spectrogram takes i16 or a window");
-  }
+  check_fields(transform);
+  const Kind kind = transform.kind;
+  const auto [is_real, reads_spectrum, writes_spectrum] = domains_of(kind);
+  const bool has_frames = kind == Kind::spectrogram;
+  Sizes axes = transformed_axes(transform);
+  Sizes lengths = transform.shape;
   lengths.insert(lengths.begin(), transform.batch);
-
-  const auto [is_real, reads_spectrum, writes_spectrum] = domains_of(transform.kind);
-  std::vector<std::size_t> bins = lengths;
-  if (is_real) bins.back() = bins.back() / 2 + 1;
-  Array signal = dense(type, is_real, lengths);
-  if (transform.in_place && (transform.kind == Kind::r2c || transform.kind == Kind::c2r)) {
-    const Array spectrum = dense(type, false, bins);
-    for (std::size_t i = 0; i + 1 < bins.size(); ++i) {
-      signal.axes[i].stride = 2 * spectrum.axes[i].stride;
-    }
+  if (has_frames) {
+    lengths.insert(lengths.end() - 1, (transform.samples - lengths.back()) / transform.hop + 1);
+    ++axes.back();
   }
-  const Type arithmetic = type == Type::f64 ? Type::f64 : Type::f32;
-  Array input = has_frames       ? frames_of(transform, lengths[1])
-                : reads_spectrum ? dense(type, false, bins)
-                                 : signal;
-  Array output = writes_spectrum
-                     ? dense(has_frames ? arithmetic : type, transform.kind != Kind::r2c, bins)
-                     : signal;
-  if (!has_frames) set_strides(input, transform.input_strides);
-  set_strides(output, transform.output_strides);
-  require(is_nested(output.axes), "the output's strides make its numbers overlap");
-  require(!transform.in_place || is_nested(input.axes),
+  Sizes bins = lengths;
+  if (is_real) bins[axes.back()] = lengths[axes.back()] / 2 + 1;
+  Sizes signal_layout = lengths;
+  if (transform.in_place && (kind == Kind::r2c || kind == Kind::c2r)) {
+    signal_layout[axes.back()] = 2 * bins[axes.back()];
+  }
+
+  const Type arithmetic = transform.type == Type::f64 ? Type::f64 : Type::f32;
+  const Array whole_input =
+      dense(transform.type, is_real ? !reads_spectrum : transform.has_real_input,
+            reads_spectrum ? bins : lengths);
+  const Array whole_output =
+      dense(transform.output_type.value_or(has_frames ? arithmetic : transform.type),
+            is_real && kind != Kind::r2c, writes_spectrum ? bins : lengths);
+  Arrays arrays{.lengths = lengths,
+                .axes = axes,
+                .is_real = is_real,
+                .input = has_frames
+                             ? frames_of(transform, lengths[axes.back() - 1])
+                             : callers_array(whole_input, reads_spectrum ? bins : signal_layout,
+                                             transform.input_shape, transform.input_strides, axes),
+                .spectrum = dense(arithmetic, false, bins),
+                .output = callers_array(whole_output, writes_spectrum ? bins : signal_layout,
+                                        transform.output_shape, transform.output_strides, axes)};
+  arrays.input.is_aligned = arrays.output.is_aligned = !transform.is_unaligned;
+  if (kind == Kind::convolve_real || kind == Kind::convolve_complex) {
+    arrays.filter = filter_of(transform, bins, axes);
+  }
+  for (std::size_t axis = 0; axis < transform.output_shape.size(); ++axis) {
+    require(transform.output_shape[axis] <= whole_output.axes[axis + 1].extent,
+            "the output's shape is larger than the result");
+  }
+  require(is_nested(arrays.output.axes), "the output's strides make its numbers overlap");
+  require(!transform.in_place || is_nested(arrays.input.axes),
           "the input's strides make its numbers overlap");
-
-  const bool has_batch_last =
-      !has_frames && transform.batch > 1 && output.axes.front().stride < output.axes.back().stride;
-  if (has_batch_last) {
-    const auto move_batch = [](auto& axes) {
-      std::rotate(axes.begin(), axes.begin() + 1, axes.end());
-    };
-    move_batch(lengths);
-    move_batch(bins);
-    move_batch(input.axes);
-    move_batch(output.axes);
-  }
-  const std::size_t slowest = has_batch_last ? 0 : has_frames ? 2 : 1;
-  return {lengths, slowest, slowest + transform.shape.size() - 1,
-          is_real, input,   dense(arithmetic, false, bins),
-          output};
-}
-
-void check_buffers(const Recipe& recipe, const CudaBuffers& buffers) {
-  require(buffers.input != nullptr && buffers.output != nullptr, "the input or the output is null");
-  require(buffers.filter != nullptr || recipe.filter_bytes == 0, "a convolution needs a filter");
-  require(buffers.scratch != nullptr || recipe.scratch_bytes == 0, "the plan needs scratch space");
-  require((buffers.input == buffers.output) == recipe.is_in_place,
-          "the output must be the input if the plan is in place, and only then");
+  return in_memory_order(std::move(arrays));
 }
 
 }  // namespace stockham

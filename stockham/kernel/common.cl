@@ -1,8 +1,7 @@
 // What all stages share: complex arithmetic, and the loops over a thread's points.
 //
 // The files of this folder are in the C that CUDA and OpenCL have in common. source.cpp joins them
-// to an adapter (kernels_cu/stockham.cuh or kernels_cl/stockham.cl) and to the plan's constants,
-// whose terms stage.hpp defines.
+// to an adapter (cuda.cuh or opencl.cl) and to the plan's constants, whose terms stage.hpp defines.
 
 #if HAS_WIDE_OFFSETS
 typedef long Index;
@@ -36,6 +35,8 @@ typedef struct {
   GLOBAL const char* filter;
   Index rows;
   Unsigned tile;
+  // In a fused launch, `in` and `out` begin at this row of the whole, but the filter does not.
+  Index first_row;
 } Job;
 
 INLINE Complex conjugate(Complex a) { return COMPLEX(a.x, -a.y); }

@@ -16,6 +16,7 @@ INLINE bool transform_in_turn(Job job, GLOBAL char* rings, SHARED Complex* share
   const Index units_left = job.rows - (Index)group * GROUP_UNITS;
   if (group < 0 || units_left <= 0 || THREAD >= THREADS) return true;
   job.rows = min(units_left, (Index)GROUP_UNITS) * UNIT_ROWS;
+  job.first_row = (Index)group * GROUP_UNITS * UNIT_ROWS;
 
   // How many tiles each stage has finished of each group. They are zero at the launch.
   GLOBAL uint* finished = (GLOBAL uint*)(rings + PROGRESS) + (group * STAGES + STAGE);

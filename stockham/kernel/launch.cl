@@ -9,10 +9,12 @@
 KERNEL(LAUNCH_THREADS, RESIDENT_BLOCKS)
 void stockham(GLOBAL const char* UNSHARED in, ulong in_offset_bytes, GLOBAL char* UNSHARED out,
               ulong out_offset_bytes, GLOBAL const Complex* RESTRICT tables,
-              GLOBAL const char* RESTRICT filter, GLOBAL char* rings, ulong rows) {
+              GLOBAL const char* RESTRICT filter, ulong filter_offset_bytes, GLOBAL char* rings,
+              ulong rows) {
   SHARED_ARRAY(shared, SHARED_POINTS);
-  const Job job = {in + in_offset_bytes, out + out_offset_bytes, tables, filter,
-                   (Index)rows,          (Unsigned)BLOCK};
+  const Job job = {
+      in + in_offset_bytes, out + out_offset_bytes, tables, filter + filter_offset_bytes,
+      (Index)rows,          (Unsigned)BLOCK,        0};
 #if LETS_NEXT_START
   LET_NEXT_LAUNCH_START();
 #endif

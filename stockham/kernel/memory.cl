@@ -23,8 +23,12 @@ typedef struct {
 } Line;
 
 INLINE Unsigned lines_in(Index rows) {
+#if PAIR_GROUP_ROWS > 0
+  return (Unsigned)(rows / PAIR_GROUP_ROWS) * ((PAIR_GROUP_ROWS + 1) / 2);
+#else
   return (Unsigned)(PAIRS_ROWS ? (rows + 1) / 2 : rows / PLANE_ROWS) *
          (COLUMNS * REST * ACTIVE_PARTS);
+#endif
 }
 
 INLINE Line line_of(Job job, int line_in_tile) {
@@ -40,6 +44,14 @@ INLINE Line line_of(Job job, int line_in_tile) {
   line.offset = number / COLUMNS % REST;
   line.column = number % COLUMNS;
   line.has_partner = line.row + 1 < job.rows;
+#if PAIR_GROUP_ROWS > 0
+  // A group's pairs are neighbouring lines, so their filter is read from memory once.
+  const Unsigned member = number % ((PAIR_GROUP_ROWS + 1) / 2) * 2;
+  const Unsigned group = number / ((PAIR_GROUP_ROWS + 1) / 2);
+  line.row =
+      (group / PAIR_DISTANCE * PAIR_GROUP_ROWS + member) * PAIR_DISTANCE + group % PAIR_DISTANCE;
+  line.has_partner = PAIR_GROUP_ROWS % 2 == 0 || member + 1 < PAIR_GROUP_ROWS;
+#endif
   return line;
 }
 
@@ -55,7 +67,7 @@ INLINE Line mirror_of(Line line) {
 }
 
 INLINE Line partner_of(Line line) {
-  line.row += line.has_partner;
+  line.row += line.has_partner * PAIR_DISTANCE;
   return line;
 }
 
@@ -94,9 +106,22 @@ INLINE void store_complex(GLOBAL char* start, Index at, Complex value) {
   }
 }
 
-// Bin k of the caller's filter, normalised. It is applied along the slowest axis.
+// Whether the array ends before number `at` of a line, which then reads as zero or is not written.
+#define IS_PADDING(at) (IN_EXTENT > 0 && (at) >= IN_EXTENT)
+#define IS_CROPPED(at) (OUT_EXTENT > 0 && (at) >= OUT_EXTENT)
+
+INLINE Real read_real(Job job, Line line, Index j) {
+  return IS_PADDING(j) ? 0 : load_real(in_line(job, line), j * IN_STRIDE);
+}
+
+INLINE void write_real(Job job, Line line, Index k, Real value) {
+  if (!IS_CROPPED(k)) store_real(out_line(job, line), k * OUT_STRIDE, value);
+}
+
+// Bin k of the caller's filter, normalised. It is applied along the axis that is transformed last.
 INLINE Complex filter_bin(Job job, Line line, Index k) {
-  const Index at = k * (COLUMNS / FILTER_SHARERS) + line.column / FILTER_SHARERS;
+  line.row += job.first_row;
+  const Index at = FILTER_START(line) + k * FILTER_STRIDE;
   const Complex bin = FILTER_TYPE >= F16
                           ? widen(FILTER_TYPE, LOAD(0, (GLOBAL const uint*)job.filter + at))
                           : load_table((GLOBAL const Complex*)job.filter + at);
@@ -104,6 +129,7 @@ INLINE Complex filter_bin(Job job, Line line, Index k) {
 }
 
 INLINE Complex read_bin(Job job, Line line, Index j) {
+  if (IS_PADDING(j)) return COMPLEX(0, 0);
   const Complex bin = load_complex(in_line(job, line), j * IN_STRIDE);
   return FILTERS_ON_READING ? multiply(bin, filter_bin(job, line, j)) : bin;
 }
@@ -116,12 +142,11 @@ INLINE Complex mirrored(Complex bin, Index j) {
 }
 
 INLINE Complex read_form(Job job, Line line, Index j) {
-  GLOBAL const char* start = in_line(job, line);
-  if (IN_FORM == REAL || IN_FORM == ROW_PAIR) return COMPLEX(load_real(start, j * IN_STRIDE), 0);
-  if (IN_FORM == PACKED_REAL) {
-    if (IN_HAS_ALIGNED_PAIRS) return load_complex(start, j);
-    return COMPLEX(load_real(start, 2 * j * IN_STRIDE), load_real(start, (2 * j + 1) * IN_STRIDE));
-  }
+  if (IN_FORM == REAL || IN_FORM == ROW_PAIR) return COMPLEX(read_real(job, line, j), 0);
+  if (IN_FORM == PACKED_REAL && IN_HAS_ALIGNED_PAIRS)
+    return IS_PADDING(2 * j) ? COMPLEX(0, 0) : load_complex(in_line(job, line), j);
+  if (IN_FORM == PACKED_REAL)
+    return COMPLEX(read_real(job, line, 2 * j), read_real(job, line, 2 * j + 1));
   if (IN_FORM == HALF_SPECTRUM || IN_FORM == SPECTRUM_PAIR)
     return mirrored(read_bin(job, 2 * j < REAL_LENGTH ? line : mirror_of(line), lower_bin(j)), j);
   Complex bin = read_bin(job, line, j);
@@ -171,8 +196,8 @@ INLINE Complex read_point(Job job, Line line, int point) {
 
 INLINE void write_bin(Job job, Line line, Index k, Complex bin) {
   if (WRITES_DECIBELS) {
-    store_real(out_line(job, line), k * OUT_STRIDE, decibels(bin));
-  } else {
+    write_real(job, line, k, decibels(bin));
+  } else if (!IS_CROPPED(k)) {
     store_complex(out_line(job, line), k * OUT_STRIDE, bin);
   }
 }
@@ -185,15 +210,15 @@ INLINE void write_point(Job job, Line line, int point, Complex value) {
   }
   if (OUT_HAS_WEIGHTS) value = multiply(value, table(job, OUT_WEIGHT_TABLE + k));
   if (OUT_CONJUGATES) value = conjugate(value);
+  value = value * OUT_SCALE;
   if (OUT_FORM == REAL || OUT_FORM == ROW_PAIR) {
-    store_real(out_line(job, line), k * OUT_STRIDE, value.x);
-    if (OUT_FORM == ROW_PAIR && line.has_partner)
-      store_real(out_line(job, partner_of(line)), k * OUT_STRIDE, value.y);
+    write_real(job, line, k, value.x);
+    if (OUT_FORM == ROW_PAIR && line.has_partner) write_real(job, partner_of(line), k, value.y);
   } else if (OUT_FORM == PACKED_REAL && OUT_HAS_ALIGNED_PAIRS) {
-    store_complex(out_line(job, line), k, value);
+    if (!IS_CROPPED(2 * k)) store_complex(out_line(job, line), k, value);
   } else if (OUT_FORM == PACKED_REAL) {
-    store_real(out_line(job, line), 2 * k * OUT_STRIDE, value.x);
-    store_real(out_line(job, line), (2 * k + 1) * OUT_STRIDE, value.y);
+    write_real(job, line, 2 * k, value.x);
+    write_real(job, line, 2 * k + 1, value.y);
   } else if (OUT_FORM == HALF_SPECTRUM) {
     const bool is_upper = 2 * k > REAL_LENGTH;
     const bool mirrors_itself = line.part == 0 || 2 * line.part == PARTS;
@@ -211,15 +236,15 @@ INLINE void write_untangled(Job job, Line line, int k, Complex result, Complex m
   const Complex sum = result + conjugate(mirror);
   const Complex difference = result - conjugate(mirror);
   if (OUT_FORM == SPECTRUM_PAIR) {
-    write_bin(job, line, k, sum * (scales.x / 2));
+    write_bin(job, line, k, sum * (scales.x / 2) * OUT_SCALE);
     if (line.has_partner)
-      write_bin(job, partner_of(line), k, times_i(difference) * (scales.y / -2));
+      write_bin(job, partner_of(line), k, times_i(difference) * (scales.y / -2) * OUT_SCALE);
     return;
   }
   const Complex odd = multiply(difference, table(job, REAL_TWIDDLE_TABLE + k));
-  write_bin(job, line, k, multiply_add(sum, 0.5f, odd));
+  write_bin(job, line, k, multiply_add(sum, 0.5f, odd) * OUT_SCALE);
   if (2 * k != LINE_LENGTH) {
     write_bin(job, mirror_of(line), LINE_LENGTH - k,
-              conjugate(multiply_add(sum, 0.5f, odd * (Real)-1)));
+              conjugate(multiply_add(sum, 0.5f, odd * (Real)-1)) * OUT_SCALE);
   }
 }

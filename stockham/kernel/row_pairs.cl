@@ -2,8 +2,10 @@
 // first scaled by a power of two to about the other's energy. A NaN or an infinity would land in
 // both too, so a row that has one goes in as zeros and comes out as NaN.
 
-// The squares of a row may overflow or vanish, so its energy is kept at two scales.
-#define ENERGY_EXPONENT (IS_F64 ? 500 : 55)
+// The squares of a row may overflow or vanish, so its energy is kept at two scales: with the
+// points multiplied by 2 to the first exponent, and divided by 2 to the second.
+#define RAISING_EXPONENT (IS_F64 ? 500 : 55)
+#define LOWERING_EXPONENT (IS_F64 ? 511 : 63)
 
 INLINE Real sum_of_squares(const Complex* v, Real scale) {
   Real sum = 0;
@@ -17,12 +19,13 @@ INLINE Real sum_of_squares(const Complex* v, Real scale) {
 
 // Its first part is NaN if a point is not finite.
 INLINE Complex energy_of(const Complex* v) {
-  const Real large = power_of_two(2 * ENERGY_EXPONENT);
-  const Real small = power_of_two(-2 * ENERGY_EXPONENT);
+  const Real large = power_of_two(2 * RAISING_EXPONENT);
+  const Real small = power_of_two(-2 * LOWERING_EXPONENT);
   const Real plain = sum_of_squares(v, 1);
-  if (plain > small && plain < large) return COMPLEX(plain * large, plain * small);
-  return COMPLEX(sum_of_squares(v, power_of_two(ENERGY_EXPONENT)) + sum_of_squares(v, 0),
-                 sum_of_squares(v, power_of_two(-ENERGY_EXPONENT)));
+  if (plain > power_of_two(-2 * RAISING_EXPONENT) && plain < large)
+    return COMPLEX(plain * large, plain * small);
+  return COMPLEX(sum_of_squares(v, power_of_two(RAISING_EXPONENT)) + sum_of_squares(v, 0),
+                 sum_of_squares(v, power_of_two(-LOWERING_EXPONENT)));
 }
 
 // 256 times the binary logarithm of the row's norm, read from the energy's bits. All of a line's
@@ -31,11 +34,13 @@ INLINE int log_of_norm(Complex energy) {
   if (!(energy.x > 0)) return 0;
   const int bits = HIGH_WORD(isinf(energy.x) ? energy.y : energy.x) - HIGH_WORD((Real)1);
   return (bits >> (IS_F64 ? 13 : 16)) +
-         256 * (isinf(energy.x) ? ENERGY_EXPONENT : -ENERGY_EXPONENT);
+         256 * (isinf(energy.x) ? LOWERING_EXPONENT : -RAISING_EXPONENT);
 }
 
+// So that the power of two, its inverse and its half are all normal numbers.
 INLINE int bounded(int exponent) {
-  return min(max(exponent, -2 * ENERGY_EXPONENT), 2 * ENERGY_EXPONENT);
+  const int most = IS_F64 ? 1021 : 125;
+  return min(max(exponent, -most), most);
 }
 
 // Replaces each thread's two energies by its line's.

@@ -67,13 +67,20 @@ INLINE void read_directly(Complex* v, Job job) {
 // A multiprocessor that holds few blocks would leave memory idle while they compute, so each block
 // calls the rows of a later one into L2.
 INLINE void prefetch_rows(Job job) {
-  const int tile_rows = TILE_LINES * (PAIRS_ROWS ? 2 : PLANE_ROWS);
-  const Index first_row = (job.tile + PREFETCH_TILES) * tile_rows;
-  if (first_row + tile_rows > job.rows) return;
-  UNROLL for (int first = 0; first < tile_rows * IN_ROW_BYTES; first += THREADS * 128) {
-    const int offset = first + THREAD * 128;
-    if (offset < tile_rows * IN_ROW_BYTES)
-      PREFETCH(job.in + (ulong)first_row * IN_ROW_BYTES + offset);
+  const int line_rows = PAIRS_ROWS ? 2 : PLANE_ROWS;
+  const int tile_bytes = TILE_LINES * line_rows * IN_ROW_BYTES;
+  job.tile += PREFETCH_TILES;
+  if ((job.tile + 1) * TILE_LINES > lines_in(job.rows)) return;
+  UNROLL for (int first = 0; first < tile_bytes; first += THREADS * 128) {
+    uint offset = first + THREAD * 128;
+    if (offset >= tile_bytes) continue;
+    ulong row = job.tile * TILE_LINES * line_rows;
+#if PAIR_GROUP_ROWS > 0 && IN_ROW_BYTES > 0
+    const Line line = line_of(job, offset / IN_ROW_BYTES / 2);
+    row = (offset / IN_ROW_BYTES % 2 == 0 ? line : partner_of(line)).row;
+    offset %= IN_ROW_BYTES;
+#endif
+    PREFETCH(job.in + row * IN_ROW_BYTES + offset);
   }
 }
 #endif

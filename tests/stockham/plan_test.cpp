@@ -181,7 +181,7 @@ TEST(Launches, RingsFitTheCardsOwnCache) {
     const Recipe recipe = outlines({.shape = {32768}, .batch = 4096}, card).front();
     if (recipe.launches.size() > 1) continue;
     ++fused;
-    EXPECT_LT(recipe.scratch_bytes, card.cache_bytes * 3 / 4);
+    EXPECT_LT(recipe.scratch_bytes(), card.cache_bytes * 3 / 4);
   }
   EXPECT_GT(fused, 0);
 }

@@ -1,4 +1,4 @@
-// What the kernel in stockham/kernel/ needs of its language, in OpenCL C 1.2.
+// What the kernel needs of its language, in OpenCL C 1.2.
 
 #if IS_F64
 #pragma OPENCL EXTENSION cl_khr_fp64 : enable

@@ -1,4 +1,4 @@
-// What the kernel in stockham/kernel/ needs of its language, in CUDA. NVRTC compiles it.
+// What the kernel needs of its language, in CUDA. NVRTC compiles it.
 
 typedef unsigned short ushort;
 typedef unsigned uint;
