@@ -56,8 +56,11 @@ INLINE Real power_of_two(int exponent) {
 INLINE Real decibels(Complex bin) {
   const Real smallest_normal = power_of_two(IS_F64 ? -1022 : -126);
   const Real power = MULTIPLY_ADD(bin.x, bin.x, bin.y * bin.y);
-  // fmax() would turn a NaN into silence.
-  return LOG2(power < smallest_normal ? smallest_normal : power) * DECIBELS_PER_BIT;
+  // fmax() would turn a NaN into silence. As unsigned bits, a NaN is the greater.
+  const Real held =
+      IS_F64 ? (power < smallest_normal ? smallest_normal : power)
+             : FROM_HIGH_WORD(max((uint)HIGH_WORD(power), (uint)HIGH_WORD(smallest_normal)));
+  return LOG2(held) * DECIBELS_PER_BIT;
 }
 
 // Two numbers of 16 bits, from and to a word.

@@ -1,6 +1,7 @@
 """The array libraries that the package `stockham` takes, behind one interface for its tests."""
 
 import functools
+import importlib
 import os
 import sys
 
@@ -9,7 +10,7 @@ import pytest
 from conftest import BUILD
 
 sys.path.insert(0, str(BUILD / "stockham/python"))
-stockham = pytest.importorskip("stockham._library") and sys.modules["stockham"]
+stockham = importlib.import_module("stockham")
 
 
 def seeds(arrays, on_cpu, on_gpu):
@@ -62,7 +63,7 @@ class PyOpenCL:
 
     def run(self, plan, arrays, offsets):
         buffers = stockham._library.pack_buffers(*(a.base_data.int_ptr for a in arrays), *offsets)
-        return stockham._library.run_opencl(plan.handle, self.queue.int_ptr, buffers)
+        plan.run(self.queue.int_ptr, buffers)
 
 
 class CuPy:
@@ -82,7 +83,7 @@ class CuPy:
 
     def run(self, plan, arrays, offsets):
         buffers = stockham._library.pack_buffers(*(a.data.ptr for a in arrays), *offsets)
-        return stockham._library.run_cuda(plan.handle, 0, buffers)
+        plan.run(0, buffers)
 
 
 class PyTorch:

@@ -150,7 +150,7 @@ def check(arrays, seed, is_large=False):
         host[1], device[1] = host[0].copy(), device[0]
     note = f"seed {seed}: {kind} of {shape} along {axes}, {x}, {out}, {spectrum}, {in_place=}"
     offsets = [x.offset_bytes, out.offset_bytes, spectrum.offset_bytes, 16]
-    assert arrays.run(plan, device, offsets) == 0, note
+    arrays.run(plan, device, offsets)
 
     lengths = [shape[axis] for axis in axes]
     expected = expected_of(kind, x.read(host[0]), spectrum.read(host[2]), lengths, axes, scale)

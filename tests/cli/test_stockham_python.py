@@ -206,12 +206,14 @@ def test_the_cache_keeps_plans_up_to_a_limit(arrays, monkeypatch):
     x = arrays.put(np.ones((8, 16), np.complex64))
     monkeypatch.setattr(stockham._calls, "MOST_CALLS_KEPT", 4)
     stockham.clear_cache()
-    for rows in (1, 1, 1):
-        stockham.fft(x[:rows])
-    assert len(stockham._calls._calls) == 1
+    stockham.fft(x[:1])
+    kept = dict(stockham._calls.calls)
+    stockham.fft(x[:1])
+    assert all(call is kept[key] for key, call in stockham._calls.calls.items())
     for rows in range(6):
         stockham.fft(x[:0], n=rows + 1)
-    assert len(stockham._calls._calls) == 4
+    assert len(stockham._calls.calls) == 4
+    assert not kept.keys() & stockham._calls.calls.keys()
     assert arrays.get(stockham.fft(x[:1]))[0, 0] == 16
 
 

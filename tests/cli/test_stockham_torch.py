@@ -36,7 +36,7 @@ def cpu(monkeypatch):
             buffers.append(cl.Buffer(queue.context, cl.mem_flags.USE_HOST_PTR, hostbuf=memory))
             offsets.append(each.data_ptr() - storage.data_ptr())
         packed = _library.pack_buffers(*(each.int_ptr for each in buffers), *offsets)
-        assert _library.run_opencl(plan.handle, queue.int_ptr, packed) == 0
+        plan.run(queue.int_ptr, packed)
         queue.finish()
 
     monkeypatch.setattr(_torch.library, "plan", lambda _, c: _library.Plan(c, queue.int_ptr))
@@ -109,7 +109,9 @@ def test_the_very_first_call_may_be_a_compiled_one():
         import stockham, torch
         compiled = torch.compile(lambda x: stockham.rfft(x), fullgraph=True, backend="aot_eager")
         assert compiled(torch.empty(4, 8, device="meta")).shape == (4, 5)"""
-    subprocess.run([sys.executable, "-Bc", code], cwd=Path(stockham.__file__).parents[1], check=True)
+    subprocess.run(
+        [sys.executable, "-Bc", code], cwd=Path(stockham.__file__).parents[1], check=True
+    )
 
 
 @pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16], ids=str)
@@ -123,11 +125,29 @@ def test_half_types_take_any_length(randn, dtype):
     torch.testing.assert_close(*(torch.autograd.grad(each.sum(), x) for each in (found, expected)))
 
 
-def test_lazy_conjugates_broadcasts_and_vmap_give_the_same_answer(randn):
-    x = randn(3, 16, dtype=torch.complex64)
-    for view in (x.conj(), x.conj().imag, x[:1].expand(3, 16)):
+class Fft(torch.nn.Module):
+    def forward(self, x):
+        return stockham.fft(x)
+
+
+def test_a_call_that_only_looks_like_the_one_before_gets_its_own_answer(randn):
+    from torch.fx.experimental.proxy_tensor import make_fx
+
+    x, reals = randn(3, 16, dtype=torch.complex64), randn(49)
+    views = [x.conj(), x.conj().imag, x.imag, x[:1].expand(3, 16), x.T.contiguous().T, x.cdouble()]
+    for view in views:
+        stockham.fft(x)
         torch.testing.assert_close(stockham.fft(view), torch.fft.fft(view))
-    torch.testing.assert_close(torch.vmap(stockham.fft)(x), torch.fft.fft(x))
+    for view in (reals[:48], reals[:48], reals[1:]):
+        torch.testing.assert_close(stockham.rfft(view), torch.fft.rfft(view))
+    stockham.fft(x)
+    assert stockham.fft(x.clone().requires_grad_()).requires_grad
+    torch.testing.assert_close(torch.vmap(stockham.fft)(x[None]), torch.fft.fft(x[None]))
+    for traced in (
+        make_fx(lambda a: stockham.fft(a))(x),
+        torch.export.export(Fft(), (x,)).module(),
+    ):
+        torch.testing.assert_close(traced(2 * x), torch.fft.fft(2 * x))
     with pytest.raises(stockham.Unsupported, match="forward-mode"):
         torch.func.jvp(stockham.fft, (x,), (x,))
 

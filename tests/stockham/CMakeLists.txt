@@ -1,5 +1,6 @@
 include_directories(${PROJECT_SOURCE_DIR}/stockham)
-gpugauge_unit_tests(stockham stockham)
+gpugauge_unit_tests(stockham stockham stockham-shared)
+set_target_properties(test-stockham PROPERTIES BUILD_WITH_INSTALL_RPATH OFF)
 # The reference transforms are slow without it.
 set_source_files_properties(device_test.cpp PROPERTIES COMPILE_OPTIONS -O1)
 if(GPUGAUGE_HAVE_NVRTC)

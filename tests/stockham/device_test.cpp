@@ -321,6 +321,13 @@ TEST(Library, NvidiasOpenclKeepsThePointsInRegisters) {
   }
 }
 
+TEST(Library, AKernelsOwnLimitOnItsWorkGroupGivesASmallerPlan) {
+  if (test_devices().empty() || test_devices().back()->is_gpu()) GTEST_SKIP() << "no OpenCL CPU";
+  kernel_limit = 8;
+  EXPECT_NO_THROW(expect_right({{1024}, 3}, *test_devices().back()));
+  kernel_limit = 0;
+}
+
 TEST(Library, MistakenBuffersAreRefused) {
   if (test_devices().empty()) GTEST_SKIP() << "there is no device";
   for (const auto& device : test_devices()) {

@@ -10,10 +10,53 @@
 #include <CL/opencl.hpp>
 #endif
 
+#include <dlfcn.h>
+#include <gtest/gtest.h>
+
+#include <thread>
+
 #include "planner.hpp"
+
+#ifdef HAVE_OPENCL
+namespace {
+
+using stockham::kernel_limit;
+
+template <class Function>
+Function* loaders(Function* /*ours*/, const char* name) {
+  return reinterpret_cast<Function*>(dlsym(RTLD_NEXT, name));
+}
+
+}  // namespace
+
+// These two stand in front of the loader's, and play a driver with that limit.
+
+cl_int clGetKernelWorkGroupInfo(cl_kernel kernel, cl_device_id device,
+                                cl_kernel_work_group_info param_name, size_t param_value_size,
+                                void* param_value, size_t* param_value_size_ret) {
+  const cl_int status = loaders(clGetKernelWorkGroupInfo, __func__)(
+      kernel, device, param_name, param_value_size, param_value, param_value_size_ret);
+  if (kernel_limit > 0 && param_name == CL_KERNEL_WORK_GROUP_SIZE) {
+    *static_cast<std::size_t*>(param_value) = kernel_limit;
+  }
+  return status;
+}
+
+cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, cl_uint work_dim,
+                              const size_t* global_work_offset, const size_t* global_work_size,
+                              const size_t* local_work_size, cl_uint num_events_in_wait_list,
+                              const cl_event* event_wait_list, cl_event* event) {
+  if (kernel_limit > 0 && *local_work_size > kernel_limit) return CL_INVALID_WORK_GROUP_SIZE;
+  return loaders(clEnqueueNDRangeKernel, __func__)(
+      command_queue, kernel, work_dim, global_work_offset, global_work_size, local_work_size,
+      num_events_in_wait_list, event_wait_list, event);
+}
+#endif
 
 namespace stockham {
 namespace {
+
+[[maybe_unused]] constexpr std::size_t shared_runs = 20;
 
 #ifdef HAVE_CUDA
 /// Runs each plan from a captured graph, with the caller's scratch space.
@@ -29,22 +72,37 @@ class CudaDevice : public TestDevice {
     const auto weights = upload(filter);
     const auto scratch = upload(Bytes(plan.scratch_bytes(), 0xFF));
     check(cudaDeviceSynchronize());
-    cudaStream_t stream = nullptr;
-    check(cudaStreamCreate(&stream));
-    const std::shared_ptr<CUstream_st> stream_owner(stream, cudaStreamDestroy);
-    cudaGraph_t graph = nullptr;
-    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
-    plan.run(stream, {in.get(), out.get(), weights.get(), scratch.get()});
-    check(cudaStreamEndCapture(stream, &graph));
-    cudaGraphExec_t executable = nullptr;
-    check(cudaGraphInstantiate(&executable, graph, 0));
-    for (int run = 0; run < (transform.in_place ? 1 : 2); ++run) {
-      check(cudaGraphLaunch(executable, stream));
-    }
-    check(cudaMemcpy(output.data(), out.get(), output.size(), cudaMemcpyDeviceToHost));
-    if (in != out) check(cudaMemcpy(input.data(), in.get(), input.size(), cudaMemcpyDeviceToHost));
-    check(cudaGraphExecDestroy(executable));
-    check(cudaGraphDestroy(graph));
+    run_as_graph(new_stream().get(), transform.in_place ? 1 : 2, [&](cudaStream_t stream) {
+      plan.run(stream, {in.get(), out.get(), weights.get(), scratch.get()});
+    });
+    download(out, output);
+    if (in != out) download(in, input);
+  }
+
+  SharedPlan share(const Transform& transform) override {
+    const CudaPlan plan(transform);
+    EXPECT_GT(plan.scratch_bytes(), 0);
+    return [plan](std::vector<float>& input, std::size_t floats, Launching launching) {
+      const auto in = upload(input);
+      std::vector<float> outputs(shared_runs * floats);
+      const auto out = upload(outputs);
+      check(cudaStreamSynchronize(nullptr));
+      const auto run_all = [&](cudaStream_t stream) {
+        for (std::size_t run = 0; run < shared_runs; ++run) {
+          plan.run(stream, {.input = in.get(),
+                            .output = out.get(),
+                            .output_offset_bytes = run * floats * sizeof(float)});
+        }
+      };
+      const auto stream = new_stream();
+      if (launching == Launching::own_stream) run_all(stream.get());
+      if (launching == Launching::graph) run_as_graph(stream.get(), 1, run_all);
+      // A new thread has no context.
+      if (launching == Launching::default_stream) std::thread(run_all, nullptr).join();
+      check(cudaStreamSynchronize(stream.get()));
+      download(out, outputs);
+      return outputs;
+    };
   }
 
  private:
@@ -52,12 +110,39 @@ class CudaDevice : public TestDevice {
     if (status != cudaSuccess) throw std::runtime_error(cudaGetErrorString(status));
   }
 
-  static std::shared_ptr<void> upload(const Bytes& bytes) {
-    if (bytes.empty()) return nullptr;
+  static std::shared_ptr<CUstream_st> new_stream() {
+    cudaStream_t stream = nullptr;
+    check(cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking));
+    return {stream, cudaStreamDestroy};
+  }
+
+  static void run_as_graph(cudaStream_t stream, int runs,
+                           const std::function<void(cudaStream_t)>& work) {
+    cudaGraph_t graph = nullptr;
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+    work(stream);
+    check(cudaStreamEndCapture(stream, &graph));
+    cudaGraphExec_t executable = nullptr;
+    check(cudaGraphInstantiate(&executable, graph, 0));
+    for (int run = 0; run < runs; ++run) check(cudaGraphLaunch(executable, stream));
+    check(cudaStreamSynchronize(stream));
+    check(cudaGraphExecDestroy(executable));
+    check(cudaGraphDestroy(graph));
+  }
+
+  template <class Value>
+  static std::shared_ptr<void> upload(const std::vector<Value>& values) {
+    if (values.empty()) return nullptr;
     void* address = nullptr;
-    check(cudaMalloc(&address, bytes.size()));
-    check(cudaMemcpy(address, bytes.data(), bytes.size(), cudaMemcpyHostToDevice));
+    check(cudaMalloc(&address, values.size() * sizeof(Value)));
+    check(cudaMemcpy(address, values.data(), values.size() * sizeof(Value), cudaMemcpyDefault));
     return {address, cudaFree};
+  }
+
+  template <class Value>
+  static void download(const std::shared_ptr<void>& memory, std::vector<Value>& values) {
+    check(
+        cudaMemcpy(values.data(), memory.get(), values.size() * sizeof(Value), cudaMemcpyDefault));
   }
 };
 #endif
@@ -84,6 +169,24 @@ class OpenclDevice : public TestDevice {
     }
     queue_.enqueueReadBuffer(out, CL_TRUE, 0, output.size(), output.data());
     if (in() != out()) queue_.enqueueReadBuffer(in, CL_TRUE, 0, input.size(), input.data());
+  }
+
+  SharedPlan share(const Transform& transform) override {
+    const OpenclPlan plan(queue_(), transform);
+    EXPECT_GT(plan.scratch_bytes(), 0);
+    return [this, plan](std::vector<float>& input, std::size_t floats, Launching /*launching*/) {
+      const cl::CommandQueue queue(context_, device_);
+      const cl::Buffer in(queue, input.begin(), input.end(), /*readOnly=*/true);
+      std::vector<float> outputs(shared_runs * floats);
+      const cl::Buffer out(queue, outputs.begin(), outputs.end(), /*readOnly=*/false);
+      for (std::size_t run = 0; run < shared_runs; ++run) {
+        plan.run(
+            queue(),
+            {.input = in(), .output = out(), .output_offset_bytes = run * floats * sizeof(float)});
+      }
+      queue.enqueueReadBuffer(out, CL_TRUE, 0, outputs.size() * sizeof(float), outputs.data());
+      return outputs;
+    };
   }
 
  private:

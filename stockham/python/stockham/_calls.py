@@ -45,10 +45,14 @@ class Layout(NamedTuple):
 class Call:
     transform: Transform
     #: Of a result that the call allocates, as the library takes them.
-    dtype: Any
+    shape: Shape
     strides: Shape
+    dtype: Any
     #: None if the result is empty, or the input must be copied first.
     plan: Plan | None = None
+    #: Does the call for one array that is like the first, or else returns None. It is a library's
+    #: short cut, for a host that takes longer than the device.
+    repeat: Callable[[Any], Any] | None = None
 
 
 class Library(ABC):
@@ -85,31 +89,36 @@ class Library(ABC):
     def is_capturing(self) -> bool:
         return False
 
+    def find(
+        self, describe: Describe, arguments: tuple[Any, ...], x: Any, spectrum: Any, out: Any
+    ) -> Call:
+        key: tuple[Any, ...] = (describe, arguments, self.layout(x))
+        overlap = None
+        if spectrum is not None:
+            key += (self.layout(spectrum),)
+        if out is not None:
+            key += (self.layout(out), overlap := self._overlap(x, out))
+        call = calls.get(key)
+        if call is None:
+            if len(calls) >= MOST_CALLS_KEPT and not self.is_capturing():
+                for oldest in list(calls)[: MOST_CALLS_KEPT // 4]:
+                    calls.pop(oldest, None)
+            transform = describe(tuple(x.shape), x.dtype, *arguments)
+            call = calls[key] = self._prepare(transform, x, spectrum, out, overlap)
+        return call
+
     def run(
         self, describe: Describe, arguments: tuple[Any, ...], x: Any, spectrum: Any, out: Any, /
     ) -> Any:
-        layouts = (
-            self.layout(x),
-            None if spectrum is None else self.layout(spectrum),
-            None if out is None else self.layout(out),
-        )
-        overlap = None if out is None else self._overlap(x, out)
-        key = (describe, arguments, layouts, overlap)
-        call = _calls.get(key)
-        if call is None:
-            if len(_calls) >= MOST_CALLS_KEPT and not self.is_capturing():
-                for oldest in list(_calls)[: MOST_CALLS_KEPT // 4]:
-                    _calls.pop(oldest, None)
-            transform = describe(tuple(x.shape), x.dtype, *arguments)
-            call = _calls[key] = self._prepare(transform, x, spectrum, out, overlap)
-        if call.plan is None and 0 not in call.transform.shape:
-            x = self.copy(x, call.transform.input_dtype)
-            return self.run(as_given, (call.transform,), x, spectrum, out)
-        if out is None:
-            out = self.empty(x, call)
+        call = self.find(describe, arguments, x, spectrum, out)
         if call.plan is not None:
+            out = self.empty(x, call) if out is None else out
             self.launch(call.plan, x, spectrum, out)
-        return out
+            return out
+        if 0 in call.shape:
+            return self.empty(x, call) if out is None else out
+        x = self.copy(x, call.transform.input_dtype)
+        return self.run(as_given, (call.transform,), x, spectrum, out)
 
     def _overlap(self, x: Any, out: Any) -> str | None:
         (memory, start), (out_memory, out_start) = self.start(x), self.start(out)
@@ -140,7 +149,7 @@ class Library(ABC):
         if any(each is not None and self.layout(each)[0] != device for each in (spectrum, out)):
             raise ValueError("stockham: the arrays are not on one device, or in one context")
         strides = strides_like(transform.shape, shape if self.keeps_order else (), own_strides)
-        call = Call(transform, self.dtype(transform.dtype), strides)
+        call = Call(transform, transform.shape, strides, self.dtype(transform.dtype))
         result: Layout | None = Layout(device, call.dtype, transform.shape, strides, 0)
         if out is not None:
             check_out(transform, tuple(out.shape), name_of(out.dtype))
@@ -158,14 +167,14 @@ class Library(ABC):
         return call
 
 
-_calls: dict[Hashable, Call] = {}
+calls: dict[Hashable, Call] = {}
 #: A CUDA graph uses a plan's kernels and tables for as long as it lives, which no library tells.
 captured_plans: set[Plan] = set()
 
 
 def clear_cache() -> None:
     """Frees the plans and their tables on the devices, but for those that a CUDA graph captured."""
-    _calls.clear()
+    calls.clear()
 
 
 def as_given(_shape: Shape, _dtype: Any, transform: Transform) -> Transform:

@@ -6,7 +6,7 @@ from typing import Any
 import cupy  # type: ignore[import-not-found,import-untyped,unused-ignore]
 
 from stockham._calls import Call, Library, captured_plans
-from stockham._library import CTransform, Plan, failure, pack_buffers, run_cuda
+from stockham._library import CTransform, Plan, pack_buffers
 
 
 class CuPy(Library):
@@ -27,7 +27,7 @@ class CuPy(Library):
             return array.astype(dtype, order="C")
 
     def empty(self, x: Any, call: Call) -> Any:
-        shape, itemsize = call.transform.shape, call.dtype.itemsize
+        shape, itemsize = call.shape, call.dtype.itemsize
         with x.device:
             memory = cupy.cuda.alloc(math.prod(shape) * itemsize)
         return cupy.ndarray(shape, call.dtype, memory, [each * itemsize for each in call.strides])
@@ -51,8 +51,7 @@ class CuPy(Library):
             scratch = cupy.cuda.alloc(plan.scratch_bytes)
             bins = 0 if spectrum is None else spectrum.data.ptr
             buffers = pack_buffers(x.data.ptr, out.data.ptr, bins, scratch.ptr, 0, 0, 0, 0)
-            if status := run_cuda(plan.handle, cupy.cuda.get_current_stream().ptr, buffers):
-                raise failure(status)
+            plan.run(cupy.cuda.get_current_stream().ptr, buffers)
 
 
 run = CuPy().run

@@ -1,6 +1,7 @@
 """libstockham.so, as stockham.h declares it."""
 
 import ctypes
+import functools
 import struct
 import weakref
 from collections.abc import Sequence
@@ -63,22 +64,25 @@ class CTransform(ctypes.Structure):
 pack_buffers = struct.Struct("4P4N").pack
 CALLER_GIVES_SCRATCH = struct.pack("iN", 1, 0)
 
-_library = ctypes.CDLL(str(Path(__file__).with_name("libstockham.so")))
+SIGNATURES: dict[str, tuple[Any, ...]] = {
+    "plan_cuda": (c_int, POINTER(CTransform), c_char_p, POINTER(c_void_p)),
+    "plan_opencl": (c_int, c_void_p, POINTER(CTransform), c_char_p, POINTER(c_void_p)),
+    "run_cuda": (c_int, c_void_p, c_void_p, c_char_p),
+    "run_opencl": (c_int, c_void_p, c_void_p, c_char_p),
+    "destroy": (None, c_void_p),
+    "scratch_bytes": (c_size_t, c_void_p),
+    "last_error": (c_char_p,),
+}
 
 
-def _function(name: str, result: Any, *arguments: Any) -> Any:
-    function = getattr(_library, f"stockham_{name}")
-    function.restype, function.argtypes = result, arguments
-    return function
-
-
-_plan_cuda = _function("plan_cuda", c_int, POINTER(CTransform), c_char_p, POINTER(c_void_p))
-_plan_opencl = _function("plan_opencl", c_int, c_void_p, *_plan_cuda.argtypes)
-_destroy = _function("destroy", None, c_void_p)
-_scratch_bytes = _function("scratch_bytes", c_size_t, c_void_p)
-_last_error = _function("last_error", c_char_p)
-run_cuda = _function("run_cuda", c_int, c_void_p, c_void_p, c_char_p)
-run_opencl = _function("run_opencl", c_int, c_void_p, c_void_p, c_char_p)
+@functools.cache
+def load() -> ctypes.CDLL:
+    """Not on import: an array library that comes later may need a newer libstdc++ of its own."""
+    library = ctypes.CDLL(str(Path(__file__).with_name("libstockham.so")))
+    for name, (result, *arguments) in SIGNATURES.items():
+        function = getattr(library, f"stockham_{name}")
+        function.restype, function.argtypes = result, arguments
+    return library
 
 
 def sizes(values: Sequence[int]) -> Any:
@@ -86,17 +90,26 @@ def sizes(values: Sequence[int]) -> Any:
 
 
 def failure(status: int) -> Exception:
-    return (FAILURES[status] or Error)(_last_error().decode(errors="replace"))
+    return (FAILURES[status] or Error)(load().stockham_last_error().decode(errors="replace"))
 
 
 class Plan:
     """For the current CUDA device, or for an OpenCL queue's."""
 
     def __init__(self, transform: CTransform, queue: int | None = None) -> None:
-        self.handle = c_void_p()
-        arguments = (transform, CALLER_GIVES_SCRATCH, self.handle)
-        if status := _plan_cuda(*arguments) if queue is None else _plan_opencl(queue, *arguments):
+        library, self._handle = load(), c_void_p()
+        if queue is None:
+            make, self._run = library.stockham_plan_cuda, library.stockham_run_cuda
+            status = make(transform, CALLER_GIVES_SCRATCH, self._handle)
+        else:
+            make, self._run = library.stockham_plan_opencl, library.stockham_run_opencl
+            status = make(queue, transform, CALLER_GIVES_SCRATCH, self._handle)
+        if status:
             raise failure(status)
         # At exit, the driver may be gone already.
-        weakref.finalize(self, _destroy, self.handle).atexit = False
-        self.scratch_bytes: int = _scratch_bytes(self.handle)
+        weakref.finalize(self, library.stockham_destroy, self._handle).atexit = False
+        self.scratch_bytes: int = library.stockham_scratch_bytes(self._handle)
+
+    def run(self, stream: int, buffers: bytes) -> None:
+        if status := self._run(self._handle, stream, buffers):
+            raise failure(status)

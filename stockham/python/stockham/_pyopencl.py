@@ -8,7 +8,7 @@ import pyopencl as cl  # type: ignore[import-not-found,import-untyped,unused-ign
 from pyopencl.array import Array  # type: ignore[import-not-found,import-untyped,unused-ignore]
 
 from stockham._calls import Call, Library
-from stockham._library import CTransform, Plan, Unsupported, failure, pack_buffers, run_opencl
+from stockham._library import CTransform, Plan, Unsupported, pack_buffers
 from stockham._transforms import PARTS, Shape, is_complex
 
 #: OpenCL C's name for each type, as far as copying it goes.
@@ -81,7 +81,7 @@ class PyOpenCL(Library):
         return result
 
     def empty(self, x: Any, call: Call) -> Any:
-        return Array(x.queue, call.transform.shape, call.dtype, allocator=x.allocator)
+        return Array(x.queue, call.shape, call.dtype, allocator=x.allocator)
 
     def plan(self, x: Any, transform: CTransform) -> Plan:
         return Plan(transform, x.queue.int_ptr)
@@ -98,8 +98,7 @@ class PyOpenCL(Library):
             *(0 if each is None else each.base_data.int_ptr for each in arrays),
             *(0 if each is None else each.offset for each in arrays),
         )
-        if status := run_opencl(plan.handle, queue.int_ptr, buffers):
-            raise failure(status)
+        plan.run(queue.int_ptr, buffers)
         out.add_event(cl.enqueue_marker(queue))
 
 

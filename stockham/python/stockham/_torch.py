@@ -4,16 +4,22 @@ A plain call goes straight to the library. One that autograd, torch.compile or a
 tracers must see goes through the operator `stockham::transform`, which takes the host longer.
 """
 
+from collections.abc import Callable
 from typing import Any
 
 import torch  # type: ignore[import-not-found,unused-ignore]
 
-from stockham._calls import Call, Describe, Library, as_given, captured_plans, check_out
+from stockham._calls import Call, Describe, Library, as_given, calls, captured_plans, check_out
 from stockham._gradients import differentiable_spectrogram, gradients
-from stockham._library import CTransform, Plan, Unsupported, failure, pack_buffers, run_cuda
+from stockham._library import CTransform, Plan, Unsupported, pack_buffers
 from stockham._transforms import Transform, name_of, strides_like
 
+# PyTorch's public functions for these take the host as long as a launch does. The code that
+# torch.compile writes calls the same ones.
+native = torch._C
 forward_ad = torch.autograd.forward_ad
+is_compiling = torch.compiler.is_dynamo_compiling
+PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
 
 
 class Torch(Library):
@@ -32,7 +38,7 @@ class Torch(Library):
         return array.to(self.dtype(dtype), copy=True)
 
     def empty(self, x: Any, call: Call) -> Any:
-        return x.new_empty_strided(call.transform.shape, call.strides, dtype=call.dtype)
+        return x.new_empty_strided(call.shape, call.strides, dtype=call.dtype)
 
     def plan(self, x: Any, transform: CTransform) -> Plan:
         if not x.is_cuda or torch.version.cuda is None:
@@ -44,53 +50,86 @@ class Torch(Library):
         return bool(torch.cuda.is_initialized() and torch.cuda.is_current_stream_capturing())
 
     def launch(self, plan: Plan, x: Any, spectrum: Any, out: Any) -> None:
-        # torch.cuda.current_stream() takes longer than a launch.
-        stream = torch._C._cuda_getCurrentRawStream(x.get_device())
-        if stream and torch.cuda.is_current_stream_capturing():
-            captured_plans.add(plan)
-        # The allocator gives this memory only to later work on the same stream.
-        scratch = x.new_empty(plan.scratch_bytes, dtype=torch.uint8) if plan.scratch_bytes else None
-        buffers = pack_buffers(
-            x.data_ptr(),
-            out.data_ptr(),
-            0 if spectrum is None else spectrum.data_ptr(),
-            0 if scratch is None else scratch.data_ptr(),
-            *(0, 0, 0, 0),
-        )
-        if status := run_cuda(plan.handle, stream, buffers):
-            raise failure(status)
+        bins = 0 if spectrum is None else spectrum.data_ptr()
+        device = x.get_device()
+        previous = torch.cuda._exchange_device(device)
+        try:
+            launch(plan, device, x.data_ptr(), out.data_ptr(), bins)
+        finally:
+            torch.cuda._maybe_exchange_device(previous)
+
+
+def launch(plan: Plan, device: int, x: int, out: int, spectrum: int) -> None:
+    """With the arrays' addresses, on a device that is current."""
+    stream = native._cuda_getCurrentRawStream(device)
+    if stream and native._cuda_isCurrentStreamCapturing():
+        captured_plans.add(plan)
+    size = plan.scratch_bytes
+    scratch = size and native._cuda_cudaCachingAllocator_raw_alloc(size, stream)
+    try:
+        plan.run(stream, pack_buffers(x, out, spectrum, scratch, 0, 0, 0, 0))
+    finally:
+        if scratch:  # the allocator gives it only to later work on the same stream
+            native._cuda_cudaCachingAllocator_raw_delete(scratch)
+
+
+def repeater(call: Call, plan: Plan, first: Any) -> Callable[[Any], Any]:
+    """One of torch.compile's guards checks at once a tensor's type, device, layout and lazy flags,
+    that it needs no gradient, and that no tracer has begun."""
+    guards = native._dynamo.guards
+    is_alike = guards.TensorGuards(
+        first, dynamic_dims_sizes=[list(first.shape)], dynamic_dims_strides=[list(first.stride())]
+    ).check
+    empty, current_device = guards._empty_strided_cuda, native._cuda_getDevice
+    layout = (call.shape, call.strides, call.dtype)
+    device, start = first.get_device(), first.data_ptr() & 15
+
+    def repeat(x: Any) -> Any:
+        if is_alike(x) and (address := x.data_ptr()) & 15 == start and current_device() == device:
+            out = empty(*layout)
+            launch(plan, device, address, out.data_ptr(), 0)
+            return out
+        return None
+
+    return repeat
 
 
 library = Torch()
 
 
-def is_plain(tensor: Any) -> bool:
-    """Whether its memory holds its values, and nothing needs to know what becomes of it."""
-    return (
-        type(tensor) in (torch.Tensor, torch.nn.Parameter)
-        and not (tensor.requires_grad and torch.is_grad_enabled())
-        and not tensor.is_conj()
-        and not tensor.is_neg()
-    )
-
-
-def is_watched() -> bool:
+def needs_operator(tensor: Any) -> bool:
+    """Whether its memory does not hold its values, or autograd must know what becomes of it."""
     return bool(
-        torch.compiler.is_compiling()
-        or torch._C._len_torch_dispatch_stack()
-        or torch._C._are_functorch_transforms_active()
-        or torch._C._is_tracing()
-        or forward_ad._current_level >= 0
+        type(tensor) not in PLAIN_TYPES
+        or (tensor.requires_grad and torch.is_grad_enabled())
+        or tensor.is_conj()
+        or tensor.is_neg()
     )
 
 
 def run(describe: Describe, arguments: tuple[Any, ...], x: Any, spectrum: Any, out: Any, /) -> Any:
-    if is_watched() or not is_plain(x) or not (spectrum is None or is_plain(spectrum)):
+    is_traced = is_compiling() or forward_ad._current_level >= 0
+    key = None
+    if not is_traced and out is None and spectrum is None and type(x) is torch.Tensor:
+        latest = calls.get(key := (describe, arguments, x.shape))
+        if latest and latest.repeat and (result := latest.repeat(x)) is not None:
+            return result
+    if (
+        is_traced
+        or native._len_torch_dispatch_stack()
+        or native._are_functorch_transforms_active()
+        or native._is_tracing()
+        or needs_operator(x)
+        or (spectrum is not None and needs_operator(spectrum))
+        or (out is not None and needs_operator(out))
+    ):
         return run_operator(describe(tuple(x.shape), x.dtype, *arguments), x, spectrum, out)
     if out is not None:
-        if not is_plain(out):
-            return run_operator(describe(tuple(x.shape), x.dtype, *arguments), x, spectrum, out)
         torch.autograd.graph.increment_version(out)
+    elif key and x.is_cuda and not x.requires_grad:
+        call = library.find(describe, arguments, x, None, None)
+        if call.plan:
+            call.repeat, calls[key] = repeater(call, call.plan, x), call
     return library.run(describe, arguments, x, spectrum, out)
 
 
