@@ -70,15 +70,15 @@ class Estimate {
   Estimate(const Stage& stage, const Schedule& schedule, const Target& target, bool is_fused)
       : stage_(stage),
         schedule_(schedule),
+        target_(target),
         is_fused_(is_fused),
-        caps_registers_(target.language == Language::cuda),
         is_cached_(!is_fused && stage.rows * stage.out.row_bytes() <= target.cache_bytes * 2 / 3),
         unit_blocks_(
             divide_up(divide_up(stage.lines_in(stage.rows), schedule.tile_lines), target.units)),
         // A double is twice the bytes, and keeps the arithmetic units twice as long.
         tile_points_(ratio(schedule.tile_lines * stage.line_points() * stage.complex_bytes(), 8)),
         arithmetic_(arithmetic_cost(stage, schedule) *
-                    ratio(schedule.warps() * warp_threads, schedule.threads())),
+                    ratio(schedule.warps(target) * target.warp_threads, schedule.threads())),
         transfer_(
             ratio(point_bytes(stage.in) + point_bytes(stage.out), 2 * stage.complex_bytes())) {
     add_work();
@@ -116,7 +116,7 @@ class Estimate {
       // Each bin that is written then has to find its line.
       add_a_point(Term::rader_lines, schedule_.tile_lines > 1 && !stage_.writes_across() ? 1 : 0);
     }
-    const std::size_t limit = schedule_.register_limit();
+    const std::size_t limit = schedule_.register_limit(target_);
     add_a_point(schedule_.uses_bluestein ? Term::bluestein_spills : Term::spills,
                 static_cast<double>(std::max(schedule_.registers, limit) - limit));
   }
@@ -183,7 +183,8 @@ class Estimate {
     add_a_point(Term::tiny_tiles, std::max(256 / (tile_points_ * transfer_) - 1, 0.0));
     const double words = ratio(schedule_.points_held() * stage_.complex_bytes(), 4);
     add_a_point(Term::words_held, words);
-    if (!caps_registers_ && stage_.parts > 1) {
+    // Only NVRTC can be told to fit `resident_blocks`.
+    if (target_.compiler != Compiler::nvrtc && stage_.parts > 1) {
       const std::size_t radix = schedule_.radices.front();
       const std::size_t loads =
           stage_.in.form == Form::packed_columns ? schedule_.points_in_pass(radix) : radix;
@@ -221,9 +222,8 @@ class Estimate {
 
   const Stage& stage_;
   const Schedule& schedule_;
+  const Target& target_;
   bool is_fused_;
-  /// Whether the compiler can be told to fit `resident_blocks`.
-  bool caps_registers_;
   bool is_cached_;
   std::size_t unit_blocks_;
   double tile_points_;

@@ -186,9 +186,9 @@ void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
   // A fused launch follows the zeroing of its counts.
   launch.starts_early = target.has_dependent_launch && number > 0 && !launch.fusion;
   if (number > 0) recipe.launches[number - 1].lets_next_start = launch.starts_early;
-  // After a prefetch of the tables, OpenCL's compiler assumes that any write may change them.
+  // After a prefetch of the tables, that compiler assumes that any write may change them.
   // Untangling reads them between its writes, and would then wait for each entry in turn.
-  const bool would_stall = target.language == Language::opencl && stage.untangles();
+  const bool would_stall = target.compiler == Compiler::nvidia_opencl && stage.untangles();
   launch.prefetches_tables = target.has_prefetch && !would_stall &&
                              launch.blocks() <= 4 * target.units * launch.resident_blocks();
 
@@ -200,7 +200,7 @@ void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
   const bool is_alone = launch.resident_blocks() == 1 && !stage.computes_in_f64;
   // On OpenCL the hint slows Bluestein's halves where they stay a loop.
   const bool would_slow =
-      target.language == Language::opencl && stage.schedule.uses_bluestein && !is_alone;
+      target.compiler == Compiler::nvidia_opencl && stage.schedule.uses_bluestein && !is_alone;
   launch.keeps_tables = target.has_cache_hints && transposes && !would_slow;
   launch.unrolls_halves = launch.keeps_tables && is_alone;
   launch.prefetch_tiles = prefetches ? target.units * launch.resident_blocks() / 2 : 0;

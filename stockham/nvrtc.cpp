@@ -119,10 +119,7 @@ void write_cached(const fs::path& file, const std::string& code) {
 }  // namespace
 
 Target cuda_target(int architecture, Target sizes) {
-  sizes.has_shuffle = sizes.has_prefetch = true;
-  sizes.has_dependent_launch = known_architecture(architecture) >= 90;
-  sizes.has_cache_hints = sizes.has_ordered_blocks = known_architecture(architecture) >= 70;
-  return sizes;
+  return nvidia_target(Compiler::nvrtc, known_architecture(architecture), sizes);
 }
 
 std::string compile_with_nvrtc(const std::string& source, int architecture) {

@@ -15,8 +15,6 @@
 namespace stockham {
 namespace {
 
-constexpr cl_uint nvidia_vendor_id = 0x10DE;
-
 void* find_in_opencl(const char* name) {
   return find_function(name, {"libOpenCL.so.1"}, "OpenCL's loader, libOpenCL.so.1, was not found");
 }
@@ -81,8 +79,13 @@ std::shared_ptr<_cl_kernel> compile(cl_context context, cl_device_id device, con
   return {kernel, STOCKHAM_CL(clReleaseKernel)};
 }
 
-bool is_nvidias(cl_device_id device) {
-  return device_info<cl_uint>(device, CL_DEVICE_VENDOR_ID) == nvidia_vendor_id;
+/// Another driver for the same card, such as Mesa's, lacks its maker's extensions.
+bool has_extension(cl_device_id device, const char* name) {
+  std::size_t size_bytes = 0;
+  STOCKHAM_CALL(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS, 0, nullptr, &size_bytes);
+  std::string names(size_bytes, '\0');
+  STOCKHAM_CALL(clGetDeviceInfo, device, CL_DEVICE_EXTENSIONS, size_bytes, names.data(), nullptr);
+  return names.find(name) != std::string::npos;
 }
 
 /// A compiled kernel cannot have the work-group that was planned.
@@ -94,7 +97,7 @@ class GroupTooLarge : public Unsupported {
   std::size_t most_threads;
 };
 
-void check_fit(cl_kernel kernel, cl_device_id device, std::size_t threads) {
+void check_fit(cl_kernel kernel, cl_device_id device, std::size_t threads, const Target& target) {
   const auto used_bytes = info<cl_ulong>(STOCKHAM_CL(clGetKernelWorkGroupInfo), kernel, device,
                                          CL_KERNEL_LOCAL_MEM_SIZE);
   if (used_bytes > device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE)) {
@@ -104,7 +107,8 @@ void check_fit(cl_kernel kernel, cl_device_id device, std::size_t threads) {
   // NVIDIA's driver says 256 of any kernel, and yet compiles it for the size that it requires.
   const auto most_threads = info<std::size_t>(STOCKHAM_CL(clGetKernelWorkGroupInfo), kernel, device,
                                               CL_KERNEL_WORK_GROUP_SIZE);
-  if (threads > most_threads && !is_nvidias(device)) throw GroupTooLarge(most_threads);
+  if (threads > most_threads && target.compiler != Compiler::nvidia_opencl)
+    throw GroupTooLarge(most_threads);
 }
 
 Locations<cl_mem> locate(const OpenclBuffers& buffers) {
@@ -187,30 +191,29 @@ class Turns {
 
 Target opencl_target(cl_command_queue queue) {
   cl_device_id device = device_of(queue);
-  const std::size_t local_bytes = device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE);
-  const bool is_cpu = device_info<cl_device_type>(device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU;
-  const bool is_nvidia = is_nvidias(device);
-  const std::size_t units = device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS);
-  // PoCL's local memory follows the CPU's cache; one figure gives every CPU the same plans.
-  const std::size_t block_bytes =
-      std::min<std::size_t>(local_bytes, is_cpu ? 128U << 10U : local_bytes);
-  return {
-      .language = Language::opencl,
+  Target target{
+      .compiler = Compiler::other_opencl,
       .block_threads = std::min<std::size_t>(
           1024, device_info<std::size_t>(device, CL_DEVICE_MAX_WORK_GROUP_SIZE)),
-      .block_shared_bytes = block_bytes,
-      // OpenCL does not tell. NVIDIA gives a work-group only part of what there is.
-      .unit_shared_bytes = block_bytes * (is_nvidia ? 4 : 2),
-      .units = units,
-      // NVIDIA reports its first-level caches, and has at least this much of L2 on recent cards.
-      .cache_bytes = is_nvidia ? units * (256U << 10U)
-                               : device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
-      .is_cpu = is_cpu,
-      .splits_exchanges = !is_cpu,
-      .has_cache_hints =
-          is_nvidia && device_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV) >= 7,
-      .has_prefetch = is_nvidia,
-      .has_accurate_native_log2 = is_nvidia};
+      .block_shared_bytes = device_info<cl_ulong>(device, CL_DEVICE_LOCAL_MEM_SIZE),
+      .units = device_info<cl_uint>(device, CL_DEVICE_MAX_COMPUTE_UNITS),
+      .cache_bytes = device_info<cl_ulong>(device, CL_DEVICE_GLOBAL_MEM_CACHE_SIZE),
+      .is_cpu = device_info<cl_device_type>(device, CL_DEVICE_TYPE) == CL_DEVICE_TYPE_CPU};
+  if (has_extension(device, "cl_nv_device_attribute_query")) {
+    const auto major = device_info<cl_uint>(device, CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV);
+    return nvidia_target(Compiler::nvidia_opencl, 10 * static_cast<int>(major), target);
+  }
+  if (!target.is_cpu && has_extension(device, "cl_amd_device_attribute_query")) {
+    target.warp_threads = device_info<cl_uint>(device, CL_DEVICE_WAVEFRONT_WIDTH_AMD);
+    return amd_target(target);
+  }
+  // PoCL's local memory follows the CPU's cache; one figure gives every CPU the same plans.
+  if (target.is_cpu) {
+    target.block_shared_bytes = std::min<std::size_t>(target.block_shared_bytes, 128U << 10U);
+  }
+  target.unit_shared_bytes = 2 * target.block_shared_bytes;  // OpenCL does not tell
+  target.splits_exchanges = !target.is_cpu;
+  return target;
 }
 
 OpenclRun load_on_opencl(cl_command_queue queue, const Recipe& recipe, const Target& target) {
@@ -219,7 +222,7 @@ OpenclRun load_on_opencl(cl_command_queue queue, const Recipe& recipe, const Tar
   for (const Launch& launch : recipe.launches) {
     Kernel kernel = write_kernel(launch, target);
     const auto compiled = compile(context_of(queue), device, kernel.source.c_str());
-    check_fit(compiled.get(), device, launch.threads());
+    check_fit(compiled.get(), device, launch.threads(), target);
     launches.push_back(
         {launch, compiled, allocate(queue, kernel.tables.size(), kernel.tables.data())});
   }

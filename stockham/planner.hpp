@@ -131,7 +131,7 @@ std::vector<Pass> passes_of(const Stage& stage, const SharedLayout& layout = {})
 SharedLayout shared_layout(const Stage& stage, const Target& target);
 
 /// What follows the cells where rows are paired: each line's scales, and each warp's sums.
-std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule);
+std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule, const Target& target);
 
 // tables.cpp
 
@@ -166,7 +166,7 @@ Kernel write_kernel(const Launch& launch, const Target& target);
 
 // nvrtc.cpp
 
-/// An architecture is 90 for sm_90.
+/// With the capabilities of the newest architecture that both the card and NVRTC have.
 Target cuda_target(int architecture, Target sizes);
 
 /// Machine code, or PTX for a card that NVRTC does not know; from the cache on disk if it is there.

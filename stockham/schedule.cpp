@@ -65,7 +65,7 @@ bool fit_shared_memory(const Stage& stage, const Target& target, Schedule& sched
     bytes /= 2;
   }
   if (stage.pairs_rows()) bytes = std::max(bytes, 2 * schedule.threads() * stage.complex_bytes());
-  bytes += spare_shared_bytes + pairing_bytes(stage, schedule);
+  bytes += spare_shared_bytes + pairing_bytes(stage, schedule, target);
   schedule.resident_blocks =
       std::clamp<std::size_t>(target.unit_shared_bytes / bytes, 1, unit_blocks);
   return bytes <= target.block_shared_bytes;
@@ -73,7 +73,7 @@ bool fit_shared_memory(const Stage& stage, const Target& target, Schedule& sched
 
 /// Returns false if not even one block's points fit in the registers. Spilling costs far more than
 /// a block less, so the estimate is generous.
-bool fit_registers(const Stage& stage, Schedule& schedule) {
+bool fit_registers(const Stage& stage, const Target& target, Schedule& schedule) {
   const std::size_t point_words = stage.complex_bytes() / 4;
   const std::size_t working = schedule.points_held() * point_words;
   // Bluestein's algorithm also holds its input, and then the first half of its result. In an
@@ -85,12 +85,13 @@ bool fit_registers(const Stage& stage, Schedule& schedule) {
   schedule.registers = working + waiting + std::min<std::size_t>(working / 2, 40) +
                        (schedule.uses_bluestein ? 32 : 24);
   while (schedule.resident_blocks > 1 &&
-         (schedule.register_limit() < schedule.registers ||
-          schedule.resident_blocks * schedule.warps() > unit_warps)) {
+         (schedule.register_limit(target) < schedule.registers ||
+          schedule.resident_blocks * schedule.warps(target) > unit_warps)) {
     --schedule.resident_blocks;
   }
   if (schedule.uses_bluestein && working > max_bluestein_words) return false;
-  return working + waiting + 28 <= schedule.register_limit();
+  return working + waiting <= target.most_point_registers &&
+         working + waiting + 28 <= schedule.register_limit(target);
 }
 
 /// Fills in all but radices, threads and lines. Returns false if the device cannot run it.
@@ -104,11 +105,12 @@ bool complete(const Stage& stage, const Target& target, Schedule& schedule) {
   schedule.stages_output =
       stage.untangles() || schedule.uses_rader ||
       is_short(stage.is_round_trip() ? first_run : schedule.size() / schedule.radices.back());
-  schedule.shares_column_reads = target.has_shuffle && stage.in.form == Form::packed_columns &&
-                                 !stage.reads_across() && schedule.threads() % warp_threads == 0 &&
-                                 schedule.line_threads % 2 == 0 &&
-                                 first_run % schedule.line_threads == 0;
-  if (!fit_shared_memory(stage, target, schedule) || !fit_registers(stage, schedule)) return false;
+  schedule.shares_column_reads =
+      target.has_shuffle && stage.in.form == Form::packed_columns && !stage.reads_across() &&
+      schedule.threads() % target.warp_threads == 0 && schedule.line_threads % 2 == 0 &&
+      first_run % schedule.line_threads == 0;
+  if (!fit_shared_memory(stage, target, schedule) || !fit_registers(stage, target, schedule))
+    return false;
   schedule.cost_ns = cost_ns(stage, schedule, target);
   return true;
 }

@@ -89,9 +89,9 @@ std::vector<Pass> passes_of(const Stage& stage, const SharedLayout& layout) {
   return passes;
 }
 
-std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule) {
+std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule, const Target& target) {
   return stage.pairs_rows()
-             ? (3 * schedule.tile_lines + 2 * schedule.warps()) * stage.complex_bytes()
+             ? (3 * schedule.tile_lines + 2 * schedule.warps(target)) * stage.complex_bytes()
              : 0;
 }
 
@@ -117,7 +117,7 @@ SharedLayout shared_layout(const Stage& stage, const Target& target) {
             : schedule.tile_lines *
                   std::max(stage.plane_rows * layout.row_pitch, layout.natural_pitch);
     layout.cells = round_up(std::max(cells, least_cells), 4);
-    layout.bytes = layout.cells * cell_bytes + pairing_bytes(stage, schedule);
+    layout.bytes = layout.cells * cell_bytes + pairing_bytes(stage, schedule, target);
   };
   count_cells(best);
   if (target.is_cpu) return best;

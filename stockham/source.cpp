@@ -254,7 +254,7 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
        {"LETS_NEXT_START", launch.lets_next_start}});
   text += definition("DECIBELS_PER_BIT", real_literal(10 * std::log10(2.0L), in_f64)) + any_stage +
           "\n";
-  text += file(target.language == Language::cuda ? "cuda.cuh" : "opencl.cl");
+  text += file(target.compiler == Compiler::nvrtc ? "cuda.cuh" : "opencl.cl");
   text += file("ptx.cl") + file("common.cl");
   for (const std::size_t radix : radices) text += butterfly_source(radix, in_f64);
   text += stages + file("launch.cl");

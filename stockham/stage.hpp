@@ -5,52 +5,14 @@
 #include <optional>
 #include <vector>
 
-#include "cost_weights.hpp"
 #include "numbers.hpp"
 #include "stockham.hpp"
+#include "target.hpp"
 
 /// A transform is a list of stages. A stage reads and writes device memory once, and each of its
 /// blocks transforms a tile of lines; within the block, a pass is one layer of butterflies in
 /// registers. A launch runs one stage, or several that are fused.
 namespace stockham {
-
-inline constexpr std::size_t warp_threads = 32;
-/// A multiprocessor has four sets of registers of this size, and a warp lives in one.
-inline constexpr std::size_t quarter_registers = 16384;
-
-enum class Language { cuda, opencl };
-
-/// An estimate is a weighted sum of terms, so that scripts/fit_stockham.py can fit the weights.
-using Terms = std::array<double, cost_weights.size()>;
-
-/// What the planner knows of a device.
-struct Target {
-  Language language = Language::cuda;
-  std::size_t block_threads = 1024;
-  /// The shared (OpenCL: local) memory of one block, and of one multiprocessor.
-  std::size_t block_shared_bytes = 48U << 10U;
-  std::size_t unit_shared_bytes = 96U << 10U;
-  std::size_t units = 1;
-  std::size_t cache_bytes = 0;
-  /// On a CPU a block's threads take turns, so only the count of instructions matters.
-  bool is_cpu = false;
-  /// Whether to exchange a tile in several turns, where it would not fit otherwise.
-  bool splits_exchanges = false;
-  /// Whether stages will be fused, so that memory is not what they wait for.
-  bool meets_in_cache = false;
-
-  /// Capabilities, which the language's adapter header provides.
-  bool has_cache_hints = false;
-  bool has_prefetch = false;
-  bool has_shuffle = false;
-  /// A launch can start while the one before it ends.
-  bool has_dependent_launch = false;
-  /// Blocks start in the order of their numbers, so one can wait for an earlier one.
-  bool has_ordered_blocks = false;
-  bool has_accurate_native_log2 = false;
-
-  Terms weights = cost_weights;
-};
 
 /// How the numbers of a row in memory relate to the complex points that a stage transforms.
 enum class Form {
@@ -170,7 +132,9 @@ struct Schedule {
 
   [[nodiscard]] std::size_t size() const { return product(radices); }
   [[nodiscard]] std::size_t threads() const { return line_threads * tile_lines; }
-  [[nodiscard]] std::size_t warps() const { return divide_up(threads(), warp_threads); }
+  [[nodiscard]] std::size_t warps(const Target& target) const {
+    return divide_up(threads(), target.warp_threads);
+  }
 
   /// The complex points that a thread holds in a pass of this radix, and in its fullest pass.
   [[nodiscard]] std::size_t points_in_pass(std::size_t radix) const {
@@ -183,9 +147,10 @@ struct Schedule {
   }
 
   /// The registers that a thread can have, with `resident_blocks` in a multiprocessor.
-  [[nodiscard]] std::size_t register_limit() const {
-    const std::size_t quarter_warps = divide_up(resident_blocks * warps(), 4);
-    return std::min<std::size_t>(quarter_registers / quarter_warps / warp_threads / 8 * 8, 255);
+  [[nodiscard]] std::size_t register_limit(const Target& target) const {
+    const std::size_t quarter_warps = divide_up(resident_blocks * warps(target), 4);
+    return std::min(target.quarter_registers / quarter_warps / target.warp_threads / 8 * 8,
+                    target.most_thread_registers);
   }
 };
 

@@ -1,6 +1,8 @@
 """The installed program, the Debian package, and the example plug-ins built against them."""
 
 import json
+import os
+import shlex
 import shutil
 import subprocess
 
@@ -138,6 +140,18 @@ def test_stockham_builds_for_each_api_without_fftw(tone_programs):
 
 def test_stockhams_examples_find_their_tone(tone_programs, kernel_device):
     assert call(tone_programs[kernel_device.partition(":")[0]]) == "bin 50: 54 dB\n"
+
+
+def test_a_c_program_builds_with_pkg_config(prefix, tmp_path, opencl_cpu, monkeypatch):
+    monkeypatch.setenv("PKG_CONFIG_PATH", str(prefix / "lib/pkgconfig"))
+    monkeypatch.setenv("LD_LIBRARY_PATH", str(prefix / "lib"), prepend=os.pathsep)
+    flags = shlex.split(call("pkg-config", "--cflags", "--libs", "stockham"))
+    source = prefix / "share/doc/gpugauge/examples/stockham/smooth.c"
+    strict = ("-std=c99", "-Wall", "-Wextra", "-Wpedantic", "-Werror")
+    call("cc", *strict, source, *flags, "-lOpenCL", "-o", tmp_path / "smooth")
+    assert call(tmp_path / "smooth") == "1.0 2.0 3.0 4.0 4.0 4.0\n"
+    linked = call("ldd", prefix / "lib/libstockham.so").lower()
+    assert not any(name in linked for name in ("fftw", "opencl", "nvrtc", "cuda"))
 
 
 def test_an_edited_copy_is_judged_beside_the_original(installed, prefix, examples, opencl_cpu):

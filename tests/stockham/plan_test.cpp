@@ -156,13 +156,13 @@ TEST(Launches, OnOpenclNoPrefetchComesBeforeUntangling) {
     return outlines({{2048}, 512, kind}, target).front().launches.front().prefetches_tables;
   };
   EXPECT_TRUE(prefetches(Kind::r2c));
-  target.language = Language::opencl;
+  target.compiler = Compiler::nvidia_opencl;
   EXPECT_FALSE(prefetches(Kind::r2c));
   EXPECT_TRUE(prefetches(Kind::c2c));
 }
 
 TEST(Launches, OnOpenclBluesteinKeepsItsTablesOnlyInABlockThatIsAlone) {
-  constexpr Target target{.language = Language::opencl,
+  constexpr Target target{.compiler = Compiler::nvidia_opencl,
                           .unit_shared_bytes = 192U << 10U,
                           .units = 132,
                           .splits_exchanges = true,

@@ -2,9 +2,8 @@
 //
 //   stockham-time-plans cuda|opencl < problems > times
 //
-// A line of input is a kind, a type, a batch and a shape: "r2c f32 4 96 96". A negative batch is
-// the fastest axis, and a spectrogram's shape is its frame, hop and samples. A line of output is
-// that, a plan, its cold time and its estimate's terms.
+// A line of input is a problem, as problems.hpp has it. A line of output is that, a plan, its cold
+// time and its estimate's terms.
 
 #define CL_HPP_ENABLE_EXCEPTIONS
 #define CL_HPP_MINIMUM_OPENCL_VERSION 120
@@ -15,13 +14,11 @@
 #include <CL/opencl.hpp>
 #include <future>
 #include <iostream>
-#include <iterator>
-#include <map>
 #include <random>
-#include <sstream>
 #include <thread>
 
 #include "planner.hpp"
+#include "problems.hpp"
 
 namespace stockham {
 namespace {
@@ -36,35 +33,6 @@ constexpr unsigned evicting_threads = 1U << 24U;
 
 void check(cudaError_t status) {
   if (status != cudaSuccess) throw Error(cudaGetErrorString(status));
-}
-
-Transform parse(const std::string& line) {
-  const std::map<std::string, Kind> kinds{{"r2c", Kind::r2c},
-                                          {"c2r", Kind::c2r},
-                                          {"c2c", Kind::c2c},
-                                          {"power", Kind::power},
-                                          {"spectrogram", Kind::spectrogram},
-                                          {"convolve_real", Kind::convolve_real},
-                                          {"convolve_complex", Kind::convolve_complex}};
-  const std::map<std::string, Type> types{
-      {"f32", Type::f32}, {"f64", Type::f64}, {"f16", Type::f16}, {"i16", Type::i16}};
-  std::istringstream words(line);
-  std::string kind;
-  std::string type;
-  long batch = 0;
-  words >> kind >> type >> batch;
-  Transform transform{{std::istream_iterator<std::size_t>(words), {}},
-                      std::size_t(std::abs(batch)),
-                      kinds.at(kind),
-                      types.at(type)};
-  if (batch < 0) transform.input_strides = transform.output_strides = {1, transform.batch};
-  if (transform.kind == Kind::spectrogram) {
-    transform.hop = transform.shape.at(1);
-    transform.samples = transform.shape.at(2);
-    transform.shape = {transform.shape.front()};
-    transform.window = Window::hann;
-  }
-  return transform;
 }
 
 /// Each outline; the best two with one stage's schedule changed; and the outlines under other
@@ -184,7 +152,8 @@ void compile_all(const std::vector<std::string>& problems) {
     if (fork() != 0) continue;
     const Api api;
     for (std::size_t i = first; i < problems.size(); i += processes) {
-      for (const Recipe& recipe : candidates(parse(problems[i]), api.target)) api.load(recipe);
+      for (const Recipe& recipe : candidates(parse_problem(problems[i]), api.target))
+        api.load(recipe);
     }
     std::_Exit(0);
   }
@@ -210,7 +179,7 @@ void time_plans(const std::string& api_name) {
   Api api;
   while (api.buffers.size() < 5) api.add_buffer();
   for (const std::string& problem : problems) {
-    const std::vector<Recipe> recipes = candidates(parse(problem), api.target);
+    const std::vector<Recipe> recipes = candidates(parse_problem(problem), api.target);
     std::vector<std::future<decltype(api.load({}))>> loading;
     for (const Recipe& recipe : recipes)
       loading.push_back(std::async(std::launch::async, [&] { return api.load(recipe); }));
