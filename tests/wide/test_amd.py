@@ -57,9 +57,20 @@ def spills(path, card, *options):
     """The kernels that spill, or that keep an array in scratch memory."""
     target = ["--target=amdgcn-amd-amdhsa", f"-mcpu={card}"]
     builtins = ["-Xclang", "-mlink-builtin-bitcode", "-Xclang", "/usr/lib/clc/amdgcn--amdhsa.bc"]
-    flags = [*target, "-nogpulib", *builtins, "-cl-std=CL1.2", "-O3", "-w", *options]
+    # As in a driver, only the kernels are visible outside the program.
+    whole_program = ["-mllvm", "-amdgpu-internalize-symbols"]
+    flags = [
+        *target,
+        "-nogpulib",
+        *builtins,
+        *whole_program,
+        "-cl-std=CL1.2",
+        "-O3",
+        "-w",
+        *options,
+    ]
     assembly = call("clang-19", *flags, "-S", "-o", "-", path)
-    assert "s_swappc" not in assembly, "a call that is not inlined would hide its registers"
+    assert ".uses_dynamic_stack: true" not in assembly, "it calls a function that libclc lacks"
     kernels = re.findall(
         r"^    \.name: +(\w+)\n    \.private_segment_fixed_size: (\d+)$", assembly, re.M
     )
