@@ -32,10 +32,11 @@ foreach(path IN LISTS kernels)
 endforeach()
 configure_file(kernel_files.hpp.in generated/kernel_files.hpp @ONLY)
 
-add_library(stockham STATIC axes.cpp butterflies.cpp cost.cpp launches.cpp missing_apis.cpp
-            numbers.cpp routes.cpp schedule.cpp shared_layout.cpp source.cpp tables.cpp target.cpp
-            transform.cpp)
-target_include_directories(stockham PUBLIC include)
+file(GLOB algorithms CONFIGURE_DEPENDS algorithms/*.cpp)
+add_library(stockham STATIC ${algorithms} algorithm.cpp axes.cpp butterflies.cpp cost.cpp launches.cpp
+            missing_apis.cpp numbers.cpp recipe.cpp routes.cpp schedule.cpp shared_layout.cpp
+            source.cpp tables.cpp target.cpp transform.cpp)
+target_include_directories(stockham PUBLIC include PRIVATE .)
 target_include_directories(stockham SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(stockham PRIVATE OpenMP::OpenMP_CXX ${CMAKE_DL_LIBS})
 set_target_properties(stockham PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)

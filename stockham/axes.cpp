@@ -21,7 +21,7 @@ Dimensions merged(Dimensions::const_iterator begin, Dimensions::const_iterator e
 }
 
 /// The array as the stages of one axis see it. They read or write `numbers` along it.
-Side side_of(const Array& array, std::size_t axis, std::size_t numbers) {
+View view_of(const Array& array, std::size_t axis, std::size_t numbers) {
   const auto own = array.axes.begin() + static_cast<std::ptrdiff_t>(axis);
   return {.type = array.type,
           .is_real = array.is_real,
@@ -32,7 +32,7 @@ Side side_of(const Array& array, std::size_t axis, std::size_t numbers) {
           .is_aligned = array.is_aligned};
 }
 
-Stage whole_axis(Side in, Side out, std::size_t length, bool is_inverse) {
+Stage whole_axis(View in, View out, std::size_t length, bool is_inverse) {
   in.points = out.points = length;
   in.conjugates = out.conjugates = is_inverse;
   Stage stage{.computes_in_f64 = in.type == Type::f64,
@@ -113,8 +113,8 @@ class Itinerary {
     const std::size_t bins = arrays_.spectrum.axes[step.axis].extent;
     const bool is_inverse = step.way == Step::inverse;
     Stage stage =
-        whole_axis(side_of(held_, step.axis, is_inverse ? bins : length),
-                   side_of(after(step), step.axis, step.way == Step::forward ? bins : length),
+        whole_axis(view_of(held_, step.axis, is_inverse ? bins : length),
+                   view_of(after(step), step.axis, step.way == Step::forward ? bins : length),
                    length, is_inverse);
     stage.in.window = transform_.window;
     if (held_.is_real && !arrays_.is_real) stage.in.form = Form::real;
@@ -156,10 +156,10 @@ class Itinerary {
     for (std::size_t i = 0; i < others; ++i) add({axes_[i]});
 
     const Step step{axes_.back(), Step::there_and_back, others == 0};
-    const Side side = side_of(bins, step.axis, 0);
+    const View view = view_of(bins, step.axis, 0);
     Stage turn = whole(step);
-    turn.filter = {Filtering::on_reading, bins.type,   transform_.scale, side.rows,
-                   side.stride,           side.columns};
+    turn.filter = {Filtering::on_reading, bins.type,   transform_.scale, view.rows,
+                   view.stride,           view.columns};
     for (const std::size_t axis : arrays_.axes) {
       turn.filter.scale /= static_cast<long double>(arrays_.lengths[axis]);
     }
@@ -189,18 +189,18 @@ Route copy(Array from, Array to, const Target& target) {
   const std::size_t axis = from.axes.size();
   from.axes.emplace_back();
   to.axes.emplace_back();
-  return as_copy(whole_axis(side_of(from, axis, 1), side_of(to, axis, 1), 1, false), target);
+  return as_copy(whole_axis(view_of(from, axis, 1), view_of(to, axis, 1), 1, false), target);
 }
 
 }  // namespace
 
 bool can_overwrite(const Stage& stage) {
-  const auto in_bytes = [](const Side& side, Dimensions axes) {
-    for (Dimension& axis : axes) axis.stride *= axis.extent > 1 ? side.number_bytes() : 0;
+  const auto in_bytes = [](const View& view, Dimensions axes) {
+    for (Dimension& axis : axes) axis.stride *= axis.extent > 1 ? view.number_bytes() : 0;
     return axes;
   };
-  const Side& in = stage.in;
-  const Side& out = stage.out;
+  const View& in = stage.in;
+  const View& out = stage.out;
   const bool has_whole_rows = !stage.writes_across() && in.stride == 1 && out.stride == 1;
   const bool has_same_points = stage.parts == 1 && in.number_bytes() == out.number_bytes() &&
                                in.form == out.form && in.stride == out.stride &&

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "stage.hpp"
+#include "recipe.hpp"
 
 namespace stockham {
 

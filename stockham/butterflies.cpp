@@ -1,4 +1,3 @@
-#include <charconv>
 #include <cmath>
 
 #include "planner.hpp"
@@ -116,26 +115,6 @@ std::string butterfly_source(std::size_t radix, bool in_f64) {
   std::string text = writer.text();
   for (std::size_t k = 0; k < radix; ++k) text += text_of("  v[", k, "] = ", y[k], ";\n");
   return text_of("INLINE void butterfly_", radix, "(Complex* v) {\n", text, "}\n");
-}
-
-std::string half_bin_shift_source(std::size_t radix, bool in_f64) {
-  std::string text = "INLINE void shift_half_a_bin(Complex* v) {\n";
-  for (std::size_t j = 1; j < radix; ++j) {
-    const std::complex<long double> root = root_of_unity(j, 2 * radix);
-    const std::string point = text_of("v[", j, "]");
-    text += text_of("  ", point, " = multiply_add(", point, ", ", real_literal(root.real(), in_f64),
-                    ", times_i(", point, ") * ", real_literal(root.imag(), in_f64), ");\n");
-  }
-  return text + "}\n";
-}
-
-std::string real_literal(long double value, bool in_f64) {
-  const double rounded = in_f64 ? static_cast<double>(value) : static_cast<float>(value);
-  std::array<char, 32> digits{};
-  char* const end =
-      std::to_chars(digits.begin(), digits.end(), std::abs(rounded), std::chars_format::hex).ptr;
-  return text_of(std::signbit(rounded) ? "-0x" : "0x", std::string(digits.data(), end),
-                 in_f64 ? "" : "f");
 }
 
 }  // namespace stockham

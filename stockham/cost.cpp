@@ -32,8 +32,7 @@ std::array<double, 33> butterfly_costs() {
   return costs;
 }
 
-/// In instructions a point.
-double arithmetic_cost(const Stage& stage, const Schedule& schedule) {
+Work work_of(const Stage& stage, const Schedule& schedule) {
   static const auto butterflies = butterfly_costs();
   const std::size_t size = schedule.size();
   double exchange = exchange_cost;
@@ -44,25 +43,15 @@ double arithmetic_cost(const Stage& stage, const Schedule& schedule) {
     const double idle = ratio(schedule.points_in_pass(radix) * schedule.line_threads, size) - 1;
     cost += (butterflies.at(radix) + exchange) * (1 + 0.7 * idle);
   }
-  if (schedule.uses_bluestein) cost = (4 * cost + 20) * ratio(size, stage.length);
-  if (schedule.uses_rader) cost = 2 * cost + 8 + exchange;
-  if (stage.is_round_trip()) cost = 2 * cost + 8;
-  return cost + exchange * (schedule.stages_input + schedule.stages_output) / 2;
+  const Work own = schedule.algorithm->work(
+      stage, schedule, {cost, static_cast<double>(schedule.radices.size() - 1), exchange});
+  const int stagings = schedule.stages_input + schedule.stages_output;
+  return {own.instructions + exchange * stagings / 2, own.exchanges + stagings, exchange};
 }
 
-/// How often a point goes through shared memory.
-double exchanges(const Stage& stage, const Schedule& schedule) {
-  auto count = static_cast<double>(schedule.radices.size() - 1);
-  if (schedule.uses_bluestein) count *= 4 * ratio(schedule.size(), stage.length);
-  // Reordering meets bank conflicts, and takes about twice as long each way.
-  if (schedule.uses_rader) count = 2 * count + 3;
-  if (stage.is_round_trip()) count *= 2;
-  return count + schedule.stages_input + schedule.stages_output;
-}
-
-std::size_t point_bytes(const Side& side) {
-  return side.number_bytes() *
-         (side.form == Form::packed_real || side.form == Form::row_pair ? 2 : 1);
+std::size_t point_bytes(const View& view) {
+  return view.number_bytes() *
+         (view.form == Form::packed_real || view.form == Form::row_pair ? 2 : 1);
 }
 
 class Estimate {
@@ -77,7 +66,8 @@ class Estimate {
             divide_up(divide_up(stage.lines_in(stage.rows), schedule.tile_lines), target.units)),
         // A double is twice the bytes, and keeps the arithmetic units twice as long.
         tile_points_(ratio(schedule.tile_lines * stage.line_points() * stage.complex_bytes(), 8)),
-        arithmetic_(arithmetic_cost(stage, schedule) *
+        work_(work_of(stage, schedule)),
+        arithmetic_(work_.instructions *
                     ratio(schedule.warps(target) * target.warp_threads, schedule.threads())),
         transfer_(
             ratio(point_bytes(stage.in) + point_bytes(stage.out), 2 * stage.complex_bytes())) {
@@ -85,7 +75,6 @@ class Estimate {
     add_access(/*writes=*/false);
     add_access(/*writes=*/true);
     add_occupancy();
-    add_filter();
     if (!is_fused) add_latency();
   }
 
@@ -110,41 +99,42 @@ class Estimate {
       add_a_point(Term::exposed_arithmetic, std::max(arithmetic_ - hidden_cost * transfer_, 0.0));
     }
     add_a_point(is_fused_ || is_cached_ ? Term::cached_exchanges : Term::exchanges,
-                exchanges(stage_, schedule_));
-    if (schedule_.uses_rader) {
-      add_a_point(Term::rader_arithmetic, arithmetic_);
-      // Each bin that is written then has to find its line.
-      add_a_point(Term::rader_lines, schedule_.tile_lines > 1 && !stage_.writes_across() ? 1 : 0);
+                work_.exchanges);
+    for (const auto& [term, amount] : schedule_.algorithm->terms(stage_, schedule_, arithmetic_)) {
+      add_a_point(term, amount);
     }
+    // A long filter comes from L2.
+    add_a_point(Term::filter_reads,
+                ratio(stage_.filter.use == Filtering::on_reading, schedule_.resident_blocks));
     const std::size_t limit = schedule_.register_limit(target_);
-    add_a_point(schedule_.uses_bluestein ? Term::bluestein_spills : Term::spills,
+    add_a_point(schedule_.algorithm->spills,
                 static_cast<double>(std::max(schedule_.registers, limit) - limit));
   }
 
   /// Runs that other blocks continue cost more than runs that the same threads continue, and most
   /// of all when two blocks each write part of a sector.
   void add_access(bool writes) {
-    const Side& side = writes ? stage_.out : stage_.in;
+    const View& view = writes ? stage_.out : stage_.in;
     if (!(writes ? stage_.writes_across() : stage_.reads_across())) {
       if (writes ? schedule_.stages_output : schedule_.stages_input) return;
       const std::size_t butterflies =
-          writes && !stage_.transposes(schedule_)
+          writes && !schedule_.algorithm->transposes
               ? schedule_.size() / schedule_.radices.back()
               : schedule_.size() / stage_.plane_rows / schedule_.radices.front();
       const std::size_t run_bytes =
-          std::min(schedule_.line_threads, butterflies) * point_bytes(side);
+          std::min(schedule_.line_threads, butterflies) * point_bytes(view);
       return add_a_point(
           Term::short_runs_along,
           transfer_ * std::pow(cache_line_bytes / static_cast<double>(run_bytes), 2));
     }
-    const std::size_t bytes = stage_.columns > 1 ? side.number_bytes() : point_bytes(side);
+    const std::size_t bytes = stage_.columns > 1 ? view.number_bytes() : point_bytes(view);
     const double shortness = cache_line_bytes / static_cast<double>(schedule_.tile_lines * bytes);
     add_a_point(is_cached_ ? Term::cached_short_runs : Term::short_runs_across,
                 transfer_ * std::pow(shortness, is_cached_ ? 1.5 : 2.5));
     if (writes && is_fused_) {
       add_a_point(Term::fused_short_runs, transfer_ * std::max(shortness - 1, 0.0));
     }
-    if (writes && side.form == Form::half_spectrum) {
+    if (writes && view.form == Form::half_spectrum) {
       add_a_point(Term::mirrored_short_runs, shortness);
     }
     const std::size_t step = stage_.rest * stage_.columns * (writes ? stage_.parts : 1);
@@ -153,7 +143,7 @@ class Estimate {
       add_a_point(Term::distant_runs,
                   transfer_ * shortness * std::max(std::log2(ratio(step * bytes, 8192)), 0.0));
     }
-    if (step * bytes % sector_bytes == 0 && side.row_bytes() % sector_bytes == 0) return;
+    if (step * bytes % sector_bytes == 0 && view.row_bytes() % sector_bytes == 0) return;
     add_a_point(writes && !is_fused_ && !is_cached_ ? Term::misaligned_writes : Term::misaligned,
                 shortness);
   }
@@ -171,13 +161,9 @@ class Estimate {
     add_a_point(Term::double_reads, ratio(reads_twice, blocks));
     add_a_point(Term::few_staging_blocks, ratio(schedule_.stages_output, blocks));
     const double shortage = ratio(1, blocks * schedule_.threads());
-    if (stage_.transposes(schedule_)) {
-      add_a_point(
-          schedule_.uses_bluestein ? Term::few_convolving_warps : Term::few_round_trip_warps,
-          shortage * ratio(8, stage_.complex_bytes()));
-    } else {
-      add_a_point(Term::few_warps, shortage);
-    }
+    add_a_point(
+        schedule_.algorithm->few_warps,
+        shortage * (schedule_.algorithm->transposes ? ratio(8, stage_.complex_bytes()) : 1));
     add_a_point(Term::small_blocks, ratio(1, schedule_.threads()));
     add_a_point(is_fused_ ? Term::fused_tiles : Term::tiles, 1 / tile_points_);
     add_a_point(Term::tiny_tiles, std::max(256 / (tile_points_ * transfer_) - 1, 0.0));
@@ -192,16 +178,6 @@ class Estimate {
     }
     const auto [least, most] = std::ranges::minmax(schedule_.radices);
     add_a_point(Term::uneven_radices, static_cast<double>(most - least));
-  }
-
-  /// A long filter comes from L2, and a thread that is short of registers waits for each bin.
-  void add_filter() {
-    add_a_point(Term::filter_reads,
-                ratio(stage_.filter.use == Filtering::on_reading, schedule_.resident_blocks));
-    if (!stage_.is_round_trip() || !stage_.writes_across()) return;
-    const double words = ratio(schedule_.points_held() * stage_.complex_bytes(), 4);
-    add_a_point(Term::round_trip_words, std::max(words / 32 - 1, 0.0));
-    add_a_point(Term::round_trip_radices, std::ranges::max(schedule_.radices) > 16 ? 1 : 0);
   }
 
   /// The first blocks all read, compute and write at the same time, so nothing overlaps.
@@ -227,6 +203,8 @@ class Estimate {
   bool is_cached_;
   std::size_t unit_blocks_;
   double tile_points_;
+  Work work_;
+  /// Its instructions, with those of a last warp's idle threads.
   double arithmetic_;
   /// The bytes that a point moves, over those of reading and writing one complex number.
   double transfer_;
@@ -243,7 +221,7 @@ double cost_ns(const Stage& stage, const Schedule& schedule, const Target& targe
     return weighed(Estimate(stage, schedule, target, target.meets_in_cache).terms, target) +
            target.weights[static_cast<std::size_t>(Term::launch)];
   }
-  const double instructions = 150 + arithmetic_cost(stage, schedule) +
+  const double instructions = 150 + work_of(stage, schedule).instructions +
                               ratio(schedule.points_held(), 4) + ratio(16, schedule.threads());
   return instructions * static_cast<double>(stage.lines_in(2 * stage.rows) * stage.line_points()) /
          16;

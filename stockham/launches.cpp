@@ -7,57 +7,6 @@
 
 namespace stockham {
 
-std::size_t Launch::threads() const {
-  std::size_t most = 0;
-  for (const Stage& stage : stages) most = std::max(most, stage.schedule.threads());
-  return most;
-}
-
-std::size_t Launch::resident_blocks() const {
-  std::size_t blocks = stages.front().schedule.resident_blocks;
-  for (const Stage& stage : stages) {
-    blocks =
-        std::min(blocks, stage.schedule.resident_blocks * stage.schedule.threads() / threads());
-  }
-  return std::max<std::size_t>(blocks, 1);
-}
-
-std::size_t Launch::blocks() const {
-  if (!fusion) return stages.front().tiles_in(units());
-  std::size_t step_tiles = 0;
-  for (std::size_t i = 0; i < stages.size(); ++i) step_tiles += group_tiles(i);
-  return (fusion->groups + (stages.size() - 1) * fusion->lag) * step_tiles;
-}
-
-std::size_t Launch::units() const {
-  std::size_t fewest = stages.front().rows;
-  for (const Stage& stage : stages) fewest = std::min(fewest, stage.rows);
-  return fewest;
-}
-
-std::size_t Launch::group_rows(std::size_t stage) const {
-  return stages[stage].rows / units() * fusion.value().group_units;
-}
-
-std::size_t Launch::group_tiles(std::size_t stage) const {
-  return stages[stage].tiles_in(group_rows(stage));
-}
-
-std::size_t Launch::group_bytes(std::size_t stage) const {
-  const std::size_t bytes = group_rows(stage) * stages[stage].out.row_bytes();
-  return stage + 1 < stages.size() ? round_up(bytes, 128) : bytes;
-}
-
-std::size_t Launch::ring_offset_bytes(std::size_t stage) const {
-  std::size_t bytes = 0;
-  for (std::size_t i = 0; i < stage; ++i) bytes += fusion.value().ring_groups * group_bytes(i);
-  return bytes;
-}
-
-std::size_t Launch::progress_bytes() const {
-  return fusion ? fusion->groups * stages.size() * sizeof(unsigned) : 0;
-}
-
 namespace {
 
 /// Fused blocks wait for each other, so they must be small enough for several to share a unit.
@@ -114,9 +63,9 @@ bool can_overwrite(const Launch& launch) {
   const Stage& first = launch.stages.front();
   const Stage& last = launch.stages.back();
   if (!launch.fusion) return can_overwrite(first);
-  const auto has_own_rows = [](const Side& side) {
-    const std::size_t column_stride = std::ranges::max(side.columns, {}, &Dimension::stride).stride;
-    return side.rows.back().stride > std::max(side.stride, column_stride);
+  const auto has_own_rows = [](const View& view) {
+    const std::size_t column_stride = std::ranges::max(view.columns, {}, &Dimension::stride).stride;
+    return view.rows.back().stride > std::max(view.stride, column_stride);
   };
   return has_own_rows(first.in) && has_own_rows(last.out) &&
          first.rows * first.in.row_bytes() == last.rows * last.out.row_bytes();
@@ -139,8 +88,8 @@ std::vector<Launch> launches_of(const std::vector<Stage>& stages, std::size_t mo
 
 /// Whether a launch can work on what the one before has left in the place of its own results.
 bool keeps_layout(const Launch& launch) {
-  const Side& in = launch.stages.front().in;
-  const Side& out = launch.stages.back().out;
+  const View& in = launch.stages.front().in;
+  const View& out = launch.stages.back().out;
   return !launch.fusion && can_overwrite(launch) && in.type == out.type &&
          in.is_real == out.is_real && in.points == out.points && in.form == out.form &&
          in.extent == out.extent;
@@ -153,9 +102,9 @@ void assign_places(Recipe& recipe) {
   // Where each launch writes: 0 is the output, and 1 and 2 are those parts.
   std::vector<std::size_t> parts(launches.size());
   for (std::size_t i = launches.size(); --i > 0;) {
-    const bool spoils_input =
+    const bool overwrites_input =
         i == 1 && parts[i] == 0 && recipe.is_in_place && !can_overwrite(launches[0]);
-    parts[i - 1] = keeps_layout(launches[i]) && !spoils_input ? parts[i] : parts[i] % 2 + 1;
+    parts[i - 1] = keeps_layout(launches[i]) && !overwrites_input ? parts[i] : parts[i] % 2 + 1;
   }
   std::array<std::size_t, 3> bytes{};  // of the rings, and of the two parts
   for (std::size_t i = 0; i < launches.size(); ++i) {
@@ -193,16 +142,12 @@ void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
                              launch.blocks() <= 4 * target.units * launch.resident_blocks();
 
   const bool transposes = std::ranges::any_of(
-      launch.stages, [](const Stage& each) { return each.transposes(each.schedule); });
+      launch.stages, [](const Stage& each) { return each.schedule.algorithm->transposes; });
   const bool prefetches = target.has_prefetch && transposes && !launch.fusion &&
                           !stage.writes_across() && stage.in.rows.size() == 1 &&
                           stage.in.rows.front().stride <= 2 * stage.in.points;
-  const bool is_alone = launch.resident_blocks() == 1 && !stage.computes_in_f64;
-  // On OpenCL the hint slows Bluestein's halves where they stay a loop.
-  const bool would_slow =
-      target.compiler == Compiler::nvidia_opencl && stage.schedule.uses_bluestein && !is_alone;
-  launch.keeps_tables = target.has_cache_hints && transposes && !would_slow;
-  launch.unrolls_halves = launch.keeps_tables && is_alone;
+  launch.keeps_tables = target.has_cache_hints && transposes &&
+                        stage.schedule.algorithm->may_keep_tables(launch, target);
   launch.prefetch_tiles = prefetches ? target.units * launch.resident_blocks() / 2 : 0;
   launch.reading = launch.writing =
       launch.fusion || (prefetches && target.has_cache_hints) ? Caching::once : Caching::normal;
@@ -214,9 +159,7 @@ void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
 }  // namespace
 
 void add_if_new(std::vector<Recipe>& recipes, Recipe recipe) {
-  const auto is_same = [text = describe(recipe)](const Recipe& other) {
-    return describe(other) == text;
-  };
+  const auto is_same = [&](const Recipe& other) { return have_same_choices(recipe, other); };
   if (std::ranges::none_of(recipes, is_same)) recipes.push_back(std::move(recipe));
 }
 
@@ -315,26 +258,6 @@ std::pair<Recipe, std::size_t> choose_recipe(const Transform& transform, const T
     }
   }
   return {recipes[options.alternative], recipes.size()};
-}
-
-std::string describe(const Recipe& recipe) {
-  std::string text;
-  for (const Launch& launch : recipe.launches) {
-    for (const Stage& stage : launch.stages) {
-      const Schedule& schedule = stage.schedule;
-      if (!text.empty()) text += &stage == &launch.stages.front() ? "; " : " + ";
-      if (stage.plane_rows > 1) text += std::to_string(stage.plane_rows) + "x";
-      text += std::to_string(stage.length) + (schedule.uses_bluestein ? " by Bluestein" : "") +
-              (schedule.uses_rader ? " by Rader" : "") + (stage.is_round_trip() ? " and back" : "");
-      const char* separator = " = ";
-      for (const std::size_t radix : schedule.radices) {
-        text += std::exchange(separator, "*") + std::to_string(radix);
-      }
-      text += " (" + std::to_string(schedule.tile_lines) + " lines x " +
-              std::to_string(schedule.line_threads) + " threads)";
-    }
-  }
-  return text;
 }
 
 }  // namespace stockham

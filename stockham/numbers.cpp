@@ -44,15 +44,6 @@ std::vector<std::size_t> smooth_numbers(std::size_t least, std::size_t most) {
   return numbers;
 }
 
-std::vector<std::size_t> generator_powers(std::size_t prime) {
-  std::vector<std::size_t> powers{1};
-  for (std::size_t base = 2; powers.size() < prime - 1; ++base) {
-    powers = {1};
-    while (powers.back() * base % prime != 1) powers.push_back(powers.back() * base % prime);
-  }
-  return powers;
-}
-
 template <class Precise>
 std::complex<Precise> root_of_unity(std::size_t power, std::size_t order) {
   // The angle from the nearest quarter turn is small, which keeps its sine quick and accurate.
@@ -96,7 +87,8 @@ std::vector<std::complex<Precise>> all_roots(std::size_t order) {
   return roots;
 }
 
-/// A plain Stockham transform, one prime at a time.
+}  // namespace
+
 template <class Precise>
 void transform_on_host(std::vector<std::complex<Precise>>& values) {
   const std::size_t size = values.size();
@@ -123,7 +115,8 @@ void transform_on_host(std::vector<std::complex<Precise>>& values) {
   }
 }
 
-}  // namespace
+template void transform_on_host(std::vector<std::complex<double>>&);
+template void transform_on_host(std::vector<std::complex<long double>>&);
 
 std::complex<long double> chirp(std::size_t j, std::size_t length) {
   return root_of_unity(static_cast<std::size_t>(__uint128_t{j} * j % (__uint128_t{length} * 2)),
@@ -146,21 +139,5 @@ std::vector<std::complex<Precise>> chirp_filter(std::size_t length, std::size_t 
 
 template std::vector<std::complex<double>> chirp_filter(std::size_t, std::size_t);
 template std::vector<std::complex<long double>> chirp_filter(std::size_t, std::size_t);
-
-template <class Precise>
-std::vector<std::complex<Precise>> rader_filter(const std::vector<std::size_t>& order) {
-  const std::size_t prime = order.size() + 1;
-  std::vector<std::complex<Precise>> filter;
-  filter.reserve(order.size());
-  for (const std::size_t power : order) {
-    filter.emplace_back(root_of_unity(power, prime) / static_cast<long double>(prime - 1));
-  }
-  transform_on_host(filter);
-  std::reverse(filter.begin() + 1, filter.end());
-  return filter;
-}
-
-template std::vector<std::complex<double>> rader_filter(const std::vector<std::size_t>&);
-template std::vector<std::complex<long double>> rader_filter(const std::vector<std::size_t>&);
 
 }  // namespace stockham

@@ -32,12 +32,13 @@ std::size_t rough_part(std::size_t n, std::size_t largest_prime = largest_direct
 /// The numbers from `least` to `most` that have no prime factor above 7, in rising order.
 std::vector<std::size_t> smooth_numbers(std::size_t least, std::size_t most);
 
-/// The powers modulo a prime, from 0 up, of its least generator: every number from 1 to prime - 1.
-std::vector<std::size_t> generator_powers(std::size_t prime);
-
 /// exp(-2πi·power / order). Quarter turns are exact.
 template <class Precise = long double>
 std::complex<Precise> root_of_unity(std::size_t power, std::size_t order);
+
+/// A plain Stockham transform, one prime at a time. `Precise` is double or long double.
+template <class Precise>
+void transform_on_host(std::vector<std::complex<Precise>>& values);
 
 /// Bluestein's chirp, exp(-πi·j² / length).
 std::complex<long double> chirp(std::size_t j, std::size_t length);
@@ -47,10 +48,5 @@ std::complex<long double> chirp(std::size_t j, std::size_t length);
 /// `Precise` is double or long double, and `padded_length` has only small prime factors.
 template <class Precise>
 std::vector<std::complex<Precise>> chirp_filter(std::size_t length, std::size_t padded_length);
-
-/// What Rader's algorithm multiplies a spectrum by: the inverse transform of a prime's roots of
-/// unity, taken in the order that `generator_powers` gives.
-template <class Precise>
-std::vector<std::complex<Precise>> rader_filter(const std::vector<std::size_t>& order);
 
 }  // namespace stockham

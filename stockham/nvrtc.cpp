@@ -57,7 +57,7 @@ std::string compile(const std::string& source, const std::string& target, bool a
     check(get(program, text.data()));
     return text;
   };
-  const std::array options{target.c_str(), "--std=c++17", "-w"};
+  const std::array options{target.c_str(), "--std=c++17"};
   const nvrtcResult status =
       STOCKHAM_NVRTC(nvrtcCompileProgram)(program, options.size(), options.data());
   check(status, fetch(STOCKHAM_NVRTC(nvrtcGetProgramLogSize), STOCKHAM_NVRTC(nvrtcGetProgramLog)));

@@ -66,6 +66,7 @@ std::shared_ptr<_cl_kernel> compile(cl_context context, cl_device_id device, con
       STOCKHAM_CL(clCreateProgramWithSource)(context, 1, &source, nullptr, &status);
   check(status, "clCreateProgramWithSource");
   const std::shared_ptr<_cl_program> owner(program, STOCKHAM_CL(clReleaseProgram));
+  // Some drivers print a count of their warnings.
   status = STOCKHAM_CL(clBuildProgram)(program, 1, &device, "-cl-std=CL1.2 -w", nullptr, nullptr);
   std::size_t log_bytes = 0;
   STOCKHAM_CALL(clGetProgramBuildInfo, program, device, CL_PROGRAM_BUILD_LOG, 0, nullptr,

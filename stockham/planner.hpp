@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "stage.hpp"
+#include "algorithm.hpp"
 
 /// From a transform to the source of its kernels, in that order. Only the last part needs a device.
 namespace stockham {
@@ -102,8 +102,6 @@ std::vector<Recipe> plan_recipes(const Transform& transform, const Target& targe
 std::pair<Recipe, std::size_t> choose_recipe(const Transform& transform, const Target& target,
                                              const Options& options);
 
-std::string describe(const Recipe& recipe);
-
 // shared_layout.cpp
 
 /// Where a tile lies in shared memory, in cells: complex points, or reals in a split exchange.
@@ -133,24 +131,10 @@ SharedLayout shared_layout(const Stage& stage, const Target& target);
 /// What follows the cells where rows are paired: each line's scales, and each warp's sums.
 std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule, const Target& target);
 
-// tables.cpp
-
-/// Macros that a kernel is compiled with.
-using Constants = std::vector<std::pair<std::string, std::size_t>>;
-
-/// Appends the stage's complex constants to `tables`, each rounded once from a higher precision,
-/// and returns where they are.
-Constants append_tables(const Stage& stage, std::vector<std::byte>& tables);
-
 // butterflies.cpp
 
 /// A function `butterfly_RADIX(v)`, which transforms `v` in straight-line code.
 std::string butterfly_source(std::size_t radix, bool in_f64);
-
-/// A function `shift_half_a_bin(v)`, which multiplies each `v[j]` by exp(-πi·j / radix).
-std::string half_bin_shift_source(std::size_t radix, bool in_f64);
-
-std::string real_literal(long double value, bool in_f64);
 
 // source.cpp
 

@@ -40,7 +40,7 @@ std::vector<std::size_t> first_lengths(std::size_t length, std::size_t stage_cou
 }
 
 /// What lies between two stages of one axis: dense rows, in the type that they compute in.
-Side between(const Stage& stage, std::size_t points) {
+View between(const Stage& stage, std::size_t points) {
   return {.type = stage.computes_in_f64 ? Type::f64 : Type::f32,
           .rows = {{stage.rows, points * stage.columns}},
           .stride = stage.columns,

@@ -10,9 +10,6 @@ using Radices = std::vector<std::size_t>;
 
 constexpr std::size_t unit_warps = 48;
 constexpr std::size_t unit_blocks = 16;
-/// With more in each thread, Bluestein's algorithm has too few warps and too much code to beat
-/// whole stages.
-constexpr std::size_t max_bluestein_words = 64;
 constexpr std::size_t max_passes = 6;
 /// No block holds more, which spares the search.
 constexpr std::size_t longest_line = 1U << 15U;
@@ -50,7 +47,7 @@ std::vector<Radices> radix_lists(std::size_t size, std::size_t spare_passes, boo
 bool can_exchange_by_halves(const Stage& stage, const Schedule& schedule) {
   const std::size_t radix = schedule.radices.front();
   return schedule.tile_lines == 1 && radix % 2 == 0 && schedule.line_threads % radix == 0 &&
-         !stage.transposes(schedule) && !schedule.stages_input && !schedule.stages_output &&
+         !schedule.algorithm->transposes && !schedule.stages_input && !schedule.stages_output &&
          !stage.pairs_rows() && stage.plane_rows == 1;
 }
 
@@ -76,20 +73,16 @@ bool fit_shared_memory(const Stage& stage, const Target& target, Schedule& sched
 bool fit_registers(const Stage& stage, const Target& target, Schedule& schedule) {
   const std::size_t point_words = stage.complex_bytes() / 4;
   const std::size_t working = schedule.points_held() * point_words;
-  // Bluestein's algorithm also holds its input, and then the first half of its result. In an
-  // exchange by halves, a quarter of the words have yet to leave when the first ones arrive.
-  std::size_t waiting = schedule.exchange_turns == 4 ? working / 4 : 0;
-  if (schedule.uses_bluestein) {
-    waiting = schedule.points_in_pass(schedule.radices.front()) * point_words;
-  }
-  schedule.registers = working + waiting + std::min<std::size_t>(working / 2, 40) +
-                       (schedule.uses_bluestein ? 32 : 24);
+  // In an exchange by halves, a quarter of the words have yet to leave when the first ones arrive.
+  const std::size_t waiting =
+      schedule.waiting_points * point_words + (schedule.exchange_turns == 4 ? working / 4 : 0);
+  schedule.registers =
+      working + waiting + std::min<std::size_t>(working / 2, 40) + schedule.other_registers;
   while (schedule.resident_blocks > 1 &&
          (schedule.register_limit(target) < schedule.registers ||
           schedule.resident_blocks * schedule.warps(target) > unit_warps)) {
     --schedule.resident_blocks;
   }
-  if (schedule.uses_bluestein && working > max_bluestein_words) return false;
   return working + waiting <= target.most_point_registers &&
          working + waiting + 28 <= schedule.register_limit(target);
 }
@@ -97,19 +90,20 @@ bool fit_registers(const Stage& stage, const Target& target, Schedule& schedule)
 /// Fills in all but radices, threads and lines. Returns false if the device cannot run it.
 bool complete(const Stage& stage, const Target& target, Schedule& schedule) {
   const auto is_short = [&](std::size_t run) {
-    return !target.is_cpu && !stage.writes_across() && !schedule.uses_bluestein &&
-           run * stage.complex_bytes() < 32;
+    return !target.is_cpu && !stage.writes_across() && run * stage.complex_bytes() < 32;
   };
   const std::size_t first_run = stage.length / schedule.radices.front();
-  schedule.stages_input = is_short(first_run) && !stage.pairs_rows() && !schedule.uses_rader;
+  schedule.stages_input = is_short(first_run) && !stage.pairs_rows();
   schedule.stages_output =
-      stage.untangles() || schedule.uses_rader ||
-      is_short(stage.is_round_trip() ? first_run : schedule.size() / schedule.radices.back());
+      stage.untangles() ||
+      is_short(schedule.algorithm->transposes ? first_run
+                                              : schedule.size() / schedule.radices.back());
   schedule.shares_column_reads =
       target.has_shuffle && stage.in.form == Form::packed_columns && !stage.reads_across() &&
       schedule.threads() % target.warp_threads == 0 && schedule.line_threads % 2 == 0 &&
       first_run % schedule.line_threads == 0;
-  if (!fit_shared_memory(stage, target, schedule) || !fit_registers(stage, target, schedule))
+  if (!schedule.algorithm->arrange(stage, schedule) ||
+      !fit_shared_memory(stage, target, schedule) || !fit_registers(stage, target, schedule))
     return false;
   schedule.cost_ns = cost_ns(stage, schedule, target);
   return true;
@@ -127,13 +121,13 @@ std::set<std::size_t> line_thread_counts(std::size_t size, const Radices& radice
   return counts;
 }
 
-std::vector<Radices> radix_lists(const Stage& stage, std::size_t length, bool uses_bluestein) {
+std::vector<Radices> radix_lists(const Stage& stage, std::size_t length,
+                                 const Algorithm& algorithm) {
   const bool is_plane = stage.plane_rows > 1;
   std::vector<Radices> lists =
       radix_lists(length, length <= 64 && !is_plane ? 2 : 1, stage.computes_in_f64);
-  // The least radix comes first: it sets how many points Bluestein's algorithm keeps waiting in
-  // registers, and how long the runs are in which a plane is read.
-  if (uses_bluestein || is_plane) {
+  // A plane's first radix sets how long the runs are in which it is read.
+  if (algorithm.has_least_radix_first || is_plane) {
     for (Radices& radices : lists) std::reverse(radices.begin(), radices.end());
   }
   if (!is_plane) return lists;
@@ -147,12 +141,10 @@ std::vector<Radices> radix_lists(const Stage& stage, std::size_t length, bool us
   return both;
 }
 
-/// The passes transform `length` points: more than the line has for Bluestein's algorithm, and one
-/// fewer for Rader's.
-void add_schedules(const Stage& stage, const Target& target, std::size_t length,
-                   std::vector<Schedule>& found) {
-  const bool uses_bluestein = length > stage.length;
-  for (const Radices& radices : radix_lists(stage, length, uses_bluestein)) {
+/// Those whose passes transform `length` points.
+void add_schedules(const Stage& stage, const Target& target, const Algorithm& algorithm,
+                   std::size_t length, std::vector<Schedule>& found) {
+  for (const Radices& radices : radix_lists(stage, length, algorithm)) {
     for (const std::size_t line_threads :
          line_thread_counts(product(radices), radices, stage.plane_rows > 1 ? 3 : 2)) {
       std::set<std::size_t> tile_sizes;
@@ -165,11 +157,10 @@ void add_schedules(const Stage& stage, const Target& target, std::size_t length,
       }
       tile_sizes.erase(0);
       for (const std::size_t lines : tile_sizes) {
-        Schedule schedule{.radices = radices,
+        Schedule schedule{.algorithm = &algorithm,
+                          .radices = radices,
                           .line_threads = line_threads,
-                          .tile_lines = lines,
-                          .uses_bluestein = uses_bluestein,
-                          .uses_rader = length < stage.length};
+                          .tile_lines = lines};
         if (complete(stage, target, schedule)) found.push_back(std::move(schedule));
       }
     }
@@ -181,15 +172,9 @@ void add_schedules(const Stage& stage, const Target& target, std::size_t length,
 std::vector<Schedule> schedules_for(const Stage& stage, const Target& target) {
   std::vector<Schedule> found;
   if (stage.line_points() > longest_line) return found;
-  if (rough_part(stage.line_points()) == 1) {
-    add_schedules(stage, target, stage.length, found);
-  } else if (stage.parts == 1 && stage.plane_rows == 1) {
-    for (const std::size_t size : smooth_numbers(stage.length, stage.length + stage.length / 4)) {
-      add_schedules(stage, target, size, found);
-    }
-    const bool is_prime = prime_factors(stage.length).size() == 1;
-    if (is_prime && stage.rest == 1 && rough_part(stage.length - 1) == 1) {
-      add_schedules(stage, target, stage.length - 1, found);
+  for (const Algorithm* algorithm : all_algorithms()) {
+    for (const std::size_t length : algorithm->lengths(stage)) {
+      add_schedules(stage, target, *algorithm, length, found);
     }
   }
   std::stable_sort(found.begin(), found.end(),

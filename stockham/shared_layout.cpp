@@ -63,9 +63,10 @@ std::size_t exchange_cycles(const Stage& stage, const SharedLayout& layout) {
 
 std::size_t natural_cycles(const Stage& stage, const SharedLayout& layout) {
   const Schedule& schedule = stage.schedule;
-  return access_cycles(
-      stage, stage.transposes(schedule) ? 0 : schedule.radices.size() - 1, stage.writes_across(),
-      [&](std::size_t line, std::size_t point) { return line * layout.natural_pitch + point; });
+  return access_cycles(stage, schedule.algorithm->transposes ? 0 : schedule.radices.size() - 1,
+                       stage.writes_across(), [&](std::size_t line, std::size_t point) {
+                         return line * layout.natural_pitch + point;
+                       });
 }
 
 }  // namespace
@@ -108,7 +109,7 @@ SharedLayout shared_layout(const Stage& stage, const Target& target) {
       target.block_shared_bytes, target.unit_shared_bytes / schedule.resident_blocks - 1024);
 
   const std::size_t row = size / stage.plane_rows;
-  const std::size_t natural_points = size + schedule.uses_rader;
+  const std::size_t natural_points = std::max(size, stage.line_points());
   SharedLayout best{row, row / first_radix, natural_points};
   const auto count_cells = [&](SharedLayout& layout) {
     const std::size_t cells =

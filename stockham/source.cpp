@@ -2,15 +2,13 @@
 
 #include "kernel_files.hpp"
 #include "planner.hpp"
+#include "tables.hpp"
 #include "text.hpp"
 
 namespace stockham {
 namespace {
 
-/// A file of kernel/, under its own name in the compiler's messages.
-std::string file(std::string_view name) {
-  return text_of("#line 1 \"", name, "\"\n", kernel_files().at(name), "#line 1 \"generated\"\n");
-}
+std::string file(std::string_view name) { return code_at(name, 1, kernel_files().at(name)); }
 
 std::string definition(const std::string& name, const std::string& value,
                        const char* parameters = "") {
@@ -26,6 +24,26 @@ std::string definitions(const Constants& constants) {
 template <class Enum>
 std::size_t number_of(Enum value) {
   return static_cast<std::size_t>(value);
+}
+
+/// The enumerators that the kernel names.
+Constants enumerators() {
+  return {{"REAL", number_of(Form::real)},
+          {"PACKED_REAL", number_of(Form::packed_real)},
+          {"HALF_SPECTRUM", number_of(Form::half_spectrum)},
+          {"PACKED_SPECTRUM", number_of(Form::packed_spectrum)},
+          {"PACKED_COLUMNS", number_of(Form::packed_columns)},
+          {"LOWER_PARTS", number_of(Form::lower_parts)},
+          {"ROW_PAIR", number_of(Form::row_pair)},
+          {"SPECTRUM_PAIR", number_of(Form::spectrum_pair)},
+          {"F32", number_of(Type::f32)},
+          {"F64", number_of(Type::f64)},
+          {"F16", number_of(Type::f16)},
+          {"BF16", number_of(Type::bf16)},
+          {"NORMAL", number_of(Caching::normal)},
+          {"ONCE", number_of(Caching::once)},
+          {"FRESH", number_of(Caching::fresh)},
+          {"COHERENT", number_of(Caching::coherent)}};
 }
 
 /// The offset of element `index` of some axes. The slowest one's extent is left out.
@@ -53,33 +71,33 @@ std::string filter_definitions(const Filter& filter, bool in_f64) {
          definitions({{"FILTER_TYPE", number_of(filter.type)}, {"FILTER_STRIDE", filter.stride}});
 }
 
-std::string side_definitions(const std::string& name, const Side& side, const Stage& stage) {
+std::string view_definitions(const std::string& name, const View& view, const Stage& stage) {
   const auto is_even = [](const Dimension& axis) {
     return axis.extent == 1 || axis.stride % 2 == 0;
   };
   const bool has_aligned_pairs =
-      side.is_aligned && side.stride == 1 && side.extent.value_or(0) % 2 == 0 &&
-      std::ranges::all_of(side.rows, is_even) && std::ranges::all_of(side.columns, is_even);
-  return start_definition(name + "START", side.rows, side.columns) +
-         definition(name + "SCALE", real_literal(side.scale, stage.computes_in_f64)) +
-         definitions({{name + "TYPE", number_of(side.type)},
-                      {name + "STRIDE", side.stride},
-                      {name + "EXTENT", side.extent.value_or(0)},
+      view.is_aligned && view.stride == 1 && view.extent.value_or(0) % 2 == 0 &&
+      std::ranges::all_of(view.rows, is_even) && std::ranges::all_of(view.columns, is_even);
+  return start_definition(name + "START", view.rows, view.columns) +
+         definition(name + "SCALE", real_literal(view.scale, stage.computes_in_f64)) +
+         definitions({{name + "TYPE", number_of(view.type)},
+                      {name + "STRIDE", view.stride},
+                      {name + "EXTENT", view.extent.value_or(0)},
                       {name + "HAS_ALIGNED_PAIRS", has_aligned_pairs},
-                      {name + "NUMBER_BYTES", side.number_bytes()},
-                      {name + "ROW_BYTES", side.row_bytes()},
-                      {name + "FORM", number_of(side.form)},
-                      {name + "POINTS", side.points},
-                      {name + "IS_CUT", side.points < stage.parts * stage.length * stage.rest},
-                      {name + "CONJUGATES", side.conjugates},
-                      {name + "HAS_WEIGHTS", side.weights != Weights::none}});
+                      {name + "NUMBER_BYTES", view.number_bytes()},
+                      {name + "ROW_BYTES", view.row_bytes()},
+                      {name + "FORM", number_of(view.form)},
+                      {name + "POINTS", view.points},
+                      {name + "IS_CUT", view.points < stage.parts * stage.length * stage.rest},
+                      {name + "CONJUGATES", view.conjugates},
+                      {name + "HAS_WEIGHTS", view.weights != Weights::none}});
 }
 
 /// Where a round trip reads along lines and writes across them, it ends in a copy of the first
 /// pass whose threads lie the other way.
 std::size_t final_pass(const Stage& stage) {
   const std::size_t passes = stage.schedule.radices.size();
-  if (!stage.transposes(stage.schedule)) return passes - 1;
+  if (!stage.schedule.algorithm->transposes) return passes - 1;
   return passes > 1 && stage.reads_across() != stage.writes_across() ? passes : 0;
 }
 
@@ -101,17 +119,13 @@ Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
           {"WRITES_DECIBELS", stage.writes_decibels},
           {"HAS_WINDOW", stage.in.window != Window::none},
           {"FILTERS_ON_READING", stage.filter.use == Filtering::on_reading},
-          {"IS_ROUND_TRIP", stage.is_round_trip()},
-          {"FILTER_IS_A_TABLE", stage.filter.use == Filtering::chirp_round_trip},
           {"SIZE", schedule.size()},
           {"LAST", last},
           {"FINAL", final_pass(stage)},
-          {"POINTS_HELD", schedule.points_held() + schedule.uses_rader},
+          {"POINTS_HELD", schedule.points_held() + schedule.spare_slots},
           {"LINE_THREADS", schedule.line_threads},
           {"TILE_LINES", schedule.tile_lines},
           {"THREADS", schedule.threads()},
-          {"USES_BLUESTEIN", schedule.uses_bluestein},
-          {"USES_RADER", schedule.uses_rader},
           {"TURNS", schedule.exchange_turns},
           {"STAGES_INPUT", schedule.stages_input},
           {"STAGES_OUTPUT", schedule.stages_output},
@@ -138,7 +152,7 @@ std::string passes_source(const Stage& stage, const SharedLayout& layout) {
                           {"LEG_PITCH", own.leg_pitch}};
       for (auto& constant : constants) constant.first += text_of("_", number);
       const std::size_t previous = pass == 0 ? 0 : pass - 1;
-      const bool ends_next = pass == 1 && stage.transposes(schedule);
+      const bool ends_next = pass == 1 && schedule.algorithm->transposes;
       constants.insert(constants.end(), {{"PASS", number},
                                          {"TABLES", pass},
                                          {"PREVIOUS", previous},
@@ -186,16 +200,13 @@ std::string stage_source(const Launch& launch, std::size_t number, const Target&
   const bool is_last = number + 1 == launch.stages.size();
   std::string text =
       definitions(stage_constants(stage, layout)) +
-      definitions(append_tables(stage, kernel.tables)) + side_definitions("IN_", stage.in, stage) +
-      side_definitions("OUT_", stage.out, stage) +
+      definitions(append_tables(stage, kernel.tables)) + view_definitions("IN_", stage.in, stage) +
+      view_definitions("OUT_", stage.out, stage) +
       definitions({{"READING", number_of(number == 0 ? launch.reading : Caching::fresh)},
                    {"WRITING", number_of(is_last ? launch.writing : Caching::normal)}});
   text += filter_definitions(stage.filter, stage.computes_in_f64);
-  if (stage.schedule.uses_bluestein) {
-    text += half_bin_shift_source(stage.schedule.radices.front(), stage.computes_in_f64);
-  }
-  text += file("memory.cl") + passes_source(stage, layout);
-  if (stage.schedule.uses_rader) text += file("rader.cl");
+  text += file("memory.cl") + passes_source(stage, layout) + file("slots.cl") +
+          stage.schedule.algorithm->source(stage);
   if (stage.pairs_rows()) text += file("row_pairs.cl");
   text += file("stage.cl");
   if (!launch.fusion) return text;
@@ -235,7 +246,8 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
   kernel.tables.emplace_back();  // a buffer cannot be empty
 
   std::string& text = kernel.source;
-  text = definitions(
+  text = definitions(enumerators());
+  text += definitions(
       {{"IS_F64", in_f64},
        {"HAS_WIDE_OFFSETS", std::ranges::any_of(launch.stages, has_wide_offsets)},
        {"HAS_SHUFFLE", target.has_shuffle},
@@ -249,7 +261,6 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
        {"PREFETCH_TILES", launch.prefetch_tiles},
        {"PREFETCHED_TABLE_BYTES",
         launch.prefetches_tables ? std::min(kernel.tables.size() - 1, 128 * launch.threads()) : 0},
-       {"UNROLLS_HALVES", launch.unrolls_halves},
        {"STARTS_EARLY", launch.starts_early},
        {"LETS_NEXT_START", launch.lets_next_start}});
   text += definition("DECIBELS_PER_BIT", real_literal(10 * std::log10(2.0L), in_f64)) + any_stage +

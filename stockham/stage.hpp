@@ -60,7 +60,7 @@ struct Filter {
   Type type = Type::f32;
   /// It includes what normalises the convolution.
   long double scale = 1;
-  /// As in a `Side`. Lines share a filter where a stride is 0.
+  /// As in a `View`. Lines share a filter where a stride is 0.
   Dimensions rows{{1, 0}};
   std::size_t stride = 1;
   Dimensions columns{{1, 0}};
@@ -78,8 +78,8 @@ struct Pairing {
   }
 };
 
-/// One side of a stage in memory.
-struct Side {
+/// A stage's input or output, as it lies in memory.
+struct View {
   Type type = Type::f32;
   bool is_real = false;
   /// The axes slower than the transformed one, its own stride, and the faster axes.
@@ -104,17 +104,15 @@ struct Side {
   [[nodiscard]] std::size_t row_bytes() const { return rows.back().stride * number_bytes(); }
 };
 
+struct Algorithm;
+
 /// How a block does its tile.
 struct Schedule {
-  /// Their product is the line's points, or for Bluestein's algorithm at least that. A plane's go
-  /// along its rows first.
+  const Algorithm* algorithm = nullptr;
+  /// Their product is the length that the algorithm asks for. A plane's go along its rows first.
   std::vector<std::size_t> radices{};
   std::size_t line_threads = 1;
   std::size_t tile_lines = 1;
-  /// Bluestein's algorithm inside the block, for a length with a large prime factor.
-  bool uses_bluestein = false;
-  /// Rader's, for a prime length that is one more than the radices' product.
-  bool uses_rader = false;
   /// A tile too large for shared memory goes through it in parts: 2 turns take its real and its
   /// imaginary parts, and 4 take each of those by halves.
   std::size_t exchange_turns = 1;
@@ -123,6 +121,11 @@ struct Schedule {
   bool stages_output = false;
   /// Neighbouring threads read half each of the packed columns that both need, and swap them.
   bool shares_column_reads = false;
+  /// Beside the points of its fullest pass, a thread holds these: slots of the same array, points
+  /// that wait in another, and registers for addresses and the like.
+  std::size_t spare_slots = 0;
+  std::size_t waiting_points = 0;
+  std::size_t other_registers = 24;
   /// What a thread needs so as not to spill, by estimate.
   std::size_t registers = 0;
   /// How many blocks should fit in a multiprocessor, which bounds a thread's registers.
@@ -168,8 +171,8 @@ struct Stage {
   /// Above 1, a line is a plane of this many rows, and the stage transforms both of its axes.
   std::size_t plane_rows = 1;
 
-  Side in{};
-  Side out{};
+  View in{};
+  View out{};
   bool writes_decibels = false;
   Filter filter{};
   Pairing pairing{};
@@ -187,10 +190,6 @@ struct Stage {
   }
   [[nodiscard]] bool is_round_trip() const {
     return filter.use == Filtering::round_trip || filter.use == Filtering::chirp_round_trip;
-  }
-  /// Whether the passes also run backwards, so that the results end as the first pass's inputs lay.
-  [[nodiscard]] bool transposes(const Schedule& how) const {
-    return how.uses_bluestein || how.uses_rader || is_round_trip();
   }
   /// A real signal's upper parts only mirror the lower ones.
   [[nodiscard]] std::size_t active_parts() const {
@@ -212,87 +211,6 @@ struct Stage {
   [[nodiscard]] bool untangles() const {
     return out.form == Form::packed_spectrum || out.form == Form::spectrum_pair;
   }
-};
-
-/// How a kernel's accesses use the caches, on a device that has cache hints.
-enum class Caching {
-  normal,
-  once,      ///< the first to be evicted, which keeps tables and a fused launch's rings
-  fresh,     ///< written by this launch, so it must pass L1 by
-  coherent,  ///< as `normal`, without the promise that nothing writes it meanwhile
-};
-
-/// How the stages of one launch meet in the cache. See kernel/fusion.cl.
-struct Fusion {
-  std::size_t group_units = 1;
-  std::size_t groups = 1;
-  std::size_t lag = 1;
-  std::size_t ring_groups = 1;
-};
-
-/// The arrays of a run.
-struct Role {
-  enum : std::size_t { input, output, filter, scratch };
-};
-inline constexpr std::array role_names{"input", "output", "filter", "scratch space"};
-
-/// Where a launch reads or writes.
-struct Place {
-  std::size_t role = Role::input;
-  std::size_t offset_bytes = 0;
-  bool operator==(const Place&) const = default;
-};
-
-struct Launch {
-  std::vector<Stage> stages{};
-  std::optional<Fusion> fusion{};
-  Place from{};
-  Place to{};
-  Caching reading = Caching::normal;
-  Caching writing = Caching::normal;
-  /// Tables that a block reads twice are the last to leave L1. The compiler also reads them anew,
-  /// where it would otherwise hold them in registers that the points need.
-  bool keeps_tables = false;
-  /// How far ahead a block prefetches, or 0.
-  std::size_t prefetch_tiles = 0;
-  /// Two copies of the code of Bluestein's halves. Without cache hints, a compiler would keep the
-  /// first half's tables in registers for the second.
-  bool unrolls_halves = false;
-  /// Where the launch is so short that waiting for a table from device memory would show.
-  bool prefetches_tables = false;
-  /// Dependent launch: it starts before the one before has ended, and lets the next do so.
-  bool starts_early = false;
-  bool lets_next_start = false;
-
-  [[nodiscard]] std::size_t threads() const;
-  [[nodiscard]] std::size_t resident_blocks() const;
-  [[nodiscard]] std::size_t blocks() const;
-  /// Stages of different axes have rows of different sizes. A unit is the longest of those.
-  [[nodiscard]] std::size_t units() const;
-
-  /// For a fused launch: a stage's rows and tiles in one group, and what it writes for one.
-  [[nodiscard]] std::size_t group_rows(std::size_t stage) const;
-  [[nodiscard]] std::size_t group_tiles(std::size_t stage) const;
-  [[nodiscard]] std::size_t group_bytes(std::size_t stage) const;
-  /// Where the ring after a stage begins. In place of the last ring come the counts of progress.
-  [[nodiscard]] std::size_t ring_offset_bytes(std::size_t stage) const;
-  [[nodiscard]] std::size_t progress_bytes() const;
-};
-
-/// What a run must bring as one of its buffers.
-struct Need {
-  std::size_t bytes = 0;
-  std::size_t alignment_bytes = 1;
-};
-
-/// A whole plan, before it is compiled. The rings of fused launches begin the scratch space.
-struct Recipe {
-  std::vector<Launch> launches{};
-  bool is_in_place = false;
-  /// By `Role`.
-  std::array<Need, role_names.size()> needs{};
-
-  [[nodiscard]] std::size_t scratch_bytes() const { return needs[Role::scratch].bytes; }
 };
 
 }  // namespace stockham

@@ -11,21 +11,7 @@ typedef int Index;
 typedef uint Unsigned;
 #endif
 
-// The order is that of Form.
-enum {
-  WHOLE,
-  REAL,
-  PACKED_REAL,
-  HALF_SPECTRUM,
-  PACKED_SPECTRUM,
-  PACKED_COLUMNS,
-  LOWER_PARTS,
-  ROW_PAIR,
-  SPECTRUM_PAIR
-};
-
-// The order is that of Type.
-enum { F32, F64, F16, BF16, I16 };
+#define IS_NARROW(type) ((type) != F32 && (type) != F64)
 
 // A block's work: one tile of a stage that has this many rows.
 typedef struct {
@@ -112,12 +98,6 @@ INLINE uint narrow(int type, Complex value) {
   (PLANE_ROWS == 1 ? 0                         \
    : pass == 0     ? BUTTERFLY(0) / ROW_REST_0 \
                    : BUTTERFLY(pass) / LINE_LENGTH + leg * (PLANE_ROWS / OF(RADIX, pass)))
-
-// The points that a thread reads.
-#define FOR_INPUTS FOR_POINTS(0)
-#define INPUT_SLOT SLOT(0)
-#define INPUT_ROW ROW(0)
-#define INPUT_POINT POINT(0)
 
 // A table's entry for POINT. With all that is constant in one sum, a thread's entries share one
 // address.

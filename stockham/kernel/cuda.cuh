@@ -64,9 +64,7 @@ INLINE uint narrow_to_f16(Complex value) {
 
 // The planner asks for what follows only of a device that has the capability; see Target.
 
-// HAS_CACHE_HINTS. The order is that of Caching, which says when each is right.
-enum { NORMAL, ONCE, FRESH, COHERENT };
-
+// HAS_CACHE_HINTS. Caching, in recipe.hpp, says when each is right.
 template <int caching, class Value>
 INLINE Value load(const Value* address) {
   if constexpr (caching == COHERENT) return *address;

@@ -81,17 +81,17 @@ INLINE GLOBAL char* out_line(Job job, Line line) {
 }
 
 INLINE Real load_real(GLOBAL const char* start, Index at) {
-  if (IN_TYPE >= F16) return widen(IN_TYPE, LOAD(READING, (GLOBAL const ushort*)start + at)).x;
+  if (IS_NARROW(IN_TYPE)) return widen(IN_TYPE, LOAD(READING, (GLOBAL const ushort*)start + at)).x;
   return LOAD(READING, (GLOBAL const Real*)start + at);
 }
 
 INLINE Complex load_complex(GLOBAL const char* start, Index at) {
-  if (IN_TYPE >= F16) return widen(IN_TYPE, LOAD(READING, (GLOBAL const uint*)start + at));
+  if (IS_NARROW(IN_TYPE)) return widen(IN_TYPE, LOAD(READING, (GLOBAL const uint*)start + at));
   return LOAD(READING, (GLOBAL const Complex*)start + at);
 }
 
 INLINE void store_real(GLOBAL char* start, Index at, Real value) {
-  if (OUT_TYPE >= F16) {
+  if (IS_NARROW(OUT_TYPE)) {
     ((GLOBAL ushort*)start)[at] = narrow(OUT_TYPE, COMPLEX(value, 0));
   } else {
     ((GLOBAL Real*)start)[at] = value;
@@ -99,7 +99,7 @@ INLINE void store_real(GLOBAL char* start, Index at, Real value) {
 }
 
 INLINE void store_complex(GLOBAL char* start, Index at, Complex value) {
-  if (OUT_TYPE >= F16) {
+  if (IS_NARROW(OUT_TYPE)) {
     STORE(WRITING, (GLOBAL uint*)start + at, narrow(OUT_TYPE, value));
   } else {
     STORE(WRITING, (GLOBAL Complex*)start + at, value);
@@ -109,6 +109,8 @@ INLINE void store_complex(GLOBAL char* start, Index at, Complex value) {
 // Whether the array ends before number `at` of a line, which then reads as zero or is not written.
 #define IS_PADDING(at) (IN_EXTENT > 0 && (at) >= IN_EXTENT)
 #define IS_CROPPED(at) (OUT_EXTENT > 0 && (at) >= OUT_EXTENT)
+// Likewise where an algorithm's passes are longer than the line.
+#define IS_PAST_THE_LINE(point) (SIZE > LINE_LENGTH * PLANE_ROWS && (point) >= LINE_LENGTH)
 
 INLINE Real read_real(Job job, Line line, Index j) {
   return IS_PADDING(j) ? 0 : load_real(in_line(job, line), j * IN_STRIDE);
@@ -122,8 +124,8 @@ INLINE void write_real(Job job, Line line, Index k, Real value) {
 INLINE Complex filter_bin(Job job, Line line, Index k) {
   line.row += job.first_row;
   const Index at = FILTER_START(line) + k * FILTER_STRIDE;
-  const Complex bin = FILTER_TYPE >= F16
-                          ? widen(FILTER_TYPE, LOAD(0, (GLOBAL const uint*)job.filter + at))
+  const Complex bin = IS_NARROW(FILTER_TYPE)
+                          ? widen(FILTER_TYPE, LOAD(NORMAL, (GLOBAL const uint*)job.filter + at))
                           : load_table((GLOBAL const Complex*)job.filter + at);
   return bin * FILTER_SCALE;
 }
@@ -182,8 +184,7 @@ INLINE Complex read_point(Job job, Line line, int point) {
   if (IN_FORM == LOWER_PARTS)
     return read_joined_columns(job, line, (Index)point * REST + line.offset);
   const Index j = (line.part * LINE_LENGTH + point) * REST + line.offset;
-  if ((USES_BLUESTEIN && point >= LINE_LENGTH) || (IN_IS_CUT && j >= IN_POINTS))
-    return COMPLEX(0, 0);
+  if (IS_PAST_THE_LINE(point) || (IN_IS_CUT && j >= IN_POINTS)) return COMPLEX(0, 0);
   Complex value = read_form(job, line, j);
   if (HAS_WINDOW) value = multiply_parts(value, table(job, WINDOW_TABLE + j));
   if (IN_CONJUGATES) value = conjugate(value);
@@ -201,7 +202,7 @@ INLINE void write_bin(Job job, Line line, Index k, Complex bin) {
 INLINE void write_point(Job job, Line line, int point, Complex value) {
   const Index parts = OUT_FORM == LOWER_PARTS ? ACTIVE_PARTS : PARTS;
   const Index k = (point * parts + line.part) * REST + line.offset;
-  if (!line.exists || (USES_BLUESTEIN && point >= LINE_LENGTH) || (OUT_IS_CUT && k >= OUT_POINTS)) {
+  if (!line.exists || IS_PAST_THE_LINE(point) || (OUT_IS_CUT && k >= OUT_POINTS)) {
     return;
   }
   if (OUT_HAS_WEIGHTS) value = multiply(value, table(job, OUT_WEIGHT_TABLE + k));

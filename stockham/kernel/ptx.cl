@@ -7,7 +7,7 @@
 // HAS_CACHE_HINTS
 INLINE Complex load_table(GLOBAL const Complex* address) {
 #if !KEEPS_TABLES
-  return LOAD(0, address);
+  return LOAD(NORMAL, address);
 #else
   Real x, y;
 #if IS_F64

@@ -50,7 +50,7 @@ INLINE void read_directly(Complex* v, Job job) {
 #else
   FOR_INPUTS v[INPUT_SLOT] = read_point(job, row_of(line, INPUT_ROW), INPUT_POINT);
 #endif
-  if (PARTS == 1) return;
+#if PARTS > 1
   FOR_BUTTERFLIES(0) {
     Complex* legs = v + round * RADIX_0;
     const Complex common =
@@ -61,6 +61,7 @@ INLINE void read_directly(Complex* v, Job job) {
       legs[leg] = multiply(legs[leg], multiply(common, by_leg));
     }
   }
+#endif
 }
 
 // Only the Hermitian part of a half spectrum's first and last columns belongs to a real plane. A
@@ -113,72 +114,6 @@ INLINE void prefetch_rows(Job job) {
 }
 #endif
 
-#if USES_BLUESTEIN
-// The line padded to twice SIZE would be half zeros, so its even bins and its odd bins are
-// convolved with the chirp in turn, in half the memory.
-INLINE void convolve_half(Complex* v, Job job, SHARED Cell* cells, int odd_bins) {
-  OF(forward, LAST)(v, job, cells, odd_bins);
-  GLOBAL const Complex* own_tables = job.tables + (PLACE(LAST) + odd_bins * SIZE);
-  FOR_POINTS(LAST) {
-    const Complex filter = ENTRY(own_tables, FILTER_TABLE, LAST);
-    v[SLOT(LAST)] = conjugate(multiply(v[SLOT(LAST)], filter));
-  }
-  OF(transposed, LAST)(v, job, cells, odd_bins);
-}
-
-// The even bins' result takes the input's place in `held`.
-INLINE void turn_to_odd_bins(Complex* v, Complex* held) {
-  UNROLL for (int slot = 0; slot < ROUNDS_0 * RADIX_0; ++slot) {
-    const Complex input = held[slot];
-    held[slot] = v[slot];
-    v[slot] = input;
-  }
-  FOR_BUTTERFLIES(0) shift_half_a_bin(v + round * RADIX_0);
-}
-
-INLINE void bluestein(Complex* v, Job job, SHARED Cell* cells) {
-  GLOBAL const Complex* own_tables = job.tables + PLACE(0);
-  Complex held[POINTS_HELD];
-  FOR_POINTS(0)
-    held[SLOT(0)] = v[SLOT(0)] = multiply(v[SLOT(0)], ENTRY(own_tables, CHIRP_TABLE, 0));
-#if UNROLLS_HALVES
-  convolve_half(v, job, cells, 0);
-  turn_to_odd_bins(v, held);
-  convolve_half(v, job, cells, 1);
-#else
-#pragma unroll 1
-  for (int odd_bins = 0; odd_bins < 2; ++odd_bins) {
-    convolve_half(v, job, cells, odd_bins);
-    if (odd_bins) break;
-    turn_to_odd_bins(v, held);
-  }
-#endif
-  FOR_BUTTERFLIES(0) shift_half_a_bin(v + round * RADIX_0);
-  FOR_POINTS(0) {
-    v[SLOT(0)] = multiply(conjugate(v[SLOT(0)] + held[SLOT(0)]), ENTRY(own_tables, CHIRP_TABLE, 0));
-  }
-}
-#endif
-
-#if IS_ROUND_TRIP
-// The end of a transform, the product with a filter, and the beginning of the inverse transform.
-INLINE void round_trip(Complex* v, Job job, SHARED Cell* cells) {
-  OF(forward, LAST)(v, job, cells, 0);
-  const Line line = line_of(job, LINE(LAST));
-  FOR_POINTS(LAST) {
-    const Index k = (Index)POINT(LAST) * PARTS + line.part;
-#if FILTER_IS_A_TABLE
-    const Complex filter = table(job, FILTER_TABLE + k);
-#else
-    const Complex filter = REAL_LENGTH > 0 ? mirrored(filter_bin(job, line, lower_bin(k)), k)
-                                           : filter_bin(job, line, k);
-#endif
-    v[SLOT(LAST)] = conjugate(multiply(v[SLOT(LAST)], filter));
-  }
-  OF(transposed, LAST)(v, job, cells, 0);
-}
-#endif
-
 #define WRITES (UNTANGLES ? LINE_LENGTH / 2 + 1 : LINE_LENGTH)
 
 INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
@@ -188,11 +123,7 @@ INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
   ASSUME(THREAD < THREADS);
   UNROLL for (int turn = 0; turn < TURNS; ++turn) {
     SYNCHRONISE();
-#if USES_RADER
-    put_bins_in_order(v, job, cells, turn);
-#else
-    FOR_POINTS(FINAL) NATURAL_CELL(FINAL) = cell_of(v[SLOT(FINAL)], turn);
-#endif
+    PUT_RESULTS;
     SYNCHRONISE();
     FOR_TILE(WRITES) {
       SHARED const Cell* points = cells + TILE_LINE(WRITES) * NATURAL_PITCH;
@@ -242,15 +173,7 @@ INLINE void transform_tile(Job job, SHARED Complex* shared) {
   prefetch_rows(job);
 #endif
 
-#if USES_BLUESTEIN
-  bluestein(v, job, cells);
-#elif USES_RADER
-  rader(v, job, cells);
-#elif IS_ROUND_TRIP
-  round_trip(v, job, cells);
-#else
-  OF(forward, LAST)(v, job, cells, 0);
-#endif
+  transform_lines(v, job, cells);
 
   // Lines past the end read the last one, and there is no other barrier before it is overwritten.
   if (OVERWRITES && LAST == 0) SYNCHRONISE();

@@ -2,10 +2,14 @@
 
 import os
 import random
+import re
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
+from conftest import ROOT
 from driving import FFT_KINDS, write_suite
 
 
@@ -105,3 +109,20 @@ def test_paired_rows_do_not_disturb_each_other(gpugauge, kernel_device, kind, n)
     selection += ["--device", kernel_device, "--impl", "stockham"]
     report = gpugauge.run(*selection, "--no-timing")
     assert [each["status"] for each in report["results"]] == ["pass"]
+
+
+def test_the_fit_repeats_and_learns_the_weights_behind_made_up_times(tmp_path):
+    text = (ROOT / "stockham/cost_weights.hpp").read_text()
+    today = np.array(re.findall(r"^ +(\S+),  // ", text, re.M), float)
+    rng = np.random.default_rng(1)
+    truth = today * rng.lognormal(size=len(today))
+    with (tmp_path / "times.tsv").open("w") as file:
+        for plan in range(400):
+            terms = rng.exponential(size=len(today)) ** 2 / today
+            print(f"problem {plan // 10}", plan, terms @ truth, *terms, sep="\t", file=file)
+    command = [sys.executable, ROOT / "scripts/fit_stockham.py", "fit", tmp_path / "times.tsv"]
+    env = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
+    first, second = (subprocess.check_output(command, text=True, env=env) for _ in range(2))
+    assert first == second
+    before, _, unseen = map(float, re.findall(r"([\d.]+)% on geometric mean", first))
+    assert unseen < 1 < 5 < before

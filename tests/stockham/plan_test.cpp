@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <numbers>
 #include <random>
@@ -23,9 +23,8 @@ void expect_runnable(const Stage& stage, const Target& target) {
   EXPECT_LE(schedule.threads(), target.block_threads);
   EXPECT_LE(shared_layout(stage, target).bytes, target.block_shared_bytes);
   EXPECT_TRUE(schedule.exchange_turns == 1 || target.splits_exchanges);
-  EXPECT_EQ(schedule.uses_bluestein + schedule.uses_rader, rough_part(stage.length) > 1 ? 1 : 0);
-  EXPECT_TRUE(schedule.uses_bluestein ? schedule.size() >= stage.length
-                                      : schedule.size() + schedule.uses_rader == stage.length);
+  EXPECT_EQ(rough_part(schedule.size()), 1);
+  EXPECT_THAT(schedule.algorithm->lengths(stage), testing::Contains(schedule.size()));
 }
 
 TEST(Plan, SeededProblemsFitEachDeviceAndTheirStagesJoinUp) {
@@ -74,7 +73,8 @@ TEST(Plan, ALongRealConvolutionTurnsRoundInsideAStage) {
 
 TEST(Plan, TakesRadersAlgorithmOnlyForAPrimeThatFollowsASmoothNumber) {
   const auto uses_rader = [](std::size_t length) {
-    return plan_stages({{length}, 10000, Kind::c2c}, hopper).front().schedule.uses_rader;
+    return describe(outlines({{length}, 10000, Kind::c2c}, hopper).front()).find("Rader") !=
+           std::string::npos;
   };
   EXPECT_TRUE(uses_rader(769));
   EXPECT_FALSE(uses_rader(1019));  // 2 × 509 + 1

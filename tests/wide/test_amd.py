@@ -25,6 +25,7 @@ PLANS = [
     ),
     *("power f32 3000 400", "spectrogram i16 16 400 160 480000", "r2c f32 1 67108864"),
 ]
+STRICT = ["-Wall", "-Werror", "-Wno-unused-function", "-Wno-linker-warnings"]
 # Preloaded, it saves each program that is built, with its options on the first line.
 RECORDER = r"""
 #define _GNU_SOURCE
@@ -66,7 +67,6 @@ def spills(path, card, *options):
         *whole_program,
         "-cl-std=CL1.2",
         "-O3",
-        "-w",
         *options,
     ]
     assembly = call("clang-19", *flags, "-S", "-o", "-", path)
@@ -82,7 +82,9 @@ def spills(path, card, *options):
 @pytest.mark.parametrize("problem", PLANS)
 def test_stockhams_plans(tmp_path, card, problem):
     plan = call(BUILD / "stockham/stockham-source", card, problem, tmp_path)
-    assert [spills(path, card) for path in tmp_path.iterdir()] == [[]] * len(plan.split(";")), plan
+    assert [spills(path, card, *STRICT) for path in tmp_path.iterdir()] == [[]] * len(
+        plan.split(";")
+    ), plan
 
 
 def test_the_other_kernels(gpugauge, opencl_cpu):
@@ -95,7 +97,7 @@ def test_the_other_kernels(gpugauge, opencl_cpu):
     gpugauge.run(*selection, "--impl", "naive,tuned,butterfly,matrix,clfft", env=env)
     programs = {path.read_text(): path for path in folder.glob("*.cl")}
     jobs = [
-        (path, card, *text.partition("\n")[0].split()[1:])
+        (path, card, "-w", *text.partition("\n")[0].split()[1:])
         for text, path in programs.items()
         if "-cl-std=CL1.2" in text.partition("\n")[0]  # clFFT's own have no options
         for card in CARDS
