@@ -35,7 +35,7 @@ def is_unfused(kind, type, place="out"):
 def choose(n, kind):
     """The name and the arguments that torch.fft and stockham share. The workload never scales."""
     name = {"r2c": "rfftn", "c2r": "irfftn", "c2c": "fftn", "c2c-inverse": "ifftn"}[kind]
-    lengths = tuple(int(each) for each in str(n).split("x"))
+    lengths = (n,) if isinstance(n, int) else n
     axes = tuple(range(-len(lengths), 0))
     return name, (lengths, axes, "forward" if name.startswith("i") else "backward")
 

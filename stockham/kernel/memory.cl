@@ -154,8 +154,12 @@ INLINE Complex read_form(Job job, Line line, Index j) {
   Complex bin = read_bin(job, line, j);
   if (IN_FORM != PACKED_SPECTRUM) return bin;
   Complex mirror = conjugate(read_bin(job, mirror_of(line), REAL_LENGTH / 2 - j));
-  // These two bins of a real row are real. For a plane, see keep_hermitian_part().
+  // Only the Hermitian part of the first and the last column belongs to a real signal.
   if (PLANE_ROWS == 1 && j == 0) bin.y = mirror.y = 0;
+  if (PLANE_ROWS > 1 && j == 0) {
+    bin = multiply_add(bin, 0.5f, conjugate(read_bin(job, mirror_of(line), 0)) * (Real)0.5f);
+    mirror = multiply_add(mirror, 0.5f, read_bin(job, line, REAL_LENGTH / 2) * (Real)0.5f);
+  }
   return bin + mirror + multiply(bin - mirror, conjugate(table(job, REAL_TWIDDLE_TABLE + j)));
 }
 

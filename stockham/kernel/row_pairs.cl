@@ -7,9 +7,12 @@
 #define RAISING_EXPONENT (IS_F64 ? 500 : 55)
 #define LOWERING_EXPONENT (IS_F64 ? 511 : 63)
 
+// A compiler may not drop arithmetic on zeros, even where it knows that they are padding.
+#define FOR_SAMPLES FOR_INPUTS if (IN_FORM != ROW_PAIR || !IS_PADDING(INPUT_POINT))
+
 INLINE Real sum_of_squares(const Complex* v, Real scale) {
   Real sum = 0;
-  FOR_INPUTS {
+  FOR_SAMPLES {
     const Complex point = v[INPUT_SLOT] * scale;
     sum = MULTIPLY_ADD(point.x, point.x, sum);
     if (IN_FORM == SPECTRUM_PAIR) sum = MULTIPLY_ADD(point.y, point.y, sum);
@@ -124,7 +127,7 @@ INLINE void read_row_pair(Complex* v, Job job, SHARED Cell* cells, SHARED Comple
   // The second row goes in as the imaginary part, which a conjugated input negates.
   const Real first_scale = power_of_two(-first);
   const Real second_scale = power_of_two(-second) * (IN_CONJUGATES ? -1 : 1);
-  FOR_INPUTS {
+  FOR_SAMPLES {
     const Complex other = others[INPUT_SLOT] * second_scale;
     v[INPUT_SLOT] = IN_FORM == ROW_PAIR ? COMPLEX(v[INPUT_SLOT].x * first_scale, other.x)
                                         : multiply_add(v[INPUT_SLOT], first_scale, times_i(other));

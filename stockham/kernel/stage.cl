@@ -64,34 +64,6 @@ INLINE void read_directly(Complex* v, Job job) {
 #endif
 }
 
-// Only the Hermitian part of a half spectrum's first and last columns belongs to a real plane. A
-// row's point 0 is made of those, so it becomes its mean with what their mirror images would make.
-#define MENDS_EDGES (PLANE_ROWS > 1 && IN_FORM == PACKED_SPECTRUM)
-
-// These loads come first and have no branch, so that they wait together with all the others.
-INLINE void read_mirrored_edges(Complex* edges, Job job) {
-  UNROLL for (int round = 0; round < TILE_ROUNDS(1); ++round) {
-    const uint item = min(TILE_ITEM, TILE_ITEMS(1) - 1U);
-    const Line line = row_of(line_of(job, item / PLANE_ROWS), item % PLANE_ROWS);
-    const Complex first = conjugate(read_bin(job, mirror_of(line), 0));
-    const Complex last = read_bin(job, line, LINE_LENGTH);
-    edges[round] = conjugate(first + last + times_i(first - last)) * (Real)0.5f;
-  }
-}
-
-INLINE void keep_hermitian_part(Complex* v, const Complex* edges, SHARED Complex* others) {
-  UNROLL for (int round = 0; round < TILE_ROUNDS(1); ++round) {
-    if (round == 0 || TILE_ITEM < TILE_ITEMS(1)) others[TILE_ITEM] = edges[round];
-  }
-  SYNCHRONISE();
-  FOR_BUTTERFLIES(0) {
-    Complex* point = v + round * RADIX_0;
-    if (BUTTERFLY(0) % ROW_REST_0 == 0)
-      *point = multiply_add(*point, 0.5f, others[LINE(0) * PLANE_ROWS + BUTTERFLY(0) / ROW_REST_0]);
-  }
-  SYNCHRONISE();
-}
-
 #if PREFETCH_TILES > 0
 // A multiprocessor that holds few blocks would leave memory idle while they compute, so each block
 // calls the rows of a later one into L2.
@@ -158,9 +130,7 @@ INLINE void transform_tile(Job job, SHARED Complex* shared) {
   SHARED Cell* cells = (SHARED Cell*)shared;
   SHARED Complex* scales = (SHARED Complex*)(cells + CELLS);
   Complex v[POINTS_HELD];
-  Complex edges[TILE_ROUNDS(1)];
 
-  if (MENDS_EDGES) read_mirrored_edges(edges, job);
 #if PAIRS_ROWS
   read_row_pair(v, job, cells, scales);
 #elif STAGES_INPUT
@@ -168,7 +138,6 @@ INLINE void transform_tile(Job job, SHARED Complex* shared) {
 #else
   read_directly(v, job);
 #endif
-  if (MENDS_EDGES) keep_hermitian_part(v, edges, shared);
 #if PREFETCH_TILES > 0
   prefetch_rows(job);
 #endif

@@ -217,6 +217,20 @@ def test_the_cache_keeps_plans_up_to_a_limit(arrays, monkeypatch):
     assert arrays.get(stockham.fft(x[:1]))[0, 0] == 16
 
 
+@pytest.mark.gpu
+def test_cupy_runs_on_its_current_stream_and_a_graph_captures_it(rng):
+    cupy, values = pytest.importorskip("cupy"), noise(rng, (200, 126), np.complex64)
+    with cupy.cuda.Stream(non_blocking=True) as stream:
+        x = cupy.zeros_like(cupy.asarray(values))
+        out = stockham.irfft2(x)
+        stream.begin_capture()
+        stockham.irfft2(x, out=out)
+        graph = stream.end_capture()
+        x.set(values)
+        graph.launch()
+        assert_close(out.get(), np.fft.irfft2(widened(values)))
+
+
 def test_importing_it_loads_no_array_library():
     code = "import stockham, sys; print({'torch', 'cupy', 'pyopencl', 'numpy'} & set(sys.modules))"
     folder = Path(stockham.__file__).parent.parent

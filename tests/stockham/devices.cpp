@@ -119,7 +119,7 @@ class CudaDevice : public TestDevice {
   static void run_as_graph(cudaStream_t stream, int runs,
                            const std::function<void(cudaStream_t)>& work) {
     cudaGraph_t graph = nullptr;
-    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));
+    check(cudaStreamBeginCapture(stream, cudaStreamCaptureModeThreadLocal));
     work(stream);
     check(cudaStreamEndCapture(stream, &graph));
     cudaGraphExec_t executable = nullptr;

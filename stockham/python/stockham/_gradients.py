@@ -63,15 +63,13 @@ def spectrum_gradient(transform: Transform, gradient: Any, x: Any, spectrum: Any
     """The correlation of the input with the gradient, as a spectrum."""
     kind = "r2c" if transform.kind == "convolve_real" else "c2c"
 
-    def bins_of(signal: Any, norm: str) -> Any:
+    def bins_of(signal: Any) -> Any:
         forward = along_axis(
-            tuple(signal.shape), signal.dtype, kind, transform.lengths[0], -1, norm
+            tuple(signal.shape), signal.dtype, kind, transform.lengths[0], -1, None
         )
         return apply(forward._replace(dtype=name_of(spectrum.dtype)), signal)
 
-    result = (bins_of(gradient, "forward") * bins_of(x, "backward").conj()).sum_to_size(
-        spectrum.shape
-    )
+    result = (bins_of(gradient) * bins_of(x).conj()).sum_to_size(spectrum.shape)
     return result * copies_of_bins(result, transform) if kind == "r2c" else result
 
 

@@ -19,7 +19,8 @@ from stockham._transforms import Transform, name_of, strides_like
 native = torch._C
 forward_ad = torch.autograd.forward_ad
 is_compiling = torch.compiler.is_dynamo_compiling
-PLAIN_TYPES = (torch.Tensor, torch.nn.Parameter)
+Tensor = torch.Tensor
+PLAIN_TYPES = (Tensor, torch.nn.Parameter)
 
 
 class Torch(Library):
@@ -75,7 +76,7 @@ def launch(plan: Plan, device: int, x: int, out: int, spectrum: int) -> None:
 
 def repeater(call: Call, plan: Plan, first: Any) -> Callable[[Any], Any]:
     """One of torch.compile's guards checks at once a tensor's type, device, layout and lazy flags,
-    that it needs no gradient, and that no tracer has begun."""
+    and that it needs no gradient."""
     guards = native._dynamo.guards
     is_alike = guards.TensorGuards(
         first, dynamic_dims_sizes=[list(first.shape)], dynamic_dims_strides=[list(first.stride())]
@@ -108,17 +109,20 @@ def needs_operator(tensor: Any) -> bool:
 
 
 def run(describe: Describe, arguments: tuple[Any, ...], x: Any, spectrum: Any, out: Any, /) -> Any:
-    is_traced = is_compiling() or forward_ad._current_level >= 0
+    is_traced = (
+        is_compiling()
+        or native._len_torch_dispatch_stack()
+        or native._are_functorch_transforms_active()
+        or native._is_tracing()
+        or forward_ad._current_level >= 0
+    )
     key = None
-    if not is_traced and out is None and spectrum is None and type(x) is torch.Tensor:
+    if not is_traced and out is None and spectrum is None and type(x) is Tensor:
         latest = calls.get(key := (describe, arguments, x.shape))
         if latest and latest.repeat and (result := latest.repeat(x)) is not None:
             return result
     if (
         is_traced
-        or native._len_torch_dispatch_stack()
-        or native._are_functorch_transforms_active()
-        or native._is_tracing()
         or needs_operator(x)
         or (spectrum is not None and needs_operator(spectrum))
         or (out is not None and needs_operator(out))

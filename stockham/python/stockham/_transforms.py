@@ -170,8 +170,9 @@ def convolution(x: Shape, x_dtype: Any, h: Shape, h_dtype: Any, mode: str) -> Tr
             result = complex_type(result)
     kind = "convolve_complex" if is_complex(result) else "convolve_real"
     is_readable = is_complex(given) == is_complex(result) and is_double(given) == is_double(result)
-    shape = (*rows, samples)
-    return Transform(kind, (rank - 1,), (length,), shape, result, given if is_readable else result)
+    read = given if is_readable else result
+    # The filter's spectrum is normalised instead, once for all the rows that share it.
+    return Transform(kind, (rank - 1,), (length,), (*rows, samples), result, read, norm_power=-1.0)
 
 
 def filter_spectrum(h: Shape, h_dtype: Any, x: Shape, x_dtype: Any, mode: str) -> Transform:
@@ -181,7 +182,7 @@ def filter_spectrum(h: Shape, h_dtype: Any, x: Shape, x_dtype: Any, mode: str) -
     if is_double(whole.dtype):
         given = "complex128" if is_complex(given) else "float64"
     kind = "c2c" if is_complex(whole.dtype) else "r2c"
-    spectrum = along_axis(h, given, kind, whole.lengths[0], -1, None)
+    spectrum = along_axis(h, given, kind, whole.lengths[0], -1, "forward")
     return spectrum._replace(dtype="complex128" if is_double(given) else "complex64")
 
 
