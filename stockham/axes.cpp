@@ -35,10 +35,9 @@ View view_of(const Array& array, std::size_t axis, std::size_t numbers) {
 Stage whole_axis(View in, View out, std::size_t length, bool is_inverse) {
   in.points = out.points = length;
   in.conjugates = out.conjugates = is_inverse;
-  Stage stage{.computes_in_f64 = in.type == Type::f64,
-              .length = length,
-              .in = std::move(in),
-              .out = std::move(out)};
+  const bool in_f64 = in.type == Type::f64;
+  Stage stage{
+      .computes_in_f64 = in_f64, .length = length, .in = std::move(in), .out = std::move(out)};
   for (const Dimension& slower : stage.in.rows) stage.rows *= slower.extent;
   for (const Dimension& faster : stage.in.columns) stage.columns *= faster.extent;
   return stage;

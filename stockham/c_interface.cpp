@@ -40,8 +40,9 @@ stockham_status status_of(Work work) {
 
 template <class Value>
 Value& given(Value* value, const char* name) {
-  if (value == nullptr)
+  if (value == nullptr) {
     throw std::invalid_argument(std::string("stockham: null was given for ") + name);
+  }
   return *value;
 }
 

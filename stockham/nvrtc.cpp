@@ -26,8 +26,9 @@ void* find_in_nvrtc(const char* name) {
 }
 
 void check(nvrtcResult status, const std::string& log = "") {
-  if (status != NVRTC_SUCCESS)
+  if (status != NVRTC_SUCCESS) {
     throw Error(STOCKHAM_NVRTC(nvrtcGetErrorString)(status) + (" " + log));
+  }
 }
 
 /// The newest architecture that NVRTC knows and the card can run.

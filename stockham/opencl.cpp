@@ -108,8 +108,9 @@ void check_fit(cl_kernel kernel, cl_device_id device, std::size_t threads, const
   // NVIDIA's driver says 256 of any kernel, and yet compiles it for the size that it requires.
   const auto most_threads = info<std::size_t>(STOCKHAM_CL(clGetKernelWorkGroupInfo), kernel, device,
                                               CL_KERNEL_WORK_GROUP_SIZE);
-  if (threads > most_threads && target.compiler != Compiler::nvidia_opencl)
+  if (threads > most_threads && target.compiler != Compiler::nvidia_opencl) {
     throw GroupTooLarge(most_threads);
+  }
 }
 
 Locations<cl_mem> locate(const OpenclBuffers& buffers) {

@@ -103,8 +103,9 @@ bool complete(const Stage& stage, const Target& target, Schedule& schedule) {
       schedule.threads() % target.warp_threads == 0 && schedule.line_threads % 2 == 0 &&
       first_run % schedule.line_threads == 0;
   if (!schedule.algorithm->arrange(stage, schedule) ||
-      !fit_shared_memory(stage, target, schedule) || !fit_registers(stage, target, schedule))
+      !fit_shared_memory(stage, target, schedule) || !fit_registers(stage, target, schedule)) {
     return false;
+  }
   schedule.cost_ns = cost_ns(stage, schedule, target);
   return true;
 }

@@ -113,7 +113,7 @@ void check_fields(const Transform& transform) {
 
 /// One of the caller's arrays, as far as the transform reaches into it. `layout` has the extents
 /// that its strides follow if it is dense.
-Array callers_array(Array whole, Sizes layout, const Sizes& shape, const Sizes& strides,
+Array callers_array(const Array& whole, Sizes layout, const Sizes& shape, const Sizes& strides,
                     const Sizes& transformed) {
   const Sizes reach = whole.extents();
   if (!shape.empty()) {

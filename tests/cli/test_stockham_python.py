@@ -107,6 +107,23 @@ def test_seeded_convolutions_are_numpys(arrays, part):
         assert_close(found, convolved(x_values, h_values, mode), f"seed {seed}")
 
 
+def test_seeded_spectrograms_are_numpys(arrays):
+    for seed in seeds(arrays, 1, 16):
+        chance, rng = random.Random(seed), np.random.default_rng(seed)
+        n, hop = chance.choice([2, 45, 400, 1009, 2048, 40000]), chance.choice([1, 160, 333])
+        shape = [*chance.choice([(), (2,), (3, 2)]), n + hop * chance.randint(0, 4) + seed % 2]
+        dtype, window = (
+            ("int16", "float32", "float64", "float16")[seed % 4],
+            chance.choice(["hann", None]),
+        )
+        x, values = strided(arrays, chance, rng, shape, dtype)
+        samples = widened(values) / (32768 if dtype == "int16" else 1)
+        frames = np.lib.stride_tricks.sliding_window_view(samples, n, axis=-1)[..., ::hop, :]
+        expected = abs(np.fft.rfft(frames * (np.hanning(n + 1)[:-1] if window else 1)))
+        found = 10 ** (arrays.get(stockham.spectrogram(x, n, hop, window)) / 20)
+        assert_close(found, expected, f"seed {seed}")
+
+
 def test_a_spectrogram_keeps_a_nan_to_its_frames(arrays, rng):
     samples = noise(rng, (2, 3, 200), np.float32)
     samples[1, 1, 100] = np.nan
