@@ -1,6 +1,7 @@
 """What the package `stockham` does for PyTorch: gradients, compiling, graphs and half types."""
 
 import ctypes
+import importlib.util
 import subprocess
 import sys
 from pathlib import Path
@@ -9,7 +10,9 @@ import numpy as np
 import pytest
 from device_arrays import opencl_queue, stockham
 
-torch = pytest.importorskip("torch")
+# Skipping the whole file would leave pytest no test, which CTest counts as a failure.
+torch = importlib.util.find_spec("torch") and importlib.import_module("torch")
+pytestmark = pytest.mark.skipif(not torch, reason="PyTorch is not installed")
 
 
 @pytest.fixture
@@ -53,7 +56,7 @@ def randn(request):
     return lambda *shape, **options: torch.randn(*shape, device=device, **options)
 
 
-REAL, COMPLEX = torch.float64, torch.complex128
+REAL, COMPLEX = "float64", "complex128"
 DIFFERENTIATED = {
     "fft of reals, padded": (lambda x: stockham.fft(x, 7, norm="ortho"), [((2, 5), REAL)]),
     "ifftn, cropped": (lambda x: stockham.ifftn(x, (2, 5), (1, 0)), [((4, 3), COMPLEX)]),
@@ -71,7 +74,9 @@ DIFFERENTIATED = {
 @pytest.mark.parametrize("name", DIFFERENTIATED)
 def test_gradients_and_their_gradients_match_finite_differences(randn, name):
     function, layouts = DIFFERENTIATED[name]
-    inputs = [randn(*shape, dtype=dtype, requires_grad=True) for shape, dtype in layouts]
+    inputs = [
+        randn(*shape, dtype=getattr(torch, dtype), requires_grad=True) for shape, dtype in layouts
+    ]
     with torch.no_grad():
         plain = function(*inputs)
     torch.testing.assert_close(function(*inputs), plain)
@@ -114,8 +119,9 @@ def test_the_very_first_call_may_be_a_compiled_one():
     )
 
 
-@pytest.mark.parametrize("dtype", [torch.bfloat16, torch.float16], ids=str)
-def test_half_types_take_any_length(randn, dtype):
+@pytest.mark.parametrize("name", ["bfloat16", "float16"])
+def test_half_types_take_any_length(randn, name):
+    dtype = getattr(torch, name)
     x, h = randn(3, 1009, dtype=dtype, requires_grad=True), randn(3, 20, dtype=dtype)
     bins = stockham.rfft(x)
     torch.testing.assert_close(bins, torch.fft.rfft(x.float()), rtol=1e-5, atol=1e-4)
@@ -125,13 +131,12 @@ def test_half_types_take_any_length(randn, dtype):
     torch.testing.assert_close(*(torch.autograd.grad(each.sum(), x) for each in (found, expected)))
 
 
-class Fft(torch.nn.Module):
-    def forward(self, x):
-        return stockham.fft(x)
-
-
 def test_a_call_that_only_looks_like_the_one_before_gets_its_own_answer(randn):
     from torch.fx.experimental.proxy_tensor import make_fx
+
+    class Fft(torch.nn.Module):
+        def forward(self, x):
+            return stockham.fft(x)
 
     x, reals = randn(3, 16, dtype=torch.complex64), randn(49)
     views = [x.conj(), x.conj().imag, x.imag, x[:1].expand(3, 16), x.T.contiguous().T, x.cdouble()]
