@@ -7,7 +7,7 @@
 #include <utility>
 #include <vector>
 
-#include "stage.hpp"
+#include "algorithm.hpp"
 
 /// From a transform to the source of its kernels, in that order. Only the last part needs a device.
 namespace stockham {
@@ -19,29 +19,30 @@ struct Array {
   Type type = Type::f32;
   bool is_real = false;
   Dimensions axes{};
+  /// Whether a real array begins where a complex number could.
+  bool is_aligned = true;
 
-  [[nodiscard]] std::size_t span_bytes() const;
+  [[nodiscard]] std::vector<std::size_t> extents() const;
+  [[nodiscard]] Need need() const;
 };
 
 Array dense(Type type, bool is_real, const std::vector<std::size_t>& extents);
 
-/// A transform's arrays. The batch is their slowest axis or their fastest, whichever it is nearer
-/// to in memory, and a spectrogram's frames follow it.
+/// A transform's arrays. Their axes, which include the batch and a spectrogram's frames, are in the
+/// order in which the output lies in memory.
 struct Arrays {
   std::vector<std::size_t> lengths;
-  /// Of the axes that are transformed.
-  std::size_t slowest = 1;
-  std::size_t fastest = 1;
+  /// The axes that are transformed. A real transform's halved one is first, and then the fastest.
+  std::vector<std::size_t> axes;
   bool is_real = false;
   Array input{};
   Array spectrum{};
   Array output{};
+  std::optional<Array> filter{};
 };
 
 /// Throws std::invalid_argument, with the cause, unless the transform is valid.
 Arrays arrays_of(const Transform& transform);
-
-void check_buffers(const Recipe& recipe, const CudaBuffers& buffers);
 
 // routes.cpp
 
@@ -101,8 +102,6 @@ std::vector<Recipe> plan_recipes(const Transform& transform, const Target& targe
 std::pair<Recipe, std::size_t> choose_recipe(const Transform& transform, const Target& target,
                                              const Options& options);
 
-std::string describe(const Recipe& recipe);
-
 // shared_layout.cpp
 
 /// Where a tile lies in shared memory, in cells: complex points, or reals in a split exchange.
@@ -130,26 +129,12 @@ std::vector<Pass> passes_of(const Stage& stage, const SharedLayout& layout = {})
 SharedLayout shared_layout(const Stage& stage, const Target& target);
 
 /// What follows the cells where rows are paired: each line's scales, and each warp's sums.
-std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule);
-
-// tables.cpp
-
-/// Macros that a kernel is compiled with.
-using Constants = std::vector<std::pair<std::string, std::size_t>>;
-
-/// Appends the stage's complex constants to `tables`, each rounded once from a higher precision,
-/// and returns where they are.
-Constants append_tables(const Stage& stage, std::vector<std::byte>& tables);
+std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule, const Target& target);
 
 // butterflies.cpp
 
 /// A function `butterfly_RADIX(v)`, which transforms `v` in straight-line code.
 std::string butterfly_source(std::size_t radix, bool in_f64);
-
-/// A function `shift_half_a_bin(v)`, which multiplies each `v[j]` by exp(-πi·j / radix).
-std::string half_bin_shift_source(std::size_t radix, bool in_f64);
-
-std::string real_literal(long double value, bool in_f64);
 
 // source.cpp
 
@@ -165,7 +150,7 @@ Kernel write_kernel(const Launch& launch, const Target& target);
 
 // nvrtc.cpp
 
-/// An architecture is 90 for sm_90.
+/// With the capabilities of the newest architecture that both the card and NVRTC have.
 Target cuda_target(int architecture, Target sizes);
 
 /// Machine code, or PTX for a card that NVRTC does not know; from the cache on disk if it is there.

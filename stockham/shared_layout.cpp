@@ -63,9 +63,10 @@ std::size_t exchange_cycles(const Stage& stage, const SharedLayout& layout) {
 
 std::size_t natural_cycles(const Stage& stage, const SharedLayout& layout) {
   const Schedule& schedule = stage.schedule;
-  return access_cycles(
-      stage, stage.transposes(schedule) ? 0 : schedule.radices.size() - 1, stage.writes_across(),
-      [&](std::size_t line, std::size_t point) { return line * layout.natural_pitch + point; });
+  return access_cycles(stage, schedule.algorithm->transposes ? 0 : schedule.radices.size() - 1,
+                       stage.writes_across(), [&](std::size_t line, std::size_t point) {
+                         return line * layout.natural_pitch + point;
+                       });
 }
 
 }  // namespace
@@ -89,9 +90,9 @@ std::vector<Pass> passes_of(const Stage& stage, const SharedLayout& layout) {
   return passes;
 }
 
-std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule) {
+std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule, const Target& target) {
   return stage.pairs_rows()
-             ? (3 * schedule.tile_lines + 2 * schedule.warps()) * stage.complex_bytes()
+             ? (3 * schedule.tile_lines + 2 * schedule.warps(target)) * stage.complex_bytes()
              : 0;
 }
 
@@ -108,7 +109,7 @@ SharedLayout shared_layout(const Stage& stage, const Target& target) {
       target.block_shared_bytes, target.unit_shared_bytes / schedule.resident_blocks - 1024);
 
   const std::size_t row = size / stage.plane_rows;
-  const std::size_t natural_points = size + schedule.uses_rader;
+  const std::size_t natural_points = std::max(size, stage.line_points());
   SharedLayout best{row, row / first_radix, natural_points};
   const auto count_cells = [&](SharedLayout& layout) {
     const std::size_t cells =
@@ -117,7 +118,7 @@ SharedLayout shared_layout(const Stage& stage, const Target& target) {
             : schedule.tile_lines *
                   std::max(stage.plane_rows * layout.row_pitch, layout.natural_pitch);
     layout.cells = round_up(std::max(cells, least_cells), 4);
-    layout.bytes = layout.cells * cell_bytes + pairing_bytes(stage, schedule);
+    layout.bytes = layout.cells * cell_bytes + pairing_bytes(stage, schedule, target);
   };
   count_cells(best);
   if (target.is_cpu) return best;

@@ -5,52 +5,14 @@
 #include <optional>
 #include <vector>
 
-#include "cost_weights.hpp"
 #include "numbers.hpp"
 #include "stockham.hpp"
+#include "target.hpp"
 
 /// A transform is a list of stages. A stage reads and writes device memory once, and each of its
 /// blocks transforms a tile of lines; within the block, a pass is one layer of butterflies in
 /// registers. A launch runs one stage, or several that are fused.
 namespace stockham {
-
-inline constexpr std::size_t warp_threads = 32;
-/// A multiprocessor has four sets of registers of this size, and a warp lives in one.
-inline constexpr std::size_t quarter_registers = 16384;
-
-enum class Language { cuda, opencl };
-
-/// An estimate is a weighted sum of terms, so that scripts/fit_stockham.py can fit the weights.
-using Terms = std::array<double, cost_weights.size()>;
-
-/// What the planner knows of a device.
-struct Target {
-  Language language = Language::cuda;
-  std::size_t block_threads = 1024;
-  /// The shared (OpenCL: local) memory of one block, and of one multiprocessor.
-  std::size_t block_shared_bytes = 48U << 10U;
-  std::size_t unit_shared_bytes = 96U << 10U;
-  std::size_t units = 1;
-  std::size_t cache_bytes = 0;
-  /// On a CPU a block's threads take turns, so only the count of instructions matters.
-  bool is_cpu = false;
-  /// Whether to exchange a tile in several turns, where it would not fit otherwise.
-  bool splits_exchanges = false;
-  /// Whether stages will be fused, so that memory is not what they wait for.
-  bool meets_in_cache = false;
-
-  /// Capabilities, which the language's adapter header provides.
-  bool has_cache_hints = false;
-  bool has_prefetch = false;
-  bool has_shuffle = false;
-  /// A launch can start while the one before it ends.
-  bool has_dependent_launch = false;
-  /// Blocks start in the order of their numbers, so one can wait for an earlier one.
-  bool has_ordered_blocks = false;
-  bool has_accurate_native_log2 = false;
-
-  Terms weights = cost_weights;
-};
 
 /// How the numbers of a row in memory relate to the complex points that a stage transforms.
 enum class Form {
@@ -83,15 +45,6 @@ enum class Filtering {
   chirp_round_trip,  ///< likewise, by the filter of Bluestein's algorithm
 };
 
-struct Filter {
-  Filtering use = Filtering::none;
-  Type type = Type::f32;
-  /// What normalises the convolution: the points of one transform.
-  std::size_t divisor = 1;
-  /// How many neighbouring columns are the batch, and so take the same bin.
-  std::size_t sharers = 1;
-};
-
 std::size_t bytes_of(Type type);
 
 /// Strides count the numbers, real or complex, that an array holds.
@@ -102,8 +55,31 @@ struct Dimension {
 };
 using Dimensions = std::vector<Dimension>;
 
-/// One side of a stage in memory.
-struct Side {
+struct Filter {
+  Filtering use = Filtering::none;
+  Type type = Type::f32;
+  /// It includes what normalises the convolution.
+  long double scale = 1;
+  /// As in a `View`. Lines share a filter where a stride is 0.
+  Dimensions rows{{1, 0}};
+  std::size_t stride = 1;
+  Dimensions columns{{1, 0}};
+};
+
+/// Which two real rows go through one complex transform: neighbours in a group of rows that lie
+/// `distance` apart. A convolution can pair only rows that share a filter.
+struct Pairing {
+  /// 0 stands for all the rows.
+  std::size_t group_rows = 0;
+  std::size_t distance = 1;
+
+  [[nodiscard]] std::size_t pairs_in(std::size_t rows) const {
+    return group_rows == 0 ? divide_up(rows, 2) : rows / group_rows * divide_up(group_rows, 2);
+  }
+};
+
+/// A stage's input or output, as it lies in memory.
+struct View {
   Type type = Type::f32;
   bool is_real = false;
   /// The axes slower than the transformed one, its own stride, and the faster axes.
@@ -117,22 +93,26 @@ struct Side {
   bool conjugates = false;
   Weights weights = Weights::none;
   Window window = Window::none;
+  /// Set where the array ends before the transform does: its numbers along the axis.
+  std::optional<std::size_t> extent{};
+  /// Whether a real array begins where a complex number could.
+  bool is_aligned = true;
+  /// What multiplies the numbers that are written.
+  double scale = 1;
 
   [[nodiscard]] std::size_t number_bytes() const { return bytes_of(type) * (is_real ? 1 : 2); }
   [[nodiscard]] std::size_t row_bytes() const { return rows.back().stride * number_bytes(); }
 };
 
+struct Algorithm;
+
 /// How a block does its tile.
 struct Schedule {
-  /// Their product is the line's points, or for Bluestein's algorithm at least that. A plane's go
-  /// along its rows first.
+  const Algorithm* algorithm = nullptr;
+  /// Their product is the length that the algorithm asks for. A plane's go along its rows first.
   std::vector<std::size_t> radices{};
   std::size_t line_threads = 1;
   std::size_t tile_lines = 1;
-  /// Bluestein's algorithm inside the block, for a length with a large prime factor.
-  bool uses_bluestein = false;
-  /// Rader's, for a prime length that is one more than the radices' product.
-  bool uses_rader = false;
   /// A tile too large for shared memory goes through it in parts: 2 turns take its real and its
   /// imaginary parts, and 4 take each of those by halves.
   std::size_t exchange_turns = 1;
@@ -141,6 +121,11 @@ struct Schedule {
   bool stages_output = false;
   /// Neighbouring threads read half each of the packed columns that both need, and swap them.
   bool shares_column_reads = false;
+  /// Beside the points of its fullest pass, a thread holds these: slots of the same array, points
+  /// that wait in another, and registers for addresses and the like.
+  std::size_t spare_slots = 0;
+  std::size_t waiting_points = 0;
+  std::size_t other_registers = 24;
   /// What a thread needs so as not to spill, by estimate.
   std::size_t registers = 0;
   /// How many blocks should fit in a multiprocessor, which bounds a thread's registers.
@@ -150,7 +135,9 @@ struct Schedule {
 
   [[nodiscard]] std::size_t size() const { return product(radices); }
   [[nodiscard]] std::size_t threads() const { return line_threads * tile_lines; }
-  [[nodiscard]] std::size_t warps() const { return divide_up(threads(), warp_threads); }
+  [[nodiscard]] std::size_t warps(const Target& target) const {
+    return divide_up(threads(), target.warp_threads);
+  }
 
   /// The complex points that a thread holds in a pass of this radix, and in its fullest pass.
   [[nodiscard]] std::size_t points_in_pass(std::size_t radix) const {
@@ -163,9 +150,10 @@ struct Schedule {
   }
 
   /// The registers that a thread can have, with `resident_blocks` in a multiprocessor.
-  [[nodiscard]] std::size_t register_limit() const {
-    const std::size_t quarter_warps = divide_up(resident_blocks * warps(), 4);
-    return std::min<std::size_t>(quarter_registers / quarter_warps / warp_threads / 8 * 8, 255);
+  [[nodiscard]] std::size_t register_limit(const Target& target) const {
+    const std::size_t quarter_warps = divide_up(resident_blocks * warps(target), 4);
+    return std::min(target.quarter_registers / quarter_warps / target.warp_threads / 8 * 8,
+                    target.most_thread_registers);
   }
 };
 
@@ -183,10 +171,11 @@ struct Stage {
   /// Above 1, a line is a plane of this many rows, and the stage transforms both of its axes.
   std::size_t plane_rows = 1;
 
-  Side in{};
-  Side out{};
+  View in{};
+  View out{};
   bool writes_decibels = false;
   Filter filter{};
+  Pairing pairing{};
   /// The length of the real signal, for the forms of real transforms.
   std::size_t real_length = 0;
   /// For weights: the length that Bluestein's algorithm transforms.
@@ -202,17 +191,14 @@ struct Stage {
   [[nodiscard]] bool is_round_trip() const {
     return filter.use == Filtering::round_trip || filter.use == Filtering::chirp_round_trip;
   }
-  /// Whether the passes also run backwards, so that the results end as the first pass's inputs lay.
-  [[nodiscard]] bool transposes(const Schedule& how) const {
-    return how.uses_bluestein || how.uses_rader || is_round_trip();
-  }
   /// A real signal's upper parts only mirror the lower ones.
   [[nodiscard]] std::size_t active_parts() const {
     if (out.form == Form::lower_parts) return lower_parts_of(parts);
     return out.form == Form::half_spectrum ? parts / 2 + 1 : parts;
   }
   [[nodiscard]] std::size_t lines_in(std::size_t row_count) const {
-    return divide_up(row_count, pairs_rows() ? 2 : plane_rows) * active_parts() * rest * columns;
+    return (pairs_rows() ? pairing.pairs_in(row_count) : divide_up(row_count, plane_rows)) *
+           active_parts() * rest * columns;
   }
   [[nodiscard]] std::size_t tiles_in(std::size_t row_count) const {
     return divide_up(lines_in(row_count), schedule.tile_lines);
@@ -225,76 +211,6 @@ struct Stage {
   [[nodiscard]] bool untangles() const {
     return out.form == Form::packed_spectrum || out.form == Form::spectrum_pair;
   }
-};
-
-/// How a kernel's accesses use the caches, on a device that has cache hints.
-enum class Caching {
-  normal,
-  once,      ///< the first to be evicted, which keeps tables and a fused launch's rings
-  fresh,     ///< written by this launch, so it must pass L1 by
-  coherent,  ///< as `normal`, without the promise that nothing writes it meanwhile
-};
-
-/// How the stages of one launch meet in the cache. See kernel/fusion.cl.
-struct Fusion {
-  std::size_t group_units = 1;
-  std::size_t groups = 1;
-  std::size_t lag = 1;
-  std::size_t ring_groups = 1;
-};
-
-/// Where a launch reads or writes.
-struct Place {
-  enum { input, output, scratch } buffer = input;
-  std::size_t offset_bytes = 0;
-  bool operator==(const Place&) const = default;
-};
-
-struct Launch {
-  std::vector<Stage> stages{};
-  std::optional<Fusion> fusion{};
-  Place from{};
-  Place to{};
-  Caching reading = Caching::normal;
-  Caching writing = Caching::normal;
-  /// Tables that a block reads twice are the last to leave L1. The compiler also reads them anew,
-  /// where it would otherwise hold them in registers that the points need.
-  bool keeps_tables = false;
-  /// How far ahead a block prefetches, or 0.
-  std::size_t prefetch_tiles = 0;
-  /// Two copies of the code of Bluestein's halves. Without cache hints, a compiler would keep the
-  /// first half's tables in registers for the second.
-  bool unrolls_halves = false;
-  /// Where the launch is so short that waiting for a table from device memory would show.
-  bool prefetches_tables = false;
-  /// Dependent launch: it starts before the one before has ended, and lets the next do so.
-  bool starts_early = false;
-  bool lets_next_start = false;
-
-  [[nodiscard]] std::size_t threads() const;
-  [[nodiscard]] std::size_t resident_blocks() const;
-  [[nodiscard]] std::size_t blocks() const;
-  /// Stages of different axes have rows of different sizes. A unit is the longest of those.
-  [[nodiscard]] std::size_t units() const;
-
-  /// For a fused launch: a stage's rows and tiles in one group, and what it writes for one.
-  [[nodiscard]] std::size_t group_rows(std::size_t stage) const;
-  [[nodiscard]] std::size_t group_tiles(std::size_t stage) const;
-  [[nodiscard]] std::size_t group_bytes(std::size_t stage) const;
-  /// Where the ring after a stage begins. In place of the last ring come the counts of progress.
-  [[nodiscard]] std::size_t ring_offset_bytes(std::size_t stage) const;
-  [[nodiscard]] std::size_t progress_bytes() const;
-};
-
-/// A whole plan, before it is compiled. The rings of fused launches begin the scratch space.
-struct Recipe {
-  std::vector<Launch> launches{};
-  bool is_in_place = false;
-  /// The least that each buffer holds.
-  std::size_t input_bytes = 0;
-  std::size_t output_bytes = 0;
-  std::size_t filter_bytes = 0;
-  std::size_t scratch_bytes = 0;
 };
 
 }  // namespace stockham

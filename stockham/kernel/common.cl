@@ -1,8 +1,7 @@
 // What all stages share: complex arithmetic, and the loops over a thread's points.
 //
 // The files of this folder are in the C that CUDA and OpenCL have in common. source.cpp joins them
-// to an adapter (kernels_cu/stockham.cuh or kernels_cl/stockham.cl) and to the plan's constants,
-// whose terms stage.hpp defines.
+// to an adapter (cuda.cuh or opencl.cl) and to the plan's constants, whose terms stage.hpp defines.
 
 #if HAS_WIDE_OFFSETS
 typedef long Index;
@@ -12,21 +11,7 @@ typedef int Index;
 typedef uint Unsigned;
 #endif
 
-// The order is that of Form.
-enum {
-  WHOLE,
-  REAL,
-  PACKED_REAL,
-  HALF_SPECTRUM,
-  PACKED_SPECTRUM,
-  PACKED_COLUMNS,
-  LOWER_PARTS,
-  ROW_PAIR,
-  SPECTRUM_PAIR
-};
-
-// The order is that of Type.
-enum { F32, F64, F16, BF16, I16 };
+#define IS_NARROW(type) ((type) != F32 && (type) != F64)
 
 // A block's work: one tile of a stage that has this many rows.
 typedef struct {
@@ -36,6 +21,8 @@ typedef struct {
   GLOBAL const char* filter;
   Index rows;
   Unsigned tile;
+  // In a fused launch, `in` and `out` begin at this row of the whole, but the filter does not.
+  Index first_row;
 } Job;
 
 INLINE Complex conjugate(Complex a) { return COMPLEX(a.x, -a.y); }
@@ -54,7 +41,12 @@ INLINE Real power_of_two(int exponent) {
 
 INLINE Real decibels(Complex bin) {
   const Real smallest_normal = power_of_two(IS_F64 ? -1022 : -126);
-  return LOG2(fmax(MULTIPLY_ADD(bin.x, bin.x, bin.y * bin.y), smallest_normal)) * DECIBELS_PER_BIT;
+  const Real power = MULTIPLY_ADD(bin.x, bin.x, bin.y * bin.y);
+  // fmax() would turn a NaN into silence. As unsigned bits, a NaN is the greater.
+  const Real held =
+      IS_F64 ? (power < smallest_normal ? smallest_normal : power)
+             : FROM_HIGH_WORD(max((uint)HIGH_WORD(power), (uint)HIGH_WORD(smallest_normal)));
+  return LOG2(held) * DECIBELS_PER_BIT;
 }
 
 // Two numbers of 16 bits, from and to a word.
@@ -106,12 +98,6 @@ INLINE uint narrow(int type, Complex value) {
   (PLANE_ROWS == 1 ? 0                         \
    : pass == 0     ? BUTTERFLY(0) / ROW_REST_0 \
                    : BUTTERFLY(pass) / LINE_LENGTH + leg * (PLANE_ROWS / OF(RADIX, pass)))
-
-// The points that a thread reads.
-#define FOR_INPUTS FOR_POINTS(0)
-#define INPUT_SLOT SLOT(0)
-#define INPUT_ROW ROW(0)
-#define INPUT_POINT POINT(0)
 
 // A table's entry for POINT. With all that is constant in one sum, a thread's entries share one
 // address.

@@ -1,12 +1,18 @@
 // Two real rows go through one complex transform. Its rounding errors land in both, so each is
-// first scaled by a power of two to about the other's energy.
+// first scaled by a power of two to about the other's energy. A NaN or an infinity would land in
+// both too, so a row that has one goes in as zeros and comes out as NaN.
 
-// The squares of a row may overflow or vanish, so its energy is kept at two scales.
-#define ENERGY_EXPONENT (IS_F64 ? 500 : 55)
+// The squares of a row may overflow or vanish, so its energy is kept at two scales: with the
+// points multiplied by 2 to the first exponent, and divided by 2 to the second.
+#define RAISING_EXPONENT (IS_F64 ? 500 : 55)
+#define LOWERING_EXPONENT (IS_F64 ? 511 : 63)
+
+// A compiler may not drop arithmetic on zeros, even where it knows that they are padding.
+#define FOR_SAMPLES FOR_INPUTS if (IN_FORM != ROW_PAIR || !IS_PADDING(INPUT_POINT))
 
 INLINE Real sum_of_squares(const Complex* v, Real scale) {
   Real sum = 0;
-  FOR_INPUTS {
+  FOR_SAMPLES {
     const Complex point = v[INPUT_SLOT] * scale;
     sum = MULTIPLY_ADD(point.x, point.x, sum);
     if (IN_FORM == SPECTRUM_PAIR) sum = MULTIPLY_ADD(point.y, point.y, sum);
@@ -14,26 +20,30 @@ INLINE Real sum_of_squares(const Complex* v, Real scale) {
   return sum;
 }
 
+// Its first part is NaN if a point is not finite.
 INLINE Complex energy_of(const Complex* v) {
-  const Real large = power_of_two(2 * ENERGY_EXPONENT);
-  const Real small = power_of_two(-2 * ENERGY_EXPONENT);
+  const Real large = power_of_two(2 * RAISING_EXPONENT);
+  const Real small = power_of_two(-2 * LOWERING_EXPONENT);
   const Real plain = sum_of_squares(v, 1);
-  if (plain > small && plain < large) return COMPLEX(plain * large, plain * small);
-  return COMPLEX(sum_of_squares(v, power_of_two(ENERGY_EXPONENT)),
-                 sum_of_squares(v, power_of_two(-ENERGY_EXPONENT)));
+  if (plain > power_of_two(-2 * RAISING_EXPONENT) && plain < large)
+    return COMPLEX(plain * large, plain * small);
+  return COMPLEX(sum_of_squares(v, power_of_two(RAISING_EXPONENT)) + sum_of_squares(v, 0),
+                 sum_of_squares(v, power_of_two(-LOWERING_EXPONENT)));
 }
 
 // 256 times the binary logarithm of the row's norm, read from the energy's bits. All of a line's
 // threads must agree on its rounding, which no compiler promises of log2() and rint().
 INLINE int log_of_norm(Complex energy) {
-  if (energy.x == 0) return 0;
+  if (!(energy.x > 0)) return 0;
   const int bits = HIGH_WORD(isinf(energy.x) ? energy.y : energy.x) - HIGH_WORD((Real)1);
   return (bits >> (IS_F64 ? 13 : 16)) +
-         256 * (isinf(energy.x) ? ENERGY_EXPONENT : -ENERGY_EXPONENT);
+         256 * (isinf(energy.x) ? LOWERING_EXPONENT : -RAISING_EXPONENT);
 }
 
+// So that the power of two, its inverse and its half are all normal numbers.
 INLINE int bounded(int exponent) {
-  return min(max(exponent, -2 * ENERGY_EXPONENT), 2 * ENERGY_EXPONENT);
+  const int most = IS_F64 ? 1021 : 125;
+  return min(max(exponent, -most), most);
 }
 
 // Replaces each thread's two energies by its line's.
@@ -89,7 +99,8 @@ INLINE void sum_over_line(Complex* energies, SHARED Cell* cells, SHARED Complex*
 }
 #endif
 
-// Leaves in `scales` what each line's two results must be multiplied by: 0 for a row of zeros.
+// Leaves in `scales` what each line's two results must be multiplied by: the energy of a row that
+// is zeros or not finite.
 INLINE void read_row_pair(Complex* v, Job job, SHARED Cell* cells, SHARED Complex* scales) {
   const Line line = line_of(job, LINE(0));
   Complex others[POINTS_HELD];
@@ -100,20 +111,23 @@ INLINE void read_row_pair(Complex* v, Job job, SHARED Cell* cells, SHARED Comple
   Complex energies[2] = {energy_of(v), energy_of(others)};
   sum_over_line(energies, cells, scales);
 
+  if (isnan(energies[0].x)) FOR_INPUTS v[INPUT_SLOT] = COMPLEX(0, 0);
+  if (isnan(energies[1].x)) FOR_INPUTS others[INPUT_SLOT] = COMPLEX(0, 0);
+
   const int first_log = log_of_norm(energies[0]);
   const int rounded = (first_log + 128) >> 8;
   const int first = bounded(rounded);
   const int second = bounded(rounded + ((log_of_norm(energies[1]) - first_log + 128) >> 8));
   // A line with several threads has barriers between here and its results.
   if (PLACE(0) == 0) {
-    scales[LINE(0)] = COMPLEX(energies[0].x == 0 ? 0 : power_of_two(first),
-                              energies[1].x == 0 ? 0 : power_of_two(second));
+    scales[LINE(0)] = COMPLEX(energies[0].x > 0 ? power_of_two(first) : energies[0].x,
+                              energies[1].x > 0 ? power_of_two(second) : energies[1].x);
   }
 
   // The second row goes in as the imaginary part, which a conjugated input negates.
   const Real first_scale = power_of_two(-first);
   const Real second_scale = power_of_two(-second) * (IN_CONJUGATES ? -1 : 1);
-  FOR_INPUTS {
+  FOR_SAMPLES {
     const Complex other = others[INPUT_SLOT] * second_scale;
     v[INPUT_SLOT] = IN_FORM == ROW_PAIR ? COMPLEX(v[INPUT_SLOT].x * first_scale, other.x)
                                         : multiply_add(v[INPUT_SLOT], first_scale, times_i(other));

@@ -1,4 +1,4 @@
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include <numbers>
 #include <random>
@@ -23,9 +23,8 @@ void expect_runnable(const Stage& stage, const Target& target) {
   EXPECT_LE(schedule.threads(), target.block_threads);
   EXPECT_LE(shared_layout(stage, target).bytes, target.block_shared_bytes);
   EXPECT_TRUE(schedule.exchange_turns == 1 || target.splits_exchanges);
-  EXPECT_EQ(schedule.uses_bluestein + schedule.uses_rader, rough_part(stage.length) > 1 ? 1 : 0);
-  EXPECT_TRUE(schedule.uses_bluestein ? schedule.size() >= stage.length
-                                      : schedule.size() + schedule.uses_rader == stage.length);
+  EXPECT_EQ(rough_part(schedule.size()), 1);
+  EXPECT_THAT(schedule.algorithm->lengths(stage), testing::Contains(schedule.size()));
 }
 
 TEST(Plan, SeededProblemsFitEachDeviceAndTheirStagesJoinUp) {
@@ -74,7 +73,8 @@ TEST(Plan, ALongRealConvolutionTurnsRoundInsideAStage) {
 
 TEST(Plan, TakesRadersAlgorithmOnlyForAPrimeThatFollowsASmoothNumber) {
   const auto uses_rader = [](std::size_t length) {
-    return plan_stages({{length}, 10000, Kind::c2c}, hopper).front().schedule.uses_rader;
+    return describe(outlines({{length}, 10000, Kind::c2c}, hopper).front()).find("Rader") !=
+           std::string::npos;
   };
   EXPECT_TRUE(uses_rader(769));
   EXPECT_FALSE(uses_rader(1019));  // 2 × 509 + 1
@@ -156,13 +156,13 @@ TEST(Launches, OnOpenclNoPrefetchComesBeforeUntangling) {
     return outlines({{2048}, 512, kind}, target).front().launches.front().prefetches_tables;
   };
   EXPECT_TRUE(prefetches(Kind::r2c));
-  target.language = Language::opencl;
+  target.compiler = Compiler::nvidia_opencl;
   EXPECT_FALSE(prefetches(Kind::r2c));
   EXPECT_TRUE(prefetches(Kind::c2c));
 }
 
 TEST(Launches, OnOpenclBluesteinKeepsItsTablesOnlyInABlockThatIsAlone) {
-  constexpr Target target{.language = Language::opencl,
+  constexpr Target target{.compiler = Compiler::nvidia_opencl,
                           .unit_shared_bytes = 192U << 10U,
                           .units = 132,
                           .splits_exchanges = true,
@@ -181,7 +181,7 @@ TEST(Launches, RingsFitTheCardsOwnCache) {
     const Recipe recipe = outlines({.shape = {32768}, .batch = 4096}, card).front();
     if (recipe.launches.size() > 1) continue;
     ++fused;
-    EXPECT_LT(recipe.scratch_bytes, card.cache_bytes * 3 / 4);
+    EXPECT_LT(recipe.scratch_bytes(), card.cache_bytes * 3 / 4);
   }
   EXPECT_GT(fused, 0);
 }
