@@ -128,6 +128,28 @@ std::string advice_on_atol(const BufferSpec& spec, ConstBytes found, const Float
       1.05 * off);
 }
 
+/// A kernel rounds its intermediates to the half type too. Where they cancel, as in attention's
+/// gradient, a rare small element has the error of a large one. Returns the worst error by that
+/// rule.
+double worst_with_rare_ones_excused(const BufferSpec& spec, ConstBytes found,
+                                    const FloatTarget& target, double large_size) {
+  struct Rare {
+    std::size_t count = 0;
+    double worst = 0;
+    void add(const Rare& other) { *this = {count + other.count, std::max(worst, other.worst)}; }
+  };
+  const auto rare = total_over<Rare>(numbers_in(spec), [&](Rare& all, std::size_t i) {
+    const double value = float_at(target.type, number_at(spec, found, i));
+    const Target right = target(i, value);
+    const double off = std::abs(value - right.value) - right.excused - target.type.least_step / 2;
+    const bool is_over = off > target.max_limit * right.scale;
+    if (off > 0) all.add({is_over ? 1U : 0U, off / (right.scale + (is_over ? large_size : 0))});
+  });
+  constexpr std::size_t one_in = 10'000;
+  return rare.count <= numbers_in(spec) / one_in ? rare.worst
+                                                 : std::numeric_limits<double>::infinity();
+}
+
 template <class Integer>
 OutputVerdict check_integers_as(const BufferSpec& spec, ConstBytes found, const JsonNode& target,
                                 const OutputAccuracy& stated, bool may_tip) {
@@ -180,7 +202,13 @@ OutputVerdict check_integers_as(const BufferSpec& spec, ConstBytes found, const 
 OutputVerdict check_floats(const BufferSpec& spec, ConstBytes found, const JsonNode& described,
                            const OutputAccuracy& stated) {
   const FloatTarget target(spec, described, stated.atol);
-  const Distance off = distance_between(spec, found, target);
+  const double large_size = described.at("large_size").number();
+  Distance off = distance_between(spec, found, target);
+  if (target.type.number_bytes == 2 && target.limit != 0 && off.max_error > target.max_limit &&
+      std::isfinite(off.max_error)) {
+    off.max_error =
+        std::min(off.max_error, worst_with_rare_ones_excused(spec, found, target, large_size));
+  }
   const auto count = static_cast<double>(std::max<std::size_t>(numbers_in(spec), 1));
   const double average = std::sqrt(off.scaled_errors / count);
   OutputVerdict verdict{stated, "", target.limit, off.max_error, target.max_limit};
@@ -241,7 +269,7 @@ OutputVerdict check_floats(const BufferSpec& spec, ConstBytes found, const JsonN
         ". If it is meant to compute in a lower precision, give the reference limit=, or use run "
         "--limit";
   } else if (is_over && accuracy.error <= target.limit) {
-    verdict.fault += advice_on_atol(spec, found, target, described.at("large_size").number());
+    verdict.fault += advice_on_atol(spec, found, target, large_size);
   }
   return verdict;
 }

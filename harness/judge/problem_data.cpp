@@ -12,6 +12,10 @@ HostBuffers HostBuffers::create(const std::vector<BufferSpec>& specs, bool (*is_
     offsets.push_back(offsets.back() + pages * page_bytes);
   }
   HostBuffers made{SharedMemory::create(offsets.back())};
+  // The first touch of a page costs more than filling it, so all cores share that.
+  const std::size_t size_bytes = offsets.back();
+#pragma omp parallel for if (size_bytes > 1024 * page_bytes)
+  for (std::size_t at = 0; at < size_bytes; at += page_bytes) made.memory.data()[at] = {};
   for (std::size_t i = 0; i < specs.size(); ++i) {
     made.buffers.emplace_back(made.memory.data() + offsets[i],
                               is_held(specs[i].role) ? specs[i].size_bytes : 0);

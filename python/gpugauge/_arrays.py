@@ -88,11 +88,20 @@ def require_array(name: str, array: Any) -> None:
         raise Error(f"{name} has the type {array.dtype}; known are: {', '.join(HARNESS_TYPES)}")
 
 
+def _on_host(tensor: Any) -> Any:
+    if tensor.is_cpu or not tensor.is_contiguous() or tensor.numel() < 1 << 20:
+        return tensor.cpu()
+    # Most of a large download is the first touch of its pages. NumPy asks for huge ones, and
+    # PyTorch clears them on all cores.
+    memory = to_torch(np.empty(tensor.nbytes, np.uint8), "cpu").zero_()
+    return memory.view(tensor.dtype).view(tensor.shape).copy_(tensor)
+
+
 def to_numpy(array: Any) -> Array:
     """Its values on the host, in any layout. They may be the array's own memory."""
     library, name = library_of(array), dtype_name(array.dtype)
     if library == "torch":
-        host = array.detach().cpu().resolve_conj().resolve_neg()
+        host = _on_host(array.detach()).resolve_conj().resolve_neg()
         if name in EXTRA_TYPES:
             host = host.view(getattr(importlib.import_module("torch"), EXTRA_TYPES[name]))
         return np.asarray(host.numpy().view(numpy_dtype(name)))

@@ -231,6 +231,6 @@ class FloatRule:
             self.limit,
             Numbers().flat(it.output) if is_needed else None,
             self._bias(),
-            self._quantile(0.99),
+            self._quantile(0.9),
             f"the limit follows the reference's own error, {self.own_error:.2g}" if follows else "",
         )
