@@ -17,6 +17,13 @@ function(gpugauge_add_module name)
     message(FATAL_ERROR "${name} has no C++ source, and no CUDA source that can be built here")
   endif()
 
+  if(GPUGAUGE_HAVE_CUDA AND NOT CMAKE_CUDA_COMPILER_LOADED)
+    cmake_language(DEFER CALL gpugauge_enable_cuda)
+    set(cuda_sources ${sources})
+    list(FILTER cuda_sources INCLUDE REGEX "\\.cu$")
+    set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CUDA)
+  endif()
+
   add_library(${name} MODULE ${sources})
   gpugauge_embed(${name} ${opencl_sources})
   target_link_libraries(${name} PRIVATE gpugauge::workloads)

@@ -85,6 +85,18 @@ function(gpugauge_choose_architectures)
   set(CMAKE_CUDA_ARCHITECTURES ${chosen} PARENT_SCOPE)
 endfunction()
 
+# Only a project that compiles CUDA through gpugauge gets the language. It must be called at a file's
+# own scope.
+macro(gpugauge_enable_cuda)
+  enable_language(CUDA)
+  if(CMAKE_VERSION VERSION_LESS 3.25.2)
+    # It does not know yet that nvcc has C++20.
+    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  endif()
+  message(STATUS "Building for the CUDA architectures ${CMAKE_CUDA_ARCHITECTURES}")
+endmacro()
+
 gpugauge_switches(CUDA OPENCL)
 
 if(GPUGAUGE_CUDA)
@@ -101,14 +113,14 @@ if(GPUGAUGE_HAVE_CUDA)
   elseif(NOT DEFINED CMAKE_CUDA_ARCHITECTURES)
     gpugauge_choose_architectures()
   endif()
-  enable_language(CUDA)
-  if(CMAKE_VERSION VERSION_LESS 3.25.2)
-    # It does not know yet that nvcc has C++20.
-    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  if(PROJECT_NAME STREQUAL "gpugauge")
+    gpugauge_enable_cuda()
+  elseif(NOT CMAKE_CUDA_COMPILER_LOADED AND NOT DEFINED CUDAToolkit_ROOT)
+    file(REAL_PATH ${CMAKE_CUDA_COMPILER} CUDAToolkit_ROOT)
+    cmake_path(GET CUDAToolkit_ROOT PARENT_PATH CUDAToolkit_ROOT)
+    cmake_path(GET CUDAToolkit_ROOT PARENT_PATH CUDAToolkit_ROOT)
   endif()
   find_package(CUDAToolkit REQUIRED)
-  message(STATUS "Building for the CUDA architectures ${CMAKE_CUDA_ARCHITECTURES}")
 endif()
 
 if(GPUGAUGE_OPENCL)

@@ -13,7 +13,7 @@ install(FILES ${GPUGAUGE_MODULE_DIR}/modules.json DESTINATION lib/gpugauge)
 
 # One folder deeper than usual, so that workloads/ does not land in /usr/include.
 file(GLOB backend_includes backends/*/include/gpugauge backends/include/gpugauge)
-install(DIRECTORY harness/api/gpugauge reference/include/workloads ${backend_includes}
+install(DIRECTORY harness/api/gpugauge harness/trial/include/gpugauge reference/include/workloads ${backend_includes}
         DESTINATION include/gpugauge)
 
 set(package_dir lib/cmake/gpugauge)

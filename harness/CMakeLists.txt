@@ -51,6 +51,17 @@ foreach(file IN LISTS package)
   configure_file(${file} ${GPUGAUGE_MODULE_DIR}/python/gpugauge/ COPYONLY)
 endforeach()
 
+# The same measurement, for a user's own program. It does not depend on Google Benchmark.
+add_library(gpugauge-trial SHARED trial/trial.cpp trial/given_problem.cpp)
+add_library(gpugauge::trial ALIAS gpugauge-trial)
+target_include_directories(gpugauge-trial PUBLIC trial/include)
+target_link_libraries(gpugauge-trial PRIVATE harness-supervise)
+target_link_options(gpugauge-trial PRIVATE LINKER:--no-undefined LINKER:--exclude-libs,ALL)
+set_target_properties(gpugauge-trial PROPERTIES CXX_VISIBILITY_PRESET hidden
+                      LIBRARY_OUTPUT_DIRECTORY ${GPUGAUGE_MODULE_DIR})
+set_property(GLOBAL APPEND PROPERTY gpugauge_module_targets gpugauge-trial)
+add_dependencies(gpugauge gpugauge-trial)
+
 file(GLOB suites CONFIGURE_DEPENDS suites/*.json)
 gpugauge_embed(harness-catalog ${suites})
 foreach(suite IN LISTS suites)

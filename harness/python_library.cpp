@@ -6,36 +6,18 @@
 #include "cli/commands.hpp"
 #include "measure/measurer.hpp"
 #include "report/report_json.hpp"
+#include "supervise/in_process.hpp"
 #include "supervise/protocol.hpp"
 
 namespace gpugauge {
 namespace {
 
-/// What `gg.measure` keeps between calls: opening a device takes far longer than measuring.
-struct Session {
-  Catalog catalog = load_catalog({}, {}, {.backends = {"none"}});
-  std::shared_ptr<Machine> machine = std::make_shared<Machine>(catalog);
-};
-
-Result measure_here(const std::string& text) {
-  // Never destroyed, since the drivers may be gone by then.
-  static Session& session = *new Session;
+Result measure_offer(const std::string& text) {
   const JsonDocument document(text, "");
   const JsonNode request = document.root();
   Catalog catalog;
-  bench_file_from(text).add(session.catalog, catalog.registry);
-  const Implementation& only = catalog.registry.implementations.at(0);
-  const Case each{.name = only.workload + "//" + only.backend + "/" + only.name,
-                  .workload = only.workload,
-                  .backend = only.backend,
-                  .impl = only.name,
-                  .device = request.at("device").text(),
-                  .host = host_name()};
-  const Settings settings = settings_from(request.at("settings"));
-  Measurer measurer(catalog, settings, judge_in_process(catalog, {.settings = settings}),
-                    session.machine);
-  const std::optional<Result> early = measurer.load(each, /*with_second_input=*/false);
-  return early ? *early : measurer.run(each, {.tries_second_input = false});
+  bench_file_from(text).add(session().catalog, catalog.registry);
+  return measure_here(catalog, request.at("device").text(), settings_from(request.at("settings")));
 }
 
 }  // namespace
@@ -63,7 +45,7 @@ GPUGAUGE_EXPORT int gpugauge_main(int argc, char** argv) {
 GPUGAUGE_EXPORT const char* gpugauge_measure(const char* request) {
   static std::string reply;
   try {
-    reply = result_json(gpugauge::measure_here(request));
+    reply = result_json(gpugauge::measure_offer(request));
   } catch (const std::exception& error) {
     reply = gpugauge::failure_reply(error.what());
   }

@@ -19,6 +19,8 @@ gpugauge_unit_tests(kernels harness-catalog backends-common)
 # The catalog looks for the modules in ../lib.
 set_target_properties(test-kernels PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/test-bin)
 add_dependencies(test-kernels gpugauge-modules)
+gpugauge_unit_tests(trial gpugauge::trial)
+set_target_properties(test-trial PROPERTIES BUILD_WITH_INSTALL_RPATH OFF)
 if(TARGET cuda-nvrtc)
   gpugauge_unit_tests(nvrtc cuda-nvrtc)
   target_compile_definitions(test-nvrtc PRIVATE

@@ -2,7 +2,7 @@
 
 #include <cxxabi.h>
 #include <dlfcn.h>
-#include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <nvrtc.h>
 
 #include <algorithm>
@@ -20,23 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// NVRTC has no host headers, yet kernels that were written for nvcc include these.
-constexpr const char* standard_header = R"(#pragma once
-#include <cuda/std/climits>
-#include <cuda/std/cstddef>
-#include <cuda/std/cstdint>
-using cuda::std::int8_t, cuda::std::int16_t, cuda::std::int32_t, cuda::std::int64_t;
-using cuda::std::uint8_t, cuda::std::uint16_t, cuda::std::uint32_t, cuda::std::uint64_t;
-using cuda::std::intptr_t, cuda::std::uintptr_t;
-)";
-constexpr std::array standard_names{"climits",  "limits.h", "cstddef",
-                                    "stddef.h", "cstdint",  "stdint.h"};
-/// What these offer to device code is built in, or in `wrapper`.
-constexpr std::array built_in_names{"cfloat",  "float.h",  "cassert", "assert.h",
-                                    "cmath",   "math.h",   "cstdio",  "stdio.h",
-                                    "cstdlib", "stdlib.h", "cuda.h",  "cuda_runtime.h"};
-
-/// The name of an instance of `gpugauge_signature` spells out the entry's parameters.
+/// What nvcc gives a file before it includes anything. The name of an instance of
+/// `gpugauge_signature` spells out the entry's parameters.
 constexpr const char* wrapper = R"(#define INFINITY __builtin_bit_cast(float, 0x7f800000)
 #define NAN __builtin_bit_cast(float, 0x7fc00000)
 #define FLT_MAX 0x1.fffffep127f
@@ -46,9 +31,54 @@ constexpr const char* wrapper = R"(#define INFINITY __builtin_bit_cast(float, 0x
 #define DBL_MIN 0x1p-1022
 #define DBL_EPSILON 0x1p-52
 #define M_PI 3.14159265358979323846
+#define M_E 2.7182818284590452354
+#define M_LN2 0.69314718055994530942
+#define M_LOG2E 1.4426950408889634074
+#define M_SQRT2 1.41421356237309504880
+#define M_SQRT1_2 0.70710678118654752440
+#define M_2_SQRTPI 1.12837916709551257390
+namespace std {{
+using ::size_t, ::ptrdiff_t, ::abs, ::fabs, ::fmin, ::fmax, ::fma, ::fmod, ::copysign, ::ldexp;
+using ::exp, ::exp2, ::expm1, ::log, ::log2, ::log10, ::log1p, ::pow, ::sqrt, ::cbrt, ::hypot;
+using ::sin, ::cos, ::tan, ::asin, ::acos, ::atan, ::atan2, ::sinh, ::cosh, ::tanh, ::erf, ::erfc;
+using ::floor, ::ceil, ::trunc, ::round, ::rint, ::nearbyint, ::isnan, ::isinf, ::isfinite;
+}}
 #include "{}"
 template <class Kernel> __global__ void gpugauge_signature() {{}}
 )";
+
+/// NVRTC has no host headers, yet kernels that were written for nvcc include these.
+std::map<std::string, std::string> standard_headers() {
+  const std::string as_std = "namespace std { using namespace cuda::std; }\n";
+  const std::string integers = R"(#include <cuda/std/climits>
+#include <cuda/std/cstddef>
+#include <cuda/std/cstdint>
+using cuda::std::int8_t, cuda::std::int16_t, cuda::std::int32_t, cuda::std::int64_t;
+using cuda::std::uint8_t, cuda::std::uint16_t, cuda::std::uint32_t, cuda::std::uint64_t;
+using cuda::std::intptr_t, cuda::std::uintptr_t;
+)" + as_std;
+  std::map<std::string, std::string> headers;
+  for (const char* name : {"climits", "limits.h", "cstddef", "stddef.h", "cstdint", "stdint.h"}) {
+    headers[name] = integers;
+  }
+  for (const char* name : {"array", "bit", "limits", "tuple", "type_traits", "utility"}) {
+    headers[name] = fmt::format("#include <cuda/std/{}>\n{}", name, as_std);
+  }
+  // What these offer to device code is built in, or in `wrapper`.
+  for (const char* name : {"cfloat", "float.h", "cassert", "assert.h", "cmath", "math.h", "cstdio",
+                           "stdio.h", "cstdlib", "stdlib.h", "cuda_runtime.h"}) {
+    headers[name] = "";
+  }
+  headers["algorithm"] =
+      "#include <cuda/std/__algorithm/clamp.h>\n#include <cuda/std/__algorithm/max.h>\n"
+      "#include <cuda/std/__algorithm/min.h>\n" +
+      as_std;
+  headers["cuda.h"] =
+      "#pragma once\ntypedef struct alignas(64) CUtensorMap_st { unsigned long long opaque[16]; } "
+      "CUtensorMap;\n" +
+      integers;
+  return headers;
+}
 
 void check(nvrtcResult status) {
   if (status != NVRTC_SUCCESS) throw std::runtime_error(nvrtcGetErrorString(status));
@@ -80,6 +110,8 @@ std::vector<std::string> options_for(const KernelSource& source, const std::stri
   };
   unless_given("-arch", "--gpu-architecture", target);
   unless_given("-std", "--std", "c++20");
+  // A plain constexpr helper is then a device function.
+  options.emplace_back("--device-as-default-execution-space");
   options.push_back("-I" + source.file.parent_path().string());
   for (const fs::path& folder : toolkit_includes()) options.push_back("-I" + folder.string());
   return options;
@@ -125,14 +157,12 @@ void read_marked_files(const std::string& name, const fs::path& file,
 class Program {
  public:
   explicit Program(const fs::path& file) {
-    std::vector<const char*> names(standard_names.begin(), standard_names.end());
-    std::vector<const char*> headers(names.size(), standard_header);
-    names.insert(names.end(), built_in_names.begin(), built_in_names.end());
-    headers.resize(names.size(), "");
-    std::map<std::string, std::string> marked;
+    std::map<std::string, std::string> texts = standard_headers();
     std::set<fs::path> seen;
-    read_marked_files(file.string(), file, marked, seen);
-    for (const auto& [name, text] : marked) {
+    read_marked_files(file.string(), file, texts, seen);
+    std::vector<const char*> names;
+    std::vector<const char*> headers;
+    for (const auto& [name, text] : texts) {
       names.push_back(name.c_str());
       headers.push_back(text.c_str());
     }
@@ -202,18 +232,22 @@ int known_architecture(int architecture) {
 
 KernelImage compile_file(const KernelSource& source, int architecture) {
   const int known = known_architecture(architecture);
-  const std::vector<std::string> options =
-      options_for(source, fmt::format("{}_{}", known == architecture ? "sm" : "compute", known));
+  // Without the suffix, code for wgmma and its like silently takes its fallback.
+  const bool has_own_features = known >= 90;
+  const std::vector<std::string> options = options_for(
+      source, known == architecture ? fmt::format("sm_{}{}", known, has_own_features ? "a" : "")
+                                    : fmt::format("compute_{}", known));
   const auto compile = [&] { return compile_with(source, options); };
   // A bench file's launch has this hash of every file that the kernel includes.
   const bool names_sources = std::ranges::any_of(
       options, [](const std::string& it) { return it.starts_with("-DGPUGAUGE_SOURCES=sha_"); });
   if (!names_sources) return compile();
   const fs::path library = nvrtc_library();
-  return cached_image(fmt::format("{} {}\n{} {}\n{}\n{}{}", library.string(),
-                                  fs::file_size(library), source.file.string(), source.entry,
-                                  fmt::join(options, "\n"), wrapper, standard_header),
-                      compile);
+  return cached_image(
+      fmt::format("{} {}\n{} {}\n{}\n{}{}", library.string(), fs::file_size(library),
+                  source.file.string(), source.entry, fmt::join(options, "\n"), wrapper,
+                  fmt::join(standard_headers(), "")),
+      compile);
 }
 
 }  // namespace gpugauge::cuda

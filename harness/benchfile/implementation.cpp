@@ -97,9 +97,14 @@ Prepared bind_launch(Device& device, const CompiledKernel& kernel, const JsonNod
   require_matching_arguments(kernel.parameter_types, arguments, buffers);
   KernelLaunch launch{described.counts_of("grid"), described.counts_of("block"),
                       described.at("shared_bytes").count()};
+  launch.cluster = described.counts_of("cluster");
+  launch.is_cooperative = described.at("cooperative").boolean();
   for (const JsonNode& argument : arguments) {
     KernelLaunch::Argument& added = launch.arguments.emplace_back();
     if (const auto position = argument.find("buffer")) added.buffer = buffers[position->count()];
+    added.local_bytes = argument.count_or("local", 0);
+    added.box = argument.counts_of("box");
+    added.swizzle_bytes = argument.count_or("swizzle", 0);
     for (const std::size_t byte : argument.counts_of("bytes")) {
       added.value.push_back(static_cast<std::byte>(byte));
     }

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "report/report_json.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
@@ -32,6 +33,9 @@ Workload workload_from(const JsonNode& declared) {
                     .has_reference_on_device = declared.at("reference_on_device").boolean()};
   for (const JsonNode& parameter : declared.items_of("parameters")) {
     workload.parameters.push_back(parameter_from(parameter));
+  }
+  for (const JsonNode& problem : declared.items_of("problems")) {
+    workload.problems.emplace_back(problem.at("title").text(), params_from(problem.at("params")));
   }
   workload.make_problem = [number = declared.at("number").count()](const ProblemSpec& spec) {
     return make_bench_problem(number, spec);

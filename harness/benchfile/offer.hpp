@@ -17,7 +17,7 @@ Implementation bench_implementation(const JsonNode& declared, const std::string&
                                     const Catalog& catalog);
 
 /// Throws unless the launch's arguments, as Python describes them, suit the kernel's parameters.
-void require_matching_arguments(const std::vector<std::string>& parameter_types,
+void require_matching_arguments(std::vector<std::string> parameter_types,
                                 const std::vector<JsonNode>& arguments, Buffers buffers);
 
 }  // namespace gpugauge

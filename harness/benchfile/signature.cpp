@@ -46,16 +46,28 @@ bool can_point_to(const ElementType& pointee, const ElementType& element) {
                                   element.number_bytes < sizeof(std::int32_t)));
 }
 
+bool is_local(const std::string& parameter) { return parameter.starts_with("local "); }
+
 /// What the argument is, or empty if the parameter can take it.
 std::string misfit(const std::string& parameter, const JsonNode& argument, Buffers buffers) {
   const bool is_pointer = parameter.find('*') != std::string::npos;
   const std::optional<ElementType> wanted = number_type(parameter);
+  const bool is_local_memory = argument.find("local").has_value();
+  if (is_local_memory != is_local(parameter)) {
+    return is_local_memory ? "an OpenCL local pointer (CUDA has shared_bytes=)"
+                           : "not gg.local(bytes)";
+  }
+  if (is_local_memory || (is_pointer && argument.find("is_address"))) return "";
+  if (argument.find("box")) {
+    return is_pointer || wanted ? "a value (declare it const __grid_constant__ CUtensorMap)" : "";
+  }
   if (const auto position = argument.find("buffer")) {
     const std::shared_ptr<const BufferSpec>& spec = buffers[position->count()].spec;
     if (!is_pointer) return "an array";
     if (!wanted || !spec || !spec->type || can_point_to(*wanted, *spec->type)) return "";
     return fmt::format("an array of {}", spec->type->name);
   }
+  if (!argument.find("type")) return is_pointer || wanted ? "passed by value" : "";
   const ElementType given = type_named(argument.at("type").text());
   if (!is_pointer && (!wanted || has_same_bits(*wanted, given))) return "";
   return fmt::format(
@@ -65,13 +77,25 @@ std::string misfit(const std::string& parameter, const JsonNode& argument, Buffe
 
 }  // namespace
 
-void require_matching_arguments(const std::vector<std::string>& parameter_types,
+void require_matching_arguments(std::vector<std::string> parameter_types,
                                 const std::vector<JsonNode>& arguments, Buffers buffers) {
   const std::string signature = fmt::format("({})", fmt::join(parameter_types, ", "));
+  const std::size_t count = parameter_types.size();
+  const auto is_image = [](const std::string& type) {
+    return (type.starts_with("image") && type.ends_with("_t")) || type == "sampler_t";
+  };
+  if (std::ranges::any_of(parameter_types, is_image)) {
+    throw std::runtime_error(fmt::format(
+        "args cannot give images or samplers, which the kernel takes: {}. Launch it from a "
+        "function with using=\"pyopencl\", and make the images there",
+        signature));
+  }
+  // Local pointers that are left out of args share shared_bytes.
+  if (count != arguments.size()) std::erase_if(parameter_types, is_local);
   if (parameter_types.size() != arguments.size()) {
-    throw std::runtime_error(fmt::format("args has {}, but the kernel takes {}: {}",
-                                         counted(arguments.size(), "argument"),
-                                         parameter_types.size(), signature));
+    throw std::runtime_error(fmt::format(
+        "args has {}, but the kernel takes {}: {}{}", counted(arguments.size(), "argument"), count,
+        signature, count == parameter_types.size() ? "" : ". A local pointer is gg.local(bytes)"));
   }
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string given = misfit(parameter_types[i], arguments[i], buffers);

@@ -94,6 +94,16 @@ std::optional<bool> timing_asked_for(const SelectedProblems& selected,
   return timed;
 }
 
+/// Two models may share a shape.
+std::string title_of(const SelectedProblems& selected, const SelectedProblem& problem) {
+  std::vector<std::string> titles;
+  for (const std::size_t index : problem.entries) {
+    const std::string& title = selected.entries[index].title;
+    if (!title.empty() && !contains(titles, title)) titles.push_back(title);
+  }
+  return fmt::format("{}", fmt::join(titles, ", "));
+}
+
 [[noreturn]] void fail_as_empty(const Survey& survey, const Selection& selection,
                                 const std::vector<DeviceRecord>& devices, std::size_t problem_count,
                                 const std::optional<Shard>& shard) {
@@ -154,7 +164,8 @@ std::vector<SelectedCase> select_cases(const Catalog& catalog, const Survey& sur
                           .impl = each.name,
                           .device = device.id,
                           .host = device.host},
-                         *timed});
+                         *timed,
+                         title_of(selected, problem)});
         require_within_case_limit(cases.size());
       }
     }

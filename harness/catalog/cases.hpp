@@ -11,6 +11,7 @@ namespace gpugauge {
 
 struct SelectedCase : Case {
   bool timed = true;
+  std::string title{};
 };
 
 /// The cases problem by problem, and within a problem device by device. Throws BadInput where a

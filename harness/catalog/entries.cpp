@@ -5,6 +5,7 @@
 #include "catalog/modules.hpp"
 #include "catalog/problems.hpp"
 #include "catalog/program.hpp"
+#include "catalog/values.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
@@ -72,6 +73,23 @@ std::vector<SuiteEntry> entries_before_set(const Catalog& catalog, const Selecti
                      [&name](const SuiteEntry& entry) { return entry.workload == name; })) {
       throw BadInput(fmt::format("nothing to run: the suite {} has no {} problem", suite, name));
     }
+  }
+  return entries;
+}
+
+/// The workload's named problems take the place of an entry that leaves it its defaults.
+std::vector<SuiteEntry> with_named_problems(const SuiteEntry& entry, const Workload& workload,
+                                            const Assignments& overrides) {
+  if (!entry.set.empty() || workload.problems.empty()) return {entry};
+  std::vector<SuiteEntry> entries;
+  for (const auto& [title, params] : workload.problems) {
+    SuiteEntry& named = entries.emplace_back(entry);
+    bool is_replaced = !overrides.empty();
+    for (const auto& [name, value] : params) {
+      named.set[name] = {value_text(value)};
+      is_replaced = is_replaced && overrides.contains(name);
+    }
+    named.title = is_replaced ? "" : title;
   }
   return entries;
 }
@@ -146,13 +164,15 @@ std::vector<SuiteEntry> select_entries(const Catalog& catalog, const Selection& 
   // After "--set n=64, 128" the shell leaves a word that would pass for a misspelt workload.
   for (const std::string& text : selection.sets) parse_set(text);
   for (const auto& names : {selection.devices, selection.impls}) comma_separated(names);
-  std::vector<SuiteEntry> entries = entries_before_set(catalog, selection);
-  for (SuiteEntry& entry : entries) {
+  std::vector<SuiteEntry> entries;
+  for (const SuiteEntry& given : entries_before_set(catalog, selection)) {
     const Workload& workload = with_context(
-        entry.origin, [&] { return std::cref(find_workload(catalog, entry.workload)); });
-    Assignments set = overrides_for(workload, selection.sets);
-    set.merge(entry.set);
-    entry.set = std::move(set);
+        given.origin, [&] { return std::cref(find_workload(catalog, given.workload)); });
+    const Assignments overrides = overrides_for(workload, selection.sets);
+    for (SuiteEntry& entry : with_named_problems(given, workload, overrides)) {
+      for (const auto& [name, values] : overrides) entry.set[name] = values;
+      entries.push_back(std::move(entry));
+    }
   }
   for (const std::string& text : selection.sets) require_set_is_used(catalog, entries, text);
   return entries;

@@ -45,10 +45,11 @@ void require_known_keys(const JsonNode& object, const std::vector<std::string>& 
 }
 
 SuiteEntry parse_entry(const JsonNode& node, std::string origin, bool timed) {
-  require_known_keys(node, {"workload", "set", "backend", "impl", "timing", "comment"});
+  require_known_keys(node, {"workload", "set", "backend", "impl", "timing", "title", "comment"});
   SuiteEntry entry{.origin = std::move(origin),
                    .workload = node.at("workload").text(),
-                   .timed = node.boolean_or("timing", timed)};
+                   .timed = node.boolean_or("timing", timed),
+                   .title = node.text_or("title")};
   if (const auto set = node.find("set")) {
     for (const auto& member : set->members()) entry.set[member.first] = texts_of(member.second);
   }

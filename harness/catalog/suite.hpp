@@ -19,6 +19,8 @@ struct SuiteEntry {
   std::vector<std::string> backends{};
   std::vector<std::string> impls{};
   bool timed = true;
+  /// What its problems stand for.
+  std::string title{};
 };
 
 inline constexpr std::string_view default_suite = "quick";

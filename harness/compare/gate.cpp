@@ -14,7 +14,10 @@ namespace gpugauge {
 namespace {
 
 std::size_t count_passed(const Report& report) {
-  return std::ranges::count(report.results, Status::pass, &Result::status);
+  // In a Google Benchmark executable, some benchmarks may be checked and others not.
+  return std::ranges::count_if(report.results, [&](const Result& it) {
+    return it.status == Status::pass && (it.device != "host" || report.origin != Origin::gpugauge);
+  });
 }
 
 /// " (cuda was not available: ...)", if that explains why BACKEND/IMPL did not run.

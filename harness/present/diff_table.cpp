@@ -41,7 +41,9 @@ Row row_of(const ComparedCase& row, bool by_problem, Metric metric) {
   const auto figure_text = metric == Metric::energy ? energy_text : duration_text;
   const auto& interval = row.interval;
   const Tone tone = tone_of(row.verdict);
-  Row line{{{by_problem ? "" : row.name},
+  const std::string& title = row.either().title;
+  const std::string name = by_problem ? "" : row.name;
+  Row line{{{title + (title.empty() || by_problem ? "" : ": ") + name},
             {row.either().device == "host" ? "" : both(row, &Result::device)},
             {both(row, &Result::impl)},
             {figure_text(row.base_s)},
@@ -52,8 +54,9 @@ Row row_of(const ComparedCase& row, bool by_problem, Metric metric) {
             {error_cell(row.base)},
             {error_cell(row.next)},
             {std::string(name_of(row.verdict)), tone}}};
-  const bool explained_below =
-      row.verdict == Change::unclear || row.verdict == Change::not_compared;
+  const bool explained_below = row.verdict == Change::unclear
+                                   ? row.reason.starts_with("too noisy")
+                                   : row.verdict == Change::not_compared && !row.is_other_problem;
   if (!row.reason.empty() && !explained_below) line.notes.push_back({shortened(row.reason), tone});
   return line;
 }

@@ -21,6 +21,9 @@ TimeFigure time_figure(std::string name, double time_s, std::optional<double> sp
 /// Nothing if there is no figure.
 std::optional<Timing> timing_of_figures(std::vector<TimeFigure> figures);
 
+/// The label that marks a row of Google Benchmark's as checked by gpugauge, and names its device.
+std::string gbench_label(const DeviceRecord& device);
+
 Report report_from_gbench(const JsonNode& root);
 Report report_from_nvbench(const JsonNode& root);
 

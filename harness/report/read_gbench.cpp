@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <map>
@@ -7,6 +8,7 @@
 #include <tuple>
 
 #include "report/other_tools.hpp"
+#include "support/text.hpp"
 
 namespace gpugauge {
 namespace {
@@ -54,15 +56,43 @@ bool is_marked(const JsonNode& row, const char* key) {
   return mark && !mark->is_number() && mark->boolean();
 }
 
+constexpr std::string_view checked_on = "checked on ";
+
 struct Benchmark {
   Result result{{}, Status::pass};
   std::vector<double> repetitions;
   std::map<std::string, std::optional<double>> aggregates;
+  /// Set if gpugauge checked it.
+  std::optional<DeviceRecord> device;
+
+  void add_verdict(const JsonNode& row) {
+    const auto label = row.find("label");
+    if (!label || !label->is_text() || !label->text().starts_with(checked_on)) return;
+    const std::vector<std::string> parts = split(label->text().substr(checked_on.size()), ';');
+    if (parts.size() < 4) return;
+    device = {.id = parts[0],
+              .backend = parts[0].substr(0, parts[0].find(':')),
+              .type = parts[1] == "gpu" ? DeviceType::gpu : DeviceType::cpu,
+              .name = parts[2],
+              .driver = parts[3]};
+    for (const std::string& flag : std::span(parts).subspan(4)) {
+      const Warning warning{flag.substr(flag.find(' ') + 1), "as its executable reported"};
+      if (std::ranges::count(result.warnings, warning) == 0) result.warnings.push_back(warning);
+    }
+    const auto error = row.find_number("error");
+    const auto limit = row.find_number("limit");
+    if (error && limit && *error >= result.accuracy.value_or(Accuracy{}).error) {
+      result.accuracy = {*limit > 0 ? "rel_l2" : "mismatches", *error, *limit};
+      result.accuracy->outputs = {{"the output", *error, 0, *limit, /*is_limit_stated=*/true}};
+    }
+  }
 
   void add(const JsonNode& row, const std::string& aggregate) {
+    if (aggregate != "stddev") add_verdict(row);
     if (is_marked(row, "error_occurred")) {
-      result.status = Status::error;
       result.message = row.text_or("error_message");
+      const bool is_wrong = device && result.message.starts_with("wrong: ");
+      result.status = is_wrong ? Status::wrong : Status::error;
     } else if (is_marked(row, "skipped")) {
       result.status = std::max(result.status, Status::skipped);
       result.message = row.text_or("skip_message", result.message);
@@ -134,6 +164,15 @@ std::optional<Timing> timing_of_figures(std::vector<TimeFigure> figures) {
   return Timing{.rounds = {{time_s}}, .figures = std::move(figures)};
 }
 
+std::string gbench_label(const DeviceRecord& device) {
+  const auto one_field = [](std::string text) {
+    std::ranges::replace(text, ';', ',');
+    return text;
+  };
+  return fmt::format("{}{}; {}; {}; {}", checked_on, device.id, name_of(device.type),
+                     one_field(device.name), one_field(device.driver));
+}
+
 Report report_from_gbench(const JsonNode& root) {
   Report report{.complete = true, .settings = {.rounds = 1}, .origin = Origin::google_benchmark};
   if (const auto context = root.find("context")) {
@@ -168,6 +207,16 @@ Report report_from_gbench(const JsonNode& root) {
     result.workload = result.name.substr(0, result.name.find('/'));
     result.device = "host";
     result.time = found.timing();
+    if (found.device) {
+      report.origin = Origin::gpugauge;
+      result.backend = found.device->backend;
+      result.device = found.device->id;
+      const std::string_view added = "/iterations:1/manual_time";
+      if (const auto at = result.name.find(added); at != std::string::npos)
+        result.name.erase(at, added.size());
+      if (std::ranges::count(report.devices, result.device, &DeviceRecord::id) == 0)
+        report.devices.push_back(*found.device);
+    }
     if (const int use = ++uses[result.name]; use > 1) result.name += fmt::format(" #{}", use);
     report.results.push_back(std::move(result));
   }

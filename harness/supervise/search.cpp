@@ -137,6 +137,7 @@ std::vector<Result> failed_candidates(const Result& result) {
     own.name += suffix;
     own.impl += suffix;
     own.config = candidate.config;
+    own.title = result.title;
   }
   return failed;
 }

@@ -239,6 +239,7 @@ class Supervisor {
       Result& result = attempt.result.value();
       result.config = attempt.procedure.config;
       result.candidates = attempt.candidates;
+      result.title = attempt.each().title;
       look_for_other_causes(attempt, result);
       if (is_failure(result.status)) {
         progress_.note(fmt::format("{}: {} on {}{}: {}", name_of(result.status), result.name,

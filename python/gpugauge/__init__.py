@@ -5,7 +5,10 @@ All timing, checking and statistics are the C++ harness's. The manual's page is 
 
 from gpugauge._declare import Workload, builtin, workload
 from gpugauge._errors import Error, Unsupported, Wrong
-from gpugauge._notebook import Report, load, measure, run
+from gpugauge._kernelbench import kernelbench
+from gpugauge._launch import local, tensor_map
+from gpugauge._measure import measure
+from gpugauge._notebook import Report, load, run
 
 __all__ = [
     "Error",
@@ -14,8 +17,11 @@ __all__ = [
     "Workload",
     "Wrong",
     "builtin",
+    "kernelbench",
     "load",
+    "local",
     "measure",
     "run",
+    "tensor_map",
     "workload",
 ]

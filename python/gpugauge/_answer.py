@@ -25,7 +25,7 @@ def _nudge_for(epsilon: float, draw: int) -> Nudge:
     return Nudge(64 * SINGLE if epsilon == SINGLE else 2.0**-40, draw)
 
 
-def _differ_widely(a: Array, b: Array) -> bool:
+def differ_widely(a: Array, b: Array) -> bool:
     """By more than rounding ever does, in more than a few elements."""
     first, second = sample_of(a), sample_of(b)
     sizes = np.nan_to_num(abs(first), posinf=0)
@@ -82,12 +82,12 @@ class Answer:
     def _refuse_if_random(self) -> None:
         samples = {name: self._sampled(own) for name, own in self.own.items()}
         if self.width and not any(
-            _differ_widely(samples[name], self._sampled(self.truth[name])) for name in samples
+            differ_widely(samples[name], self._sampled(self.truth[name])) for name in samples
         ):
             return
         again = self.evaluator.run()
         for name, own in self.own.items():
-            if tuple(again[name].shape) != own.shape or _differ_widely(
+            if tuple(again[name].shape) != own.shape or differ_widely(
                 samples[name], self._sampled(again[name]).astype(samples[name].dtype)
             ):
                 raise Error(

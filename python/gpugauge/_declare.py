@@ -56,6 +56,8 @@ class Kernel(Implementation):
     shared_bytes: int | Callable[..., int]
     zeroed: Sequence[str]
     scratch: Mapping[str, int | Callable[..., int]]
+    cluster: Extents | None
+    cooperative: bool
 
 
 @dataclass(kw_only=True)
@@ -137,6 +139,9 @@ class Workload:
     bytes: Callable[..., float] | None = None
     #: For `measure`, which must leave its caller's generators and caches as they are.
     is_in_callers_process: bool = False
+    problems: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
+    #: Files that it reads as code, beyond its imports.
+    files: list[Path] = field(default_factory=list)
 
     def reference(
         self,
@@ -217,14 +222,17 @@ class Workload:
         shared_bytes: int | Callable[..., int] = 0,
         zeroed: Sequence[str] = (),
         scratch: Mapping[str, int | Callable[..., int]] | None = None,
+        cluster: Extents | None = None,
+        cooperative: bool = False,
     ) -> None:
         """Adds one launch of a kernel in a .cu or .cl file, whose path is from the bench file.
 
         `entry` is the kernel's name, by default the workload's. `grid` counts blocks and `block`
         threads. In `args`, a name is an array, a scratch buffer, a parameter or a tunable; an int
-        goes as 32 bits, a float as float32, and a NumPy scalar as it is. Each combination of the
-        `tune` values that `where` allows is compiled with them as macros. The outputs in `zeroed`
-        are cleared before each launch, inside the timed window.
+        goes as 32 bits, a float as float32, and a NumPy scalar, record or small array by value.
+        A function that names an array sees its `shape`, `strides` and `address`. Each combination
+        of the `tune` values that `where` allows is compiled with them as macros. The outputs in
+        `zeroed` are cleared before each launch, inside the timed window.
         """
         path = (Path(sys._getframe(1).f_code.co_filename).parent / file).absolute()
         if not path.is_file():
@@ -248,6 +256,8 @@ class Workload:
                 shared_bytes=shared_bytes,
                 zeroed=zeroed,
                 scratch=scratch or {},
+                cluster=cluster,
+                cooperative=cooperative,
             )
         )
 
@@ -331,9 +341,16 @@ def workload(
     The other keywords are the parameters and their defaults, which `--set` sweeps. The function
     gets those that it names, and `rng`, a seeded numpy.random.Generator. `constant` says that the
     answer is meant not to depend on the input. `bytes`, if it is a function, gives the traffic of
-    work that touches only a part of an array. The result is a `Workload`.
+    work that touches only a part of an array. `problems`, if it is a dict, names the sets of
+    parameters that run in place of the defaults. The result is a `Workload`.
     """
     traffic = parameters.pop("bytes") if callable(parameters.get("bytes")) else None
+    problems = parameters.pop("problems") if isinstance(parameters.get("problems"), Mapping) else {}
+    for title, values in problems.items():
+        if not isinstance(values, Mapping):
+            raise Error(f'the problem {title} must be a dict of parameters, such as {{"n": 64}}')
+        for name in values:
+            _require_one_of(f"a parameter of the problem {title}", name, parameters)
     for name, default in parameters.items():
         if not isinstance(default, int | float | str):
             raise Error(
@@ -345,7 +362,14 @@ def workload(
     def declare(decorated: Callable[..., Mapping[str, Any]]) -> Workload:
         declared.append(
             Workload(
-                decorated.__name__, place, decorated, parameters, flops, constant, bytes=traffic
+                decorated.__name__,
+                place,
+                decorated,
+                parameters,
+                flops,
+                constant,
+                bytes=traffic,
+                problems=problems,
             )
         )
         return declared[-1]

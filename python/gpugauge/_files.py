@@ -49,13 +49,6 @@ def _files_of_modules(names: list[str]) -> list[Path]:
     return [Path(file) for file in files if is_users(file) and os.path.isfile(file)]
 
 
-def pickled(workloads: list[Workload]) -> bytes:
-    """A notebook's workloads as a bench file: the libraries that it has imported, and then they."""
-    libraries = [name for name in SHARED_LIBRARIES if name in sys.modules]
-    by_value: bytes = importlib.import_module("cloudpickle").dumps(workloads)
-    return pickle.dumps((libraries, by_value))
-
-
 def run_bench_file(path: Path) -> tuple[list[Workload], list[Path]]:
     """What it declares, and the user's Python files that it is made of."""
     running.append(path)

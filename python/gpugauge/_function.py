@@ -13,9 +13,14 @@ from gpugauge._declare import LibraryFunction
 from gpugauge._errors import Error, arguments_for, call, fail_candidate
 from gpugauge._views import LIBRARIES, Buffer
 
+#: What undoes the latest case's changes to its libraries.
+undoings: list[Callable[[], None]] = []
 
-def forget_compiled_graphs() -> None:
-    """torch.compile keeps a function's graphs, and makes slower ones for each shape after the first."""
+
+def forget_last_case() -> None:
+    while undoings:
+        undoings.pop()()
+    # torch.compile keeps a function's graphs, and makes slower ones for each shape after the first.
     if "torch._dynamo" in sys.modules:
         sys.modules["torch"].compiler.reset()
         gc.collect()

@@ -1,6 +1,7 @@
 """What workloads add to the harness's catalog, and the objects that it holds by their numbers."""
 
 import contextlib
+import inspect
 import itertools
 from pathlib import Path
 from typing import Any, Generic, TypeVar
@@ -62,6 +63,23 @@ def _workload(workload: Workload) -> Message:
         "summary": (workload.make_inputs.__doc__ or workload.place).strip().split("\n")[0],
         "reference_on_device": workload.answer.using == "torch",
         "parameters": [_parameter(*each) for each in workload.parameters.items()],
+        "problems": [
+            {
+                "title": str(title),
+                "params": {name: _binding.plain(it) for name, it in given.items()},
+            }
+            for title, given in workload.problems.items()
+        ],
+    }
+
+
+def _sets_up_on_arrays(workload: Workload, each: Implementation) -> bool:
+    if not isinstance(each, LibraryFunction) or each.setup is None:
+        return False
+    return not inspect.signature(each.setup).parameters.keys() <= {
+        *workload.parameters,
+        *each.tune,
+        "stream",
     }
 
 
@@ -77,7 +95,7 @@ def _implementation(workload: Workload, each: Implementation) -> Message:
         "place": each.place,
         "is_kernel": isinstance(each, Kernel),
         "has_scratch": isinstance(each, Kernel) and bool(each.scratch),
-        "has_setup": isinstance(each, LibraryFunction) and each.setup is not None,
+        "has_setup": _sets_up_on_arrays(workload, each),
     }
 
 
@@ -106,5 +124,5 @@ def offer(declared: list[Workload], files: list[Path]) -> Message:
     return {
         "workloads": [_workload(each) for each in declared if each.make_inputs],
         "implementations": [_implementation(*pair) for pair in pairs],
-        "files": _hashes(files, pairs),
+        "files": _hashes([*files, *(file for each in declared for file in each.files)], pairs),
     }

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
 
-from gpugauge import _binding, _files, _offer
+from gpugauge import _binding, _files, _launch, _offer
 from gpugauge._declare import Kernel, LibraryFunction, Workload
-from gpugauge._function import BoundFunction, forget_compiled_graphs
+from gpugauge._function import BoundFunction, forget_last_case
 from gpugauge._offer import Message
 from gpugauge._problem import Layout, Problem
 from gpugauge._refusals import require_able_to_fail
@@ -185,7 +185,7 @@ class Scratch(KernelSource):
         workload, kernel = _offer.implementations[self.implementation]
         assert isinstance(kernel, Kernel)
         values = _binding.with_tunables(kernel, _typed(workload, self.params))
-        return {"sizes": {} if values is None else _binding.scratch_sizes(kernel, values)}
+        return {"sizes": {} if values is None else _launch.scratch_sizes(kernel, values)}
 
 
 @dataclass
@@ -207,13 +207,13 @@ class Prepare(KernelSource):
         if isinstance(implementation, Kernel):
             return {
                 "source": kernel_source(implementation, values),
-                "launch": _binding.kernel_launch(implementation, values, buffers),
+                "launch": _launch.kernel_launch(implementation, values, buffers),
             }
         assert isinstance(implementation, LibraryFunction)
         case = (self.implementation, self.params, self.device)
         if case != Prepare.latest_case and not workload.is_in_callers_process:
             Prepare.latest_case = case
-            forget_compiled_graphs()
+            forget_last_case()
         bound = BoundFunction(implementation, values, buffers, (self.device, self.queue))
         bound.is_callers = workload.is_in_callers_process
         return {"number": _offer.functions.keep(bound), "host_timed": implementation.host_timed}

@@ -75,3 +75,9 @@ def test_a_side_stream_in_pytorch_must_be_joined_or_timed_on_the_host(gpugauge, 
     assert statuses(report) == ["pass", "pass", "wrong", "wrong"]
     assert by_impl(report)["host"]["time"]["host_timed"]
     assert by_impl(report)["aside"]["message"].startswith("work outside the timed window")
+
+
+def test_the_training_example_passes(gpugauge, cuda_gpu):
+    pytest.importorskip("triton")
+    report = gpugauge.run(EXAMPLES / "attention.py", "--device", cuda_gpu, *QUICKLY)
+    assert statuses(report) == ["pass"] * 4

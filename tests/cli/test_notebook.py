@@ -1,5 +1,6 @@
 """gg.run, gg.measure and gg.load."""
 
+import linecache
 import os
 import signal
 import sys
@@ -119,3 +120,64 @@ def test_ctrl_c_in_measure_is_no_verdict(delay_s, capfd):
             gg.measure(np.exp, X, reference=np.exp, cache="warm")
     assert capfd.readouterr().err == ""
     assert gg.measure(np.exp, X, reference=np.exp, cache="warm")["status"] == "pass"
+
+
+def test_measure_takes_outputs_and_arguments_that_are_changed_in_place():
+    def into(x, out, scale):
+        np.multiply(x, scale, out=out)
+
+    twice = {"reference": lambda x, out, scale: scale * x, "cache": "warm"}
+    gg.measure(into, X, np.empty_like(X), 2, writes=[1], **twice)
+    gg.measure(into, X, np.empty_like(X), 2, writes=[1], reference=into, cache="warm")
+    with pytest.raises(gg.Wrong):
+        gg.measure(lambda x, out, scale: None, X, 2 * X, 2, writes=[1], **twice)
+    with pytest.raises(gg.Error, match="writes="):
+        gg.measure(into, X, np.empty_like(X), 2, **twice)
+
+    def add_and_sum(total, x):
+        total += x
+        return total, x.max(keepdims=True)
+
+    both = {"reference": lambda total, x: (total + x, x.max(keepdims=True)), "cache": "warm"}
+    gg.measure(add_and_sum, X.copy(), X, writes=[0], **both)
+
+
+def test_measure_takes_modules_and_other_things_of_pytorch():
+    torch = pytest.importorskip("torch")
+    layer, x = torch.nn.Linear(64, 64), torch.randn(8, 64)
+    assert 0 < gg.measure(layer, x, reference=layer, cache="warm")["accuracy"]["error"] < 1e-6
+
+    def apply(layer, x, kind, scale):
+        return (scale * layer(x)).to(kind)
+
+    gg.measure(apply, layer, x, torch.float16, torch.tensor(2.0), reference=apply, cache="warm")
+
+
+CELL = """
+import torch, triton, triton.language as tl, gpugauge as gg
+
+@triton.jit
+def twice(x):
+    return x + x
+
+@triton.autotune([triton.Config({"BLOCK": 64})], key=[])
+@triton.jit
+def kernel(x, y, BLOCK: tl.constexpr):
+    at = tl.program_id(0) * BLOCK + tl.arange(0, BLOCK)
+    tl.store(y + at, twice(tl.load(x + at)))
+
+@gg.workload
+def double():
+    return {"x": torch.randn(256)}
+
+double.reference(lambda x: {"y": 2 * x}, using="torch")
+double.implementation("triton", using="torch")(lambda x, y: kernel[(4,)](x, y))
+"""
+
+
+def test_run_takes_a_triton_kernel_from_a_cell(cuda_gpu):
+    pytest.importorskip("triton")
+    linecache.cache["<cell 1>"] = (len(CELL), None, CELL.splitlines(keepends=True), "<cell 1>")
+    exec(compile(CELL, "<cell 1>", "exec"), cell := {"__name__": "__main__"})
+    (result,) = gg.run(cell["double"], device=cuda_gpu, no_timing=True).results
+    assert result["status"] == "pass", result["message"]

@@ -50,6 +50,32 @@ template <class T, int N> __global__ void fill(T* __restrict__ y, uint64_t n) {
               ElementsAre("__half*", "unsigned long long"));
 }
 
+TEST(Nvrtc, TakesWhatOrdinaryFilesUse) {
+  const std::string text = R"(#include <algorithm>
+#include <cmath>
+#include <cstdint>
+#include <limits>
+#include <type_traits>
+#include <cuda.h>
+#include <cub/block/block_load.cuh>
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+#ifndef __CUDA_ARCH_FEAT_SM90_ALL
+#error "the fallback"
+#endif
+constexpr int twice(int n) { return 2 * n; }
+constexpr int block = twice(64);
+__global__ void plain(const __grid_constant__ CUtensorMap map, float* y, std::uint32_t n) {
+  using Reduce = cub::BlockReduce<float, block>;
+  __shared__ typename Reduce::TempStorage room;
+  static_assert(std::is_same_v<decltype(std::exp(y[0])), float>);
+  const float least = std::numeric_limits<float>::lowest();
+  y[twice(n)] = Reduce(room).Sum(std::max(least, std::exp(y[threadIdx.x])));
+})";
+  EXPECT_THAT(compile_text(text, "plain", 90).parameter_types,
+              ElementsAre("CUtensorMap_st", "float*", "unsigned int"));
+}
+
 TEST(Nvrtc, ReadsFilesAsWindowsEditorsSaveThem) {
   const std::string mark = "\xEF\xBB\xBF";
   const std::string header = std::to_string(getpid()) + "_neighbour.h";

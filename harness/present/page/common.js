@@ -54,7 +54,8 @@ const specifications = [
 ].map(([title, key, show]) => ({ title, show, value: (device) => device[key] ?? device.state?.[key] }));
 
 // "fft/n=8,kind=r2c" reads as "fft n=8, kind=r2c", which can also wrap.
-const problemText = (problem) => problem.replace("/", " ").replaceAll(",", ", ");
+const titles = new Map(data.reports.flatMap((report) => report.results).filter(({ title }) => title).map(({ problem, title }) => [problem, `${title}: `]));
+const problemText = (problem) => (titles.get(problem) ?? "") + problem.replace("/", " ").replaceAll(",", ", ");
 
 // A device is an id in a report: the shards of a merged run are one device on several hosts.
 const devices = data.reports.flatMap((report) =>
