@@ -11,6 +11,9 @@ inputs:
   check:
     description: More arguments of `gpugauge check`, such as `--require gpu --waivers waivers.json`.
     default: ""
+  fuzz:
+    description: Seconds for `gpugauge fuzz` to search the same selection, such as 60. By default there is no search.
+    default: ""
   build:
     description: A shell command that builds or installs your code, such as `pip install .`. It runs in both checkouts.
     default: ""
@@ -49,6 +52,7 @@ runs:
         GATE_RUN: ${{ inputs.run }}
         GATE_MAX_SLOWDOWN: ${{ inputs.max-slowdown }}
         GATE_CHECK: ${{ inputs.check }}
+        GATE_FUZZ: ${{ inputs.fuzz }}
         GATE_BUILD: ${{ inputs.build }}
         GATE_BASE: ${{ inputs.base }}
         GATE_OUT: ${{ inputs.out }}

@@ -102,14 +102,18 @@ std::vector<fs::path> toolkit_includes() {
 
 std::vector<std::string> options_for(const KernelSource& source, const std::string& target) {
   std::vector<std::string> options = source.options;
-  const auto unless_given = [&](const char* brief, const char* full, const std::string& value) {
+  const auto unless_given = [&](const char* brief, const char* full,
+                                const std::string& value = "") {
     const auto gives_it = [&](const std::string& option) {
       return option.starts_with(brief) || option.starts_with(full);
     };
-    if (std::ranges::none_of(source.options, gives_it)) options.push_back(brief + ("=" + value));
+    if (std::ranges::none_of(source.options, gives_it))
+      options.push_back(brief + (value.empty() ? "" : "=" + value));
   };
   unless_given("-arch", "--gpu-architecture", target);
   unless_given("-std", "--std", "c++20");
+  // For profilers and sanitizers. It does not change the code.
+  unless_given("-lineinfo", "--generate-line-info");
   // A plain constexpr helper is then a device function.
   options.emplace_back("--device-as-default-execution-space");
   options.push_back("-I" + source.file.parent_path().string());

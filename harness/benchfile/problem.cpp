@@ -62,6 +62,8 @@ class BenchProblem : public Problem {
                            .atol = output.at("atol").number(),
                            .check = output.at("check").text()}});
     }
+    if (!made.at("is_unaligned").boolean()) return;
+    for (BufferSpec& spec : specs_) spec.misalignment_bytes = spec.type.value().size_bytes();
   }
 
   [[nodiscard]] std::vector<BufferSpec> buffers() const override { return specs_; }

@@ -261,7 +261,8 @@ OutputVerdict check_floats(const BufferSpec& spec, ConstBytes found, const JsonN
   verdict.is_near_miss =
       is_over && target.limit != 0 && (accuracy.error < 0.05 || count <= few_elements);
   // Errors that are even, and of a narrower type's size, are those of a narrower arithmetic.
-  const bool is_narrower = target.type.number_bytes > 2 && off.max_error < 16 * average &&
+  const bool is_narrower = target.type.number_bytes > 2 &&
+                           off.max_error < std::min(16.0, std::sqrt(count) / 2 + 1) * average &&
                            accuracy.error > std::max(target.limit, 64 * target.type.epsilon) &&
                            accuracy.error < 2 * types::bf16.epsilon;
   if (is_narrower) {

@@ -125,6 +125,21 @@ InputDescription inspect_input(const Catalog& catalog, const Workload& workload,
 
 }  // namespace
 
+Parameter fuzz_parameter() {
+  return {
+      .name = "fuzz",
+      .kind = ParameterKind::choice,
+      .default_value = "none",
+      .help = "awkward values or addresses for the inputs",
+      .choices = {"none", "large", "tiny", "shifted", "negative", "ties", "sparse", "unaligned"},
+      .applies = [](const Params& all) { return all.text("fuzz") != "none"; }};
+}
+
+bool takes_fuzz(const Workload& workload) {
+  return !workload.parameters.empty() && workload.parameters.back().name == "fuzz" &&
+         workload.parameters.back().choices == fuzz_parameter().choices;
+}
+
 void require_within_case_limit(std::size_t count) {
   if (count > max_cases) {
     throw BadInput(fmt::format("the selection has more than {} cases: narrow it", max_cases));

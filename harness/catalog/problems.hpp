@@ -12,6 +12,10 @@ namespace gpugauge {
 /// A larger selection is refused before it is expanded.
 inline constexpr std::size_t max_cases = 100'000;
 
+/// What `run --fuzz` sets. A bench file's workload has it, unless it has one of that name itself.
+Parameter fuzz_parameter();
+bool takes_fuzz(const Workload& workload);
+
 /// The selection flags, as they were typed.
 struct Selection {
   std::vector<std::string> workloads;

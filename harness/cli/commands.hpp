@@ -10,6 +10,7 @@ Command devices_command();
 Command list_command();
 /// `tool` goes into the report.
 Command run_command(Tool tool);
+Command fuzz_command(Tool tool);
 Command show_command();
 Command versus_command();
 Command diff_command();

@@ -21,10 +21,10 @@ int run_program(int argc, char** argv) {
             .compiler = build_info::compiler(),
             .command = {argv, argv + argc}};
   tool.command.at(0) = "gpugauge";
-  const std::vector<Command> commands{devices_command(), list_command(),    run_command(tool),
-                                      show_command(),    versus_command(),  diff_command(),
-                                      check_command(),   history_command(), html_command(),
-                                      merge_command(),   outliers_command()};
+  const std::vector<Command> commands{devices_command(),  list_command(),  run_command(tool),
+                                      fuzz_command(tool), show_command(),  versus_command(),
+                                      diff_command(),     check_command(), history_command(),
+                                      html_command(),     merge_command(), outliers_command()};
 
   const auto version = [&tool] {
     return fmt::format("gpugauge {} (commit {}, {})\nbackends: {}", tool.version, tool.commit,

@@ -33,6 +33,13 @@ void ProgressBar::draw(const std::string& line) const {
   std::fputs(fmt::format("\r{:.{}}\x1b[K", line, terminal_columns() - 1).c_str(), stderr);
 }
 
+void ProgressBar::show(double done, const std::string& text) {
+  const std::string line = fmt::format("{:3.0f}% {}", 100 * std::min(done, 1.0), text);
+  if (is_terminal_) return draw(line);
+  const int fifths = static_cast<int>(5 * done);
+  if (std::exchange(fifths_shown_, fifths) != fifths) note(line);
+}
+
 void ProgressBar::note(const std::string& text) {
   draw("");
   tell(text);

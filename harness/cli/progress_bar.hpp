@@ -17,6 +17,9 @@ class ProgressBar : public Progress {
   void candidate_started(std::size_t candidates_done, std::size_t count) override;
   void note(const std::string& text) override;
 
+  /// For work that is measured in time: `done` goes from 0 to 1.
+  void show(double done, const std::string& text);
+
  private:
   void draw(const std::string& line) const;
 
@@ -25,6 +28,7 @@ class ProgressBar : public Progress {
   std::string bar_;
   std::string case_name_;
   std::size_t case_count_ = 1;
+  int fifths_shown_ = 0;
 };
 
 }  // namespace gpugauge

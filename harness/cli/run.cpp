@@ -1,15 +1,12 @@
-#include <fmt/chrono.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <ctime>
 
-#include "catalog/program.hpp"
 #include "cli/commands.hpp"
 #include "cli/progress_bar.hpp"
-#include "cli/run_flags.hpp"
+#include "cli/selected_run.hpp"
 #include "present/tables.hpp"
 #include "report/report_json.hpp"
-#include "report/revision.hpp"
 #include "supervise/interrupt.hpp"
 #include "supervise/live_report.hpp"
 #include "supervise/supervisor.hpp"
@@ -24,22 +21,6 @@ void make_artifact_folder(const std::filesystem::path& folder) {
   std::filesystem::create_directories(folder, error);
   if (error) throw BadInput(fmt::format("--artifacts {}: {}", folder.string(), error.message()));
   require_writable(folder / "artifact");
-}
-
-Report header_for(const Tool& tool, Settings settings, const Survey& survey,
-                  const std::vector<SelectedCase>& cases) {
-  if (std::none_of(cases.begin(), cases.end(),
-                   [](const SelectedCase& each) { return each.timed; })) {
-    settings.timing = false;
-    settings.rounds = 1;
-  }
-  Report header{.started = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr))),
-                .tool = tool,
-                .settings = settings,
-                .unavailable = survey.unavailable,
-                .devices = devices_of(survey, cases)};
-  header.label = header.devices.front().name;
-  return header;
 }
 
 /// Returns whether all cases ran.
@@ -78,40 +59,12 @@ int exit_status(const Report& report) {
   return exit_unable;
 }
 
-void tell_where(const LiveReport& live, const std::string& title) {
-  tell(title + ": " + live.file().string());
-  if (live.older_file().empty()) return;
-  tell("The report that was there is kept as " + live.older_file().string());
-}
-
 int run(const RunFlags& flags, const Tool& tool) {
-  Settings settings = flags.settings();
-  const auto meta = flags.meta_pairs();
   const RunOptions options = flags.options();
-  ProcessOptions start = flags.process_options();
   const std::filesystem::path file = flags.report_file();
-  Selection selection = flags.selection;
-  add_selected_plugins(selection, start.plugins);
-  if (settings.in_process && !this_program().is_python &&
-      std::ranges::any_of(start.plugins, is_bench_file)) {
-    restart_in_python({tool.command.begin() + 1, tool.command.end()});
-  }
-  auto processes = std::make_unique<Processes>(start);
-  const Catalog catalog = processes->load_catalog(selection);
-  for (const std::string& note : catalog.notes) tell("gpugauge: " + note);
-  const SelectedProblems problems = select_problems(catalog, selection);
-  for (const std::string& warning : problems.warnings) tell("gpugauge: warning: " + warning);
-  DeviceFinder finder(catalog, start, selection.devices);
-  const Survey survey = finder.survey();
-  const std::vector<SelectedCase> cases =
-      select_cases(catalog, survey, problems, selection, settings.shard);
-  settings.plugins = catalog.plugin_files;
-  settings.selection = selection_hash(problems, selection);
-
-  Report header = header_for(tool, settings, survey, cases);
-  header.revision = revision_of(".");
-  header.meta = meta;
-  processes->limit_to(catalog, cases, header.devices);
+  SelectedRun selected(flags, tool);
+  auto& [selection, processes, catalog, problems, finder, survey, cases, header] = selected;
+  const ProcessOptions start = processes->options();
   std::vector<Checkout> checkouts;
   checkouts.reserve(2);
   checkouts.push_back(
@@ -121,13 +74,13 @@ int run(const RunFlags& flags, const Tool& tool) {
   const bool is_resumed = flags.resume && std::filesystem::exists(file);
   if (is_resumed) {
     Report earlier = read_report(file);
-    with_context(file.string(), [&] { resume_from(std::move(earlier), cases, live); });
+    with_context(file.string(), [&] { resume_from(std::move(earlier), selected.cases, live); });
   }
   if (flags.label) live.header().label = *flags.label;
   if (flags.against) checkouts.push_back(base_checkout(flags, catalog, survey, checkouts.front()));
   if (!start.artifact_folder.empty()) make_artifact_folder(start.artifact_folder);
 
-  catch_interrupts(/*second_one_kills=*/settings.in_process);
+  catch_interrupts(/*second_one_kills=*/start.settings.in_process);
   for (Checkout& checkout : checkouts) checkout.live.open(is_resumed);
   try {
     const bool is_complete = run_until_interrupted(catalog, std::move(finder), checkouts, options);
@@ -157,14 +110,6 @@ int run(const RunFlags& flags, const Tool& tool) {
 }
 
 }  // namespace
-
-std::vector<DeviceRecord> devices_of(const Survey& survey, const std::vector<SelectedCase>& cases) {
-  std::vector<DeviceRecord> devices = survey.devices;
-  std::erase_if(devices, [&cases](const DeviceRecord& device) {
-    return std::ranges::find(cases, device.id, &Case::device) == cases.end();
-  });
-  return devices;
-}
 
 Command run_command(Tool tool) {
   return {"run",

@@ -114,6 +114,7 @@ Checkout base_checkout(const RunFlags& flags, const Catalog& catalog, const Surv
                        Checkout& own) {
   const std::string folder = flags.against.value_or("");
   Selection selection = flags.selection;
+  if (flags.fuzz) selection.sets.push_back("fuzz=" + *flags.fuzz);
   // Data is seldom in the repository.
   if (selection.input && !fs::exists(fs::path(folder) / *selection.input)) {
     selection.input = fs::absolute(*selection.input);

@@ -61,7 +61,7 @@ std::string dated_file_name() {
 
 }  // namespace
 
-void RunFlags::declare(Flags& flags) {
+void RunFlags::declare_shared(Flags& flags) {
   declare_selection(flags, selection);
   flags.option("--out", "FILE", out,
                "The report; by default a new, dated file. {host} becomes the node's name");
@@ -78,9 +78,15 @@ void RunFlags::declare(Flags& flags) {
     }
   }
   flags.option("--timeout", "SECONDS", timeout_s, "For one case in one round, set-up included");
+  declare_plugins(flags, plugins);
+}
+
+void RunFlags::declare(Flags& flags) {
+  declare_shared(flags);
   flags.option("--artifacts", "DIR", artifacts, "Write each case's input and output here");
   flags.flag("--resume", resume, "Go on with the report at --out");
-  declare_plugins(flags, plugins);
+  flags.option("--fuzz", "KIND,KIND", fuzz,
+               "Awkward inputs: large, tiny, shifted, negative, ties, sparse or unaligned");
   flags.option("--tuned-from", "REPORT", tuned_from,
                "Take each case's tunables from there, without a search");
   flags.option("--against", "DIR", against,

@@ -20,6 +20,7 @@ struct RunFlags {
   std::optional<std::string> artifacts;
   bool resume = false;
   std::optional<std::string> tuned_from;
+  std::optional<std::string> fuzz;
   std::optional<std::string> against;
   std::optional<std::string> base_out;
   std::optional<std::string> base_python;
@@ -29,6 +30,8 @@ struct RunFlags {
   std::map<std::string, std::optional<std::string>> values;
   std::map<std::string, bool> switches;
 
+  /// Those that `fuzz` has too, and all of them.
+  void declare_shared(Flags& flags);
   void declare(Flags& flags);
 
   [[nodiscard]] Settings settings() const;

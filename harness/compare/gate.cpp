@@ -56,6 +56,15 @@ std::string times_text(const ComparedCase& row) {
                      row.next_s.value(), interval.ratio, interval.low, interval.high);
 }
 
+/// How far `fuzz` gets depends on the machine's speed.
+bool is_beyond_search(const Report& report, const Result& lost) {
+  return report.tool.command.size() > 1 && report.tool.command[1] == "fuzz" &&
+         std::ranges::any_of(report.results, [&](const Result& it) {
+           return it.workload == lost.workload && it.backend == lost.backend &&
+                  it.impl == lost.impl;
+         });
+}
+
 /// Holds the rules, and collects what breaks them.
 class Gate {
  public:
@@ -232,6 +241,7 @@ class Gate {
     if (row.next != nullptr) check_flags(row);
     if (row.verdict == Change::fixed) check_mended(baseline, row);
     if (row.base == nullptr || row.base->status != Status::pass) return;
+    if (row.next == nullptr && is_beyond_search(report_, *row.base)) return;
     if (row.next == nullptr) {
       add("missing", row.base,
           "it passed in the baseline, and is missing now" +

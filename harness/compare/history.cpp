@@ -207,7 +207,7 @@ History read_history(const std::vector<std::string>& arguments,
   for (const std::string& file : report_files(arguments)) collector.add(load_report(file));
   History history = std::move(collector).take();
   if (history.tracks.empty()) {
-    throw BadInput("the reports have no case that ran" +
+    throw BadInput("no case ran in these reports" +
                    (filter ? " that matches --filter " + *filter : ""));
   }
   history.threshold = threshold;

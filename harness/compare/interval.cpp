@@ -60,7 +60,7 @@ std::vector<double> call_ratios(const std::vector<double>& base, const std::vect
 double disturbed_above(const std::vector<double>& logs) {
   if (logs.size() < 3) return std::numeric_limits<double>::infinity();
   const double middle = median(logs);
-  return middle + std::max(std::log(1.25), 8 * (middle - std::ranges::min(logs)));
+  return middle + std::max(std::log(1.6), 8 * (middle - std::ranges::min(logs)));
 }
 
 }  // namespace

@@ -36,6 +36,9 @@ Placement::Placement(Device& device, const std::vector<BufferSpec>& specs, bool 
 }
 
 Placement::Slot Placement::allocate(const BufferSpec& spec) {
+  if (spec.misalignment_bytes != 0 && !device_->describe().slices_anywhere) {
+    throw Unsupported("this device's buffers are always aligned");
+  }
   // No device has a buffer of no bytes.
   const std::size_t size_bytes = std::max<std::size_t>(spec.size_bytes, 1);
   const Buffer with_guards = device_->allocate(

@@ -37,13 +37,15 @@ std::string error_cell(const Result* result) {
   return result != nullptr ? error_text(error_of(*result)) : "";
 }
 
+std::string titled(const Result& result, const std::string& name) {
+  return result.title.empty() ? name : result.title + ": " + name;
+}
+
 Row row_of(const ComparedCase& row, bool by_problem, Metric metric) {
   const auto figure_text = metric == Metric::energy ? energy_text : duration_text;
   const auto& interval = row.interval;
   const Tone tone = tone_of(row.verdict);
-  const std::string& title = row.either().title;
-  const std::string name = by_problem ? "" : row.name;
-  Row line{{{title + (title.empty() || by_problem ? "" : ": ") + name},
+  Row line{{{by_problem ? "" : titled(row.either(), row.name)},
             {row.either().device == "host" ? "" : both(row, &Result::device)},
             {both(row, &Result::impl)},
             {figure_text(row.base_s)},
@@ -81,7 +83,7 @@ Table case_table(const Comparison& comparison) {
   std::map<std::string, std::size_t> positions;
   for (const ComparedCase& row : comparison.rows) {
     if (!comparison.lists(row) || (!ran(row.base) && !ran(row.next))) continue;
-    const std::string title = by_problem ? problem_of(row.either()) : "";
+    const std::string title = by_problem ? titled(row.either(), problem_of(row.either())) : "";
     const auto [entry, is_new] = positions.emplace(title, table.sections.size());
     if (is_new) table.sections.push_back({.title = title});
     table.sections[entry->second].rows.push_back(

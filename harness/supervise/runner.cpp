@@ -45,6 +45,7 @@ std::optional<Result> Runner::outcome_of(const std::string& request, double time
   // A fault can poison a context or the heap, and the next case must not be blamed for that. But
   // a search may have hundreds of candidates that never ran, or that could reach only a GPU.
   const bool is_harmless = asks_for_search(result) ||
+                           (!result.accuracy && result.message.starts_with(refusal)) ||
                            (is_trial_ && result.status == Status::error && !result.accuracy) ||
                            (is_trial_on_gpu_ && result.status == Status::wrong);
   if (is_failure(result.status) && !is_harmless) dismiss();

@@ -27,6 +27,7 @@ class Runner {
   /// For work of the harness's own. Throws WorkerFailure.
   std::string ask(const std::string& request);
   void dismiss();
+  void set_timeout(double timeout_s) { patience_.timeout_s = timeout_s; }
   [[nodiscard]] bool has_worker() const { return static_cast<bool>(worker_); }
 
   /// Both return nothing while the case waits for its next turn.

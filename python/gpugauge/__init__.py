@@ -8,7 +8,7 @@ from gpugauge._errors import Error, Unsupported, Wrong
 from gpugauge._kernelbench import kernelbench
 from gpugauge._launch import local, tensor_map
 from gpugauge._measure import measure
-from gpugauge._notebook import Report, load, run
+from gpugauge._notebook import Report, fuzz, load, run
 
 __all__ = [
     "Error",
@@ -17,6 +17,7 @@ __all__ = [
     "Workload",
     "Wrong",
     "builtin",
+    "fuzz",
     "kernelbench",
     "load",
     "local",

@@ -1,7 +1,8 @@
 """An implementation's candidates, and the values of its tunables."""
 
+import inspect
 import itertools
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import Any
 
 from gpugauge._declare import MOST_CANDIDATES, TOO_MANY, Implementation
@@ -15,7 +16,14 @@ def plain(value: Any) -> int | float | str:
     return value if type(value) in (int, float, str) else str(value)
 
 
-def with_tunables(implementation: Implementation, values: Values) -> dict[str, Any] | None:
+def _for_where(where: Callable[..., bool], values: Values, fuzz: str | None) -> Values:
+    """Only one that names `fuzz` gets it."""
+    return {"fuzz": fuzz, **values} if "fuzz" in inspect.signature(where).parameters else values
+
+
+def with_tunables(
+    implementation: Implementation, values: Values, fuzz: str | None
+) -> dict[str, Any] | None:
     """The values, with each tunable as it was declared. None until the tunables are chosen, and
     if `--tuned-from` chose what the bench file no longer offers."""
     chosen = dict(values)
@@ -24,15 +32,19 @@ def with_tunables(implementation: Implementation, values: Values) -> dict[str, A
         if not offered:
             return None
         chosen[name] = offered[0]
-    if implementation.where and not call(implementation.where, chosen):
+    where = implementation.where
+    if where and not call(where, _for_where(where, chosen, fuzz)):
         if implementation.tune:
             return None
         raise Unsupported("where= rules it out")
     return chosen
 
 
-def candidates(implementation: Implementation, parameters: Values) -> list[Values]:
+def candidates(
+    implementation: Implementation, parameters: Values, fuzz: str | None
+) -> list[Values]:
     names, where = list(implementation.tune), implementation.where
+    parameters = _for_where(where, parameters, fuzz) if where else parameters
     asked = list(arguments_for(where, {**parameters, **implementation.tune})) if where else []
     allowed: list[Values] = []
     for combination in itertools.product(*implementation.tune.values()):

@@ -196,6 +196,13 @@ class FloatRule:
         needed = float(np.quantile(errors, 0.9)) / self.limit
         return max(self.floor, min(needed, self._quantile(0.5 if self.is_half else 0.9)))
 
+    def _has_lost_numbers(self, suspects: Array) -> bool:
+        if not suspects.size:
+            return False
+        it = self.evidence
+        sizes = to_numpy(self.sizes_at(it.numbers.load(suspects))) + self.floor
+        return bool((abs(it.at(it.own, suspects) - it.at(it.truth, suspects)) > sizes / 100).any())
+
     def _bias(self) -> Bias | None:
         """A factor that a row or a column shares has an error of its own, which averages out."""
         output = self.evidence.output
@@ -233,4 +240,5 @@ class FloatRule:
             self._bias(),
             self._quantile(0.9),
             f"the limit follows the reference's own error, {self.own_error:.2g}" if follows else "",
+            not self.is_half and (self.own_error > 0.01 or self._has_lost_numbers(suspects)),
         )

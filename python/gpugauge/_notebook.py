@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -84,8 +84,20 @@ def run(*workloads: Workload | str | os.PathLike[str], **options: Any) -> Report
     command's: `set={"cols": [256, 1024]}`, `device="opencl"`, `rounds=1`, `no_timing=True`. Cases
     that fail are in the report. Raises `Error` where the command would exit 2.
     """
+    return _report_of("run", workloads, options)
+
+
+def fuzz(*workloads: Workload | str | os.PathLike[str], **options: Any) -> Report:
+    """Does what `gpugauge fuzz` does, with the arguments of `run` and `seconds`. The report has the
+    problems that passed, and each implementation's smallest failure."""
+    return _report_of("fuzz", workloads, options)
+
+
+def _report_of(
+    command: str, workloads: Sequence[Workload | str | os.PathLike[str]], options: dict[str, Any]
+) -> Report:
     if _files.running:
-        raise Error('in a bench file, call gg.run under `if __name__ == "__main__":`')
+        raise Error(f'in a bench file, call gg.{command} under `if __name__ == "__main__":`')
     own = [each for each in workloads if isinstance(each, Workload)]
     names = [each.name if isinstance(each, Workload) else os.fspath(each) for each in workloads]
     with tempfile.TemporaryDirectory() as folder:
@@ -95,5 +107,5 @@ def run(*workloads: Workload | str | os.PathLike[str], **options: Any) -> Report
             pickled = Path(folder, "notebook.pickle")
             pickled.write_bytes(_pickling.pickled(own, list(_files.SHARED_LIBRARIES)))
             flags.append(f"--plugin={pickled}")
-        _command("run", *names, *flags)
+        _command(command, *names, *flags)
         return Report(out.read_text(encoding="utf-8"))

@@ -6,7 +6,7 @@ import math
 import random
 import sys
 import weakref
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -24,10 +24,11 @@ from gpugauge._arrays import (
     to_numpy,
 )
 from gpugauge._declare import Workload
-from gpugauge._errors import Error, Refused, call, describe, is_out_of_memory, resolve
+from gpugauge._errors import Error, Refused, Unsupported, call, describe, is_out_of_memory, resolve
 from gpugauge._evaluate import Evaluator, arrays_from
+from gpugauge._extremes import extreme_inputs
 from gpugauge._numbers import Numbers, TorchNumbers
-from gpugauge._target import Target
+from gpugauge._target import FloatTarget, Target
 
 Message = dict[str, Any]
 
@@ -103,6 +104,7 @@ class Problem:
     ) -> None:
         assert workload.answer and workload.make_inputs
         self.workload, self.reference, self.parameters = workload, workload.answer, parameters
+        self.is_extreme = False
         self._own: Arrays | None = None
         self._targets: dict[bool, dict[str, Target]] = {}
         with refusing(self.reference.place):
@@ -124,6 +126,26 @@ class Problem:
             self.bytes = workload.bytes and max(float(call(workload.bytes, parameters)), 0)
         #: Each output's type and shape, with the strides that the reference gave it.
         self.outputs: dict[str, Layout] = {}
+
+    def make_extreme(self, kind: str, seed: int) -> None:
+        """Raises Unsupported where the result could accuse an honest kernel."""
+        changed = extreme_inputs(self.inputs, kind, seed)
+        if not changed:
+            raise Unsupported(f"it has no float inputs to make {kind}")
+        usual, self.inputs = self.inputs, {**self.inputs, **changed}
+
+        def has_overflow(arrays: Arrays, in_usual: Callable[[], Arrays]) -> bool:
+            odd = [name for name, each in arrays.items() if not np.isfinite(each).all()]
+            before = in_usual() if odd else {}
+            return any((np.isfinite(arrays[it]) != np.isfinite(before[it])).any() for it in odd)
+
+        def usual_answer() -> Arrays:
+            with self.evaluating(usual) as evaluator:
+                return self.typed(evaluator.run())
+
+        if has_overflow(changed, lambda: usual) or has_overflow(self.own, usual_answer):
+            raise Unsupported(f"on {kind} values, the reference itself overflows or gives NaN")
+        self.is_extreme = True
 
     def place_inputs(self, addresses: Mapping[str, int]) -> None:
         """Moves the inputs into the harness's memory. What lies between a slice's rows is
@@ -220,6 +242,9 @@ class Problem:
         limits = {name: each if each == 0 else limit or each for name, each in limits.items()}
         with self.evaluating() as evaluator:
             targets = Answer(evaluator, own, limits).targets(is_second_look) if own else {}
+        for name, target in targets.items() if self.is_extreme else ():
+            if isinstance(target, FloatTarget) and target.is_reference_lost:
+                raise Refused(f"on these values, the reference's own {name} is far off")
         if is_large and not self.workload.checks:
             self._own = None
         self._targets[is_second_look] = targets

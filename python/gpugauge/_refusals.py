@@ -54,7 +54,8 @@ def require_able_to_fail(problem: Problem, other: Problem | None, limit: float |
     for name, fault in problem.check_faults(problem.own if problem.workload.checks else {}).items():
         raise Refused(f"the check of {name} rejects the reference's own answer: {fault}")
     problem.targets(limit)
-    if problem.workload.constant:
+    # On tiny values many a function is a copy, and a kernel can still get that wrong.
+    if problem.workload.constant or problem.is_extreme:
         return
 
     def refuse(name: str, described: str) -> None:

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from gpugauge import _binding, _files, _launch, _offer
 from gpugauge._declare import Kernel, LibraryFunction, Workload
+from gpugauge._extremes import KINDS
 from gpugauge._function import BoundFunction, forget_last_case
 from gpugauge._offer import Message
 from gpugauge._problem import Layout, Problem
@@ -29,8 +30,14 @@ class Request:
         raise NotImplementedError
 
 
+def _fuzz_of(workload: Workload, params: Message) -> str | None:
+    return None if "fuzz" in workload.parameters or not workload.make_inputs else params.get("fuzz")
+
+
 def _typed(workload: Workload, params: Message) -> dict[str, Any]:
     values = dict(params)
+    if _fuzz_of(workload, params):
+        del values["fuzz"]
     for name, default in workload.parameters.items():
         if isinstance(default, bool) and name in values:
             values[name] = values[name] == "True"
@@ -109,6 +116,9 @@ class MakeProblem(Request):
         values = _typed(workload, self.params)
         parameters = {name: values[name] for name in workload.parameters}
         problem = Problem(workload, parameters, self.seed, self.device, self.card)
+        fuzz = _fuzz_of(workload, self.params)
+        if fuzz in KINDS:
+            problem.make_extreme(fuzz, self.seed)
         # Only the reference can tell the outputs' types and shapes, and once is enough.
         key = (self.workload, repr(self.params), self.seed, self.device)
         if key not in _known_outputs:
@@ -116,7 +126,11 @@ class MakeProblem(Request):
             if not workload.is_in_callers_process:
                 _known_outputs[key] = problem.outputs
         problem.outputs = _known_outputs.get(key, problem.outputs)
-        return {"number": _offer.problems.keep(problem), **problem.description()}
+        return {
+            "number": _offer.problems.keep(problem),
+            "is_unaligned": fuzz == "unaligned",
+            **problem.description(),
+        }
 
 
 @dataclass
@@ -175,7 +189,9 @@ class KernelSource(Request):
     def answer(self) -> Message:
         workload, kernel = _offer.implementations[self.implementation]
         assert isinstance(kernel, Kernel)
-        values = _binding.with_tunables(kernel, _typed(workload, self.params))
+        values = _binding.with_tunables(
+            kernel, _typed(workload, self.params), _fuzz_of(workload, self.params)
+        )
         return kernel_source(kernel, values or {})
 
 
@@ -184,7 +200,9 @@ class Scratch(KernelSource):
     def answer(self) -> Message:
         workload, kernel = _offer.implementations[self.implementation]
         assert isinstance(kernel, Kernel)
-        values = _binding.with_tunables(kernel, _typed(workload, self.params))
+        values = _binding.with_tunables(
+            kernel, _typed(workload, self.params), _fuzz_of(workload, self.params)
+        )
         return {"sizes": {} if values is None else _launch.scratch_sizes(kernel, values)}
 
 
@@ -200,9 +218,10 @@ class Prepare(KernelSource):
     def answer(self) -> Message:
         workload, implementation = _offer.implementations[self.implementation]
         parameters = _typed(workload, self.params)
-        values = _binding.with_tunables(implementation, parameters)
+        fuzz = _fuzz_of(workload, self.params)
+        values = _binding.with_tunables(implementation, parameters, fuzz)
         if values is None:
-            return {"alternatives": _binding.candidates(implementation, parameters)}
+            return {"alternatives": _binding.candidates(implementation, parameters, fuzz)}
         buffers = [Buffer(**buffer) for buffer in self.buffers]
         if isinstance(implementation, Kernel):
             return {

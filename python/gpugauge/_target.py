@@ -46,6 +46,8 @@ class FloatTarget:
     #: Of the largest results, without a mask's constant or an outlier.
     large_size: float = 0
     note: str = ""
+    #: In the inputs' own type, the reference has kept hardly a digit of some numbers.
+    is_reference_lost: bool = False
 
     def accepts(self, found: Array, atol: float) -> bool:
         """Whether no number's error, nor their average, is over its limit."""

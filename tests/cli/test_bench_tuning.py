@@ -38,6 +38,7 @@ def test_a_candidate_that_is_wrong_crashes_or_hangs_costs_only_itself(gpugauge):
         "mine[act=crash]": "crash",
         "mine[act=wrong]": "wrong",
         "mine[act=timeout]": "timeout",
+        "mine[act=error]": "error",
     }
     assert "mine[act=wrong]" in gpugauge("check", "report.json", expect=1).stdout
 

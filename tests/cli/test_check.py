@@ -57,8 +57,14 @@ def test_a_case_that_passed_in_the_baseline_must_still_pass(gpugauge):
     ]
 
 
+def on_another_driver(results):
+    made = report(results)
+    made["devices"][0]["driver"] = "2.0"
+    return made
+
+
 def test_an_error_may_grow_by_the_factor_plus_a_sixteenth_of_the_limit(gpugauge):
-    base = [result(error=2e-7)]
+    base = on_another_driver([result(error=2e-7)])
     findings(gpugauge, [result(error=3.49e-7)], base=base, expect=0)
     (line,) = findings(gpugauge, [result(error=3.51e-7)], base=base)
     assert "from 2e-07 to 3.51e-07" in line
@@ -187,7 +193,7 @@ def with_flagged_device():
         (with_flagged_device(), "flagged"),
         ([result(), result(2, status="unsupported")], "unsupported"),
         ([result(), result(2, status="skipped")], "skipped"),
-        ([result(error=2.6e-7)], "max-error-growth"),
+        (on_another_driver([result(error=2.6e-7)]), "max-error-growth"),
     ],
 )
 def test_strict_fails_what_is_otherwise_let_through(gpugauge, new, rule):
@@ -306,11 +312,11 @@ def test_accept_renews_the_matching_cases_and_keeps_all_else(gpugauge):
     new = [result(n, scale=2, on="cuda:1") for n in (1, 2, 6)]
     new.append(result(3, on="cuda:1", status="wrong"))
     failed = rules(gpugauge, new, *TIME, "--accept", "n=[1346]/", base=base)
-    assert failed == ["wrong", "max-slowdown", "missing", "missing"]
+    assert failed == ["wrong", "max-slowdown", "missing"]
     renewed = json.loads((gpugauge.folder / "base").read_text())
     assert {**renewed, "results": 0} == {**base, "results": 0}
     first, *others, last = renewed["results"]
-    assert others == base["results"][1:]
+    assert others == [base["results"][n - 1] for n in (2, 3, 5)]
     assert [(it["case"], it["device"], it["time"]["rounds"]) for it in (first, last)] == [
         (it["case"], "cuda:0", it["time"]["rounds"]) for it in (new[0], new[2])
     ]

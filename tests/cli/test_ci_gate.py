@@ -177,7 +177,7 @@ def test_a_change_to_the_problem_or_its_limit_is_a_finding(repository, change):
     old, new, body, rule = CHANGES[change]
     base = commit_kernel(repository, RIGHT)
     write_bench(repository, DOUBLE.replace(old, new), function("mine", body))
-    assert f"| {rule} |" in gate(repository, 1 if rule else 0, base=base) or not rule
+    assert (f"**{rule}**" if rule else "passed") in gate(repository, 1 if rule else 0, base=base)
 
 
 def test_each_output_is_held_to_its_own_error(repository):
@@ -234,3 +234,10 @@ def test_the_base_follows_from_the_event(repository, name):
     gate(repository, 0, job)
     report = json.loads((repository / "gpugauge-results/report.base.json").read_text())
     assert report["source"]["commit"] == base
+
+
+def test_the_search_fails_a_kernel_that_the_run_passes(repository):
+    base = commit_kernel(repository, "return x + x if len(x) > 1 else x")
+    assert "passed" in gate(repository, 0, base=base)
+    summary = gate(repository, 1, base=base, fuzz="5")
+    assert "found a failure" in summary.splitlines()[0] and "--set n=1" in summary

@@ -27,7 +27,7 @@ def test_its_json_is_verified_and_its_errors_are_gated(gpugauge):
     benchmark(gpugauge, "b.json", DRIFT="5e-7")
     assert "max-error-growth" in gpugauge("check", "b.json", "--baseline=a.json", expect=1).stdout
     table = gpugauge("diff", "a.json", "b.json").stdout
-    assert "thirds/4096 " in table and "e-07" in table
+    assert "thirds/4096\n" in table and "e-07" in table
 
 
 @pytest.mark.parametrize("repetition", ["1", "2"])

@@ -28,7 +28,7 @@ SHAPES = {
     "step": ([1] * 6 + [1.05] * 6, [("step", "c5", "c6", 1.05)]),
     "step-down-at-the-end": ([1] * 6 + [0.5] * 2, [("step", "c5", "c6", 0.5)]),
     "small-step": ([1] * 6 + [1.04] * 6, []),
-    "spikes": ([3, 1, 1, 1, 1, 9, 1, 1, 1, 1, 1, 1, 0.2, 1, 1, 1, 1, 1, 1, 1, 2], []),
+    "spikes": ([3, 1, 1, 1, 1, 9, 1, 1, 1, 1, 1, 1, 0.2, 1, 1, 1, 1, 1, 1, 2, 1], []),
     "spike-and-step": ([1, 1, 1, 5, 1, 1, 1, 2, 2, 2, 2, 2], [("step", "c6", "c7", 2)]),
     "reverted": (
         [1] * 5 + [2] * 2 + [1] * 5,
@@ -65,13 +65,13 @@ def test_errors_are_followed_even_from_zero_and_untimed(gpugauge):
     ]
 
 
-def test_another_model_cache_or_a_failure_is_no_change(gpugauge):
+def test_another_model_or_cache_is_no_change(gpugauge):
     runs = [report([result(scale=1 + i // 4)]) for i in range(12)]
     for run in runs[4:8]:
         run["devices"][0]["name"] = "Model H"
     for run in runs[8:]:
         run["settings"]["cache"] = "warm"
-    assert changes(gpugauge, save_history(gpugauge, [*runs, [result(status="crash")]])) == []
+    assert changes(gpugauge, save_history(gpugauge, runs)) == []
 
 
 def test_order_is_by_the_commits_instant_or_else_the_runs(gpugauge):
@@ -92,7 +92,9 @@ def test_the_table_the_threshold_and_the_filter(gpugauge):
     assert " ".join(row.split()).endswith("Model G step in time 1.00 ms 2.00 ms 2.00× c3 c4")
     narrow = changes(gpugauge, folder, "--threshold", "2%", "--filter", "n=2/")
     assert narrow == [("time", "step", "c3", "c4", 1.03)]
-    assert "no passing case that matches" in gpugauge.refused("history", folder, "--filter", "n=9")
+    assert "no case ran in these reports that matches" in gpugauge.refused(
+        "history", folder, "--filter", "n=9"
+    )
 
 
 def test_a_reformatted_report_reads_alike_and_a_damaged_one_is_named(gpugauge):

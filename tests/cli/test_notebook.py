@@ -114,8 +114,8 @@ def test_measure_leaves_the_generators_and_the_precision_alone():
 def test_ctrl_c_in_measure_is_no_verdict(delay_s, capfd):
     # A background job starts with Ctrl-C ignored.
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Timer(delay_s, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
+        threading.Timer(delay_s, os.kill, [os.getpid(), signal.SIGINT]).start()
         while True:
             gg.measure(np.exp, X, reference=np.exp, cache="warm")
     assert capfd.readouterr().err == ""
@@ -181,3 +181,13 @@ def test_run_takes_a_triton_kernel_from_a_cell(cuda_gpu):
     exec(compile(CELL, "<cell 1>", "exec"), cell := {"__name__": "__main__"})
     (result,) = gg.run(cell["double"], device=cuda_gpu, no_timing=True).results
     assert result["status"] == "pass", result["message"]
+
+
+def test_fuzz_gives_a_report():
+    @gg.workload(n=64)
+    def peak(rng, n):
+        return {"x": rng.standard_normal((4, n), dtype=np.float32)}
+
+    peak.reference(lambda x: {"y": x.max(axis=1)})
+    peak.implementation("from-zero")(lambda x: x.max(axis=1, initial=0))
+    assert [it["status"] for it in gg.fuzz(peak, seconds=5).results][-1] == "wrong"
