@@ -39,6 +39,8 @@ target_compile_options(module-cpu-kernels PRIVATE -ffp-contract=off)
 gpugauge_builtin_module(cpu/fftw SOURCES cpu/fftw.cpp CURE "install libfftw3-dev"
                         LIBRARIES backends-common FFTW::all OpenMP::OpenMP_CXX
                         WORKLOADS ${FFT_WORKLOADS})
+gpugauge_builtin_module(cpu/openblas SOURCES cpu/openblas.cpp LIBRARIES gpugauge::workloads ${CMAKE_DL_LIBS}
+                        WORKLOADS gemm)
 
 add_subdirectory(cuda)
 add_subdirectory(opencl)

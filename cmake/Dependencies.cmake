@@ -19,7 +19,7 @@ endforeach()
 # A partial toolkit may lack these, and then costs only CUDA.
 set(GPUGAUGE_CUDA_HEADERS cub/version.cuh nvtx3/nvToolsExt.h)
 include(GpugaugeBackends)
-gpugauge_switches(CUFFT CUFFT_CALLBACKS CUBLAS CUPTI NVRTC CLFFT VKFFT SNDFILE CHARTJS TESTS)
+gpugauge_switches(CUFFT CUFFT_CALLBACKS CUBLAS CUPTI NVRTC CLBLAST CLFFT VKFFT SNDFILE CHARTJS TESTS)
 
 gpugauge_decide(CUFFT TARGET CUDA::cufft)
 # Link-time callbacks came with CUDA 12.6 Update 2.
@@ -27,6 +27,10 @@ gpugauge_decide(CUFFT_CALLBACKS TARGET CUDA::cufft AND CUDAToolkit_VERSION VERSI
 gpugauge_decide(CUBLAS TARGET CUDA::cublas)
 gpugauge_decide(CUPTI TARGET CUDA::cupti)
 gpugauge_decide(NVRTC TARGET CUDA::nvrtc)
+
+find_path(CLBLAST_INCLUDE_DIR clblast.h)
+find_library(CLBLAST_LIBRARY clblast)
+gpugauge_decide(CLBLAST GPUGAUGE_HAVE_OPENCL AND CLBLAST_INCLUDE_DIR AND CLBLAST_LIBRARY)
 
 find_path(CLFFT_INCLUDE_DIR clFFT.h)
 find_library(CLFFT_LIBRARY clFFT)

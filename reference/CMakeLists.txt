@@ -11,7 +11,8 @@ add_compile_options(-ffp-contract=off -fno-math-errno)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp common/*.cpp)
 gpugauge_builtin_module(workloads SOURCES ${sources} JOINED
-  LIBRARIES gpugauge::workloads harness-support OpenMP::OpenMP_CXX OpenSSL::Crypto PNG::PNG)
+  LIBRARIES gpugauge::workloads harness-support OpenMP::OpenMP_CXX OpenSSL::Crypto PNG::PNG
+            ${CMAKE_DL_LIBS})
 
 # A library as well as a module, so that tests and fuzzers can link its parts.
 file(GLOB sources CONFIGURE_DEPENDS fft/*.cpp)

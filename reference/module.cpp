@@ -10,4 +10,5 @@ GPUGAUGE_MODULE(registry) {
   registry.add(hash_tree::workload());
   registry.add(copy::workload());
   registry.add(settle::workload());
+  registry.add(gemm::workload());
 }

@@ -36,6 +36,9 @@ Workload workload();
 namespace gpugauge::copy {
 Workload workload();
 }
+namespace gpugauge::gemm {
+Workload workload();
+}
 namespace gpugauge::settle {
 Workload workload();
 }

@@ -4,7 +4,7 @@
 build_packages=(build-essential cmake ninja-build git libfftw3-dev
   nlohmann-json3-dev libcli11-dev libfmt-dev libssl-dev libpng-dev libboost-dev)
 optional_packages=(ocl-icd-opencl-dev opencl-clhpp-headers pocl-opencl-icd libclfft-dev
-  libvkfft-dev libsndfile1-dev libjs-chart.js python3-numpy)
+  libvkfft-dev libclblast-dev libopenblas0 libsndfile1-dev libjs-chart.js python3-numpy)
 test_packages=(libgtest-dev libgmock-dev librapidcheck-dev libbenchmark-dev python3-jsonschema
   python3-pytest python3-cloudpickle python3-pyopencl)
 heavy_packages=(oclgrind chromium slurmd slurmctld slurm-client munge file clang-format clang-tidy

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <array>
 #include <set>
 
 namespace gpugauge::nvidia {
@@ -19,6 +20,16 @@ struct NvmlProcess {
   unsigned long long memory_bytes;
   unsigned gpu_instance;
   unsigned compute_instance;
+};
+
+struct NvmlMemory {
+  unsigned long long total, free, used;
+};
+
+struct NvmlPci {
+  std::array<char, 16> short_id;
+  unsigned domain, bus, device, device_id, subsystem_id;
+  std::array<char, 32> id;
 };
 
 constexpr std::pair<unsigned long long, const char*> nvml_throttle_bits[] = {
@@ -88,6 +99,45 @@ class Nvml : public Sensors {
 
   [[nodiscard]] bool is_exclusive() const override {
     return ask_nvml<int>("nvmlDeviceGetComputeMode", handle_) == nvml_exclusive_process;
+  }
+
+  [[nodiscard]] std::map<std::string, double> health() const override {
+    std::map<std::string, double> counts;
+    constexpr int since_driver_load = 0;
+    for (const int is_double : {0, 1}) {
+      if (const auto errors = ask_nvml<unsigned long long>("nvmlDeviceGetTotalEccErrors", handle_,
+                                                           is_double, since_driver_load)) {
+        counts[is_double != 0 ? "ecc_uncorrected" : "ecc_corrected"] = static_cast<double>(*errors);
+      }
+      std::vector<unsigned long long> pages(1024);
+      auto count = static_cast<unsigned>(pages.size());
+      if (call_nvml("nvmlDeviceGetRetiredPages", handle_, is_double, &count, pages.data()))
+        counts["retired_pages"] += count;
+    }
+    if (unsigned mild = 0, grave = 0, is_pending = 0, has_failed = 0;
+        call_nvml("nvmlDeviceGetRemappedRows", handle_, &mild, &grave, &is_pending, &has_failed)) {
+      counts.insert({{"remapped_rows", mild + grave},
+                     {"remap_pending", is_pending},
+                     {"remap_failed", has_failed}});
+    }
+    if (const auto replays = ask_nvml<unsigned>("nvmlDeviceGetPcieReplayCounter", handle_))
+      counts["pcie_replays"] = *replays;
+    return counts;
+  }
+
+  [[nodiscard]] std::optional<double> power_w() const override {
+    const auto milliwatts = ask_nvml<unsigned>("nvmlDeviceGetPowerUsage", handle_);
+    return milliwatts ? std::optional(*milliwatts / 1000.0) : std::nullopt;
+  }
+
+  [[nodiscard]] std::optional<std::size_t> free_bytes() const override {
+    const auto memory = ask_nvml<NvmlMemory>("nvmlDeviceGetMemoryInfo", handle_);
+    return memory ? std::optional<std::size_t>(memory->free) : std::nullopt;
+  }
+
+  [[nodiscard]] std::string pci_bus_id() const override {
+    const auto pci = ask_nvml<NvmlPci>("nvmlDeviceGetPciInfo_v3", handle_);
+    return pci ? pci->id.data() : "";
   }
 
  private:

@@ -72,6 +72,8 @@ endif()
 gpugauge_builtin_module(cuda/cublas SOURCES fft/cublas.cpp LIBRARIES cuda-fft-binding CUDA::cublas
                         NEEDS CUBLAS CURE "install the CUDA Toolkit's cuBLAS"
                         WORKLOADS fft)
+gpugauge_builtin_module(cuda/cublaslt SOURCES cublaslt.cpp LIBRARIES gpugauge::cuda CUDA::cublasLt
+                        NEEDS CUBLAS CURE "install the CUDA Toolkit's cuBLAS" WORKLOADS gemm)
 gpugauge_builtin_module(cuda/vkfft SOURCES fft/vkfft.cpp
                         LIBRARIES cuda-fft-binding CUDA::nvrtc CUDA::cuda_driver NEEDS VKFFT NVRTC
                         CURE "install libvkfft-dev, the CUDA Toolkit's NVRTC and an NVIDIA driver"

@@ -1,4 +1,4 @@
-set(implementations butterfly clfft matrix naive stockham tuned vkfft)
+set(implementations butterfly clblast clfft matrix naive stockham tuned vkfft)
 set(runs .cl pyopencl)
 
 if(NOT GPUGAUGE_HAVE_OPENCL)
@@ -40,6 +40,11 @@ gpugauge_builtin_module(opencl/clfft SOURCES fft/clfft.cpp NEEDS CLFFT CURE "ins
                         WORKLOADS ${FFT_WORKLOADS})
 if(TARGET module-opencl-clfft)
   target_include_directories(module-opencl-clfft SYSTEM PRIVATE ${CLFFT_INCLUDE_DIR})
+endif()
+gpugauge_builtin_module(opencl/clblast SOURCES clblast.cpp LIBRARIES gpugauge::opencl ${CLBLAST_LIBRARY}
+                        NEEDS CLBLAST CURE "install libclblast-dev" WORKLOADS gemm)
+if(TARGET module-opencl-clblast)
+  target_include_directories(module-opencl-clblast SYSTEM PRIVATE ${CLBLAST_INCLUDE_DIR})
 endif()
 gpugauge_builtin_module(opencl/vkfft SOURCES fft/vkfft.cpp LIBRARIES opencl-fft-binding
                         NEEDS VKFFT CURE "install libvkfft-dev"

@@ -15,12 +15,15 @@ namespace {
 struct Outliers {
   std::vector<std::string> files;
   std::string threshold = "5%";
+  std::optional<std::string> baseline;
   std::string format = "table";
 
   void declare(Flags& flags) {
     flags.option("reports", "REPORT", files, "The reports of one suite from many nodes");
     flags.require("reports");
     flags.option("--threshold", "PERCENT", threshold, "The least slowdown that counts");
+    flags.option("--baseline", "REPORT", baseline,
+                 "A good machine, to hold all the others against");
     flags.choice("--format", {"table", "markdown", "csv", "json"}, format, "How to print it");
   }
 
@@ -35,6 +38,7 @@ struct Outliers {
   [[nodiscard]] int run() const {
     const double least_slowdown = parse_percentage("--threshold", threshold);
     Fleet fleet;
+    if (baseline) fleet.set_baseline(load_report(*baseline));
     for (const std::string& file : files) fleet.add(load_report(file));
     const FleetVerdict verdict = fleet.judge(least_slowdown);
     const bool compared = std::any_of(verdict.groups.begin(), verdict.groups.end(),
@@ -51,7 +55,7 @@ struct Outliers {
 
 Command outliers_command() {
   return {"outliers",
-          "Name the devices of a fleet that are wrong, or slow for their model",
+          "Name the devices of a fleet that are wrong, slow, unhealthy or missing",
           {"gpugauge outliers reports/*.json"},
           declare_options<Outliers>};
 }

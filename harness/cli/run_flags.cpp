@@ -43,6 +43,15 @@ void parse_setting(const Setting& /*setting*/, const std::string& text,
   value = {parse_count("--shard's I", sides[0], 0, static_cast<std::int64_t>(count) - 1), count};
 }
 
+double parse_duration_s(const std::string& text) {
+  for (const auto& [unit, seconds] :
+       {std::pair("s", 1), std::pair("m", 60), std::pair("h", 3600)}) {
+    if (text.ends_with(unit)) return seconds * parse_number("--soak", text, 0.001, unit);
+  }
+  throw BadInput(
+      fmt::format("--soak {}: write a number and its unit, such as 30s, 10m or 2h", text));
+}
+
 std::string with_host_name(std::string path) {
   const std::string placeholder = "{host}";
   const std::string host = host_name();
@@ -87,6 +96,8 @@ void RunFlags::declare(Flags& flags) {
   flags.flag("--resume", resume, "Go on with the report at --out");
   flags.option("--fuzz", "KIND,KIND", fuzz,
                "Awkward inputs: large, tiny, shifted, negative, ties, sparse or unaligned");
+  flags.option("--soak", "DURATION", soak,
+               "Then keep every GPU busy with the cases, and check each call: 30s, 10m, 2h");
   flags.option("--tuned-from", "REPORT", tuned_from,
                "Take each case's tunables from there, without a search");
   flags.option("--against", "DIR", against,
@@ -141,6 +152,11 @@ RunOptions RunFlags::options() const {
   const double timeout = with_context("--timeout", [this] { return parse_real(timeout_s); });
   if (timeout <= 0) throw BadInput("--timeout: it must be more than 0 seconds");
   RunOptions options{.timeout_s = timeout};
+  if (soak) {
+    if (against || settings().in_process)
+      throw BadInput("--soak cannot go with --against or --in-process");
+    options.soak_s = parse_duration_s(*soak);
+  }
   if (tuned_from) {
     options.tuned = read_report(*tuned_from).results;
     if (std::ranges::none_of(options.tuned,

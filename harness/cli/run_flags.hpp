@@ -21,6 +21,7 @@ struct RunFlags {
   bool resume = false;
   std::optional<std::string> tuned_from;
   std::optional<std::string> fuzz;
+  std::optional<std::string> soak;
   std::optional<std::string> against;
   std::optional<std::string> base_out;
   std::optional<std::string> base_python;

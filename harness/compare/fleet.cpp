@@ -7,6 +7,7 @@
 #include <span>
 
 #include "compare/differences.hpp"
+#include "compare/fleet_figures.hpp"
 #include "report/figures.hpp"
 #include "support/statistics.hpp"
 
@@ -80,11 +81,15 @@ CardState usual_state(const std::vector<const CardState*>& states) {
 }
 
 /// Holds each outlier's state against that of the group's sound cards.
-void add_causes(const std::vector<std::size_t>& group, std::vector<FleetDevice>& devices) {
+void add_causes(const std::vector<std::size_t>& group, std::vector<FleetDevice>& devices,
+                const std::vector<const FleetDevice*>& good) {
   std::vector<const CardState*> sound;
+  for (const FleetDevice* device : good) {
+    if (device->state) sound.push_back(&*device->state);
+  }
   for (const std::size_t member : group) {
     const FleetDevice& device = devices[member];
-    if (device.state && device.evidence.empty()) sound.push_back(&*device.state);
+    if (good.empty() && device.state && device.evidence.empty()) sound.push_back(&*device.state);
   }
   const CardState usual = usual_state(sound);
   for (const std::size_t member : group) {
@@ -118,13 +123,22 @@ void Fleet::add(const Report& report) {
     if (is_new) {
       group.devices.push_back(devices_.size());
       devices_.push_back({report.source, host, result.device, model});
-      if (record != nullptr) devices_.back().state = record->state;
+      Node& node = nodes_.try_emplace(host, Node{report.source, {}}).first->second;
+      if (record != nullptr) {
+        devices_.back().state = record->state;
+        devices_.back().pci_bus_id = record->pci_bus_id;
+        devices_.back().uuid = record->card;
+        read_figures(devices_.back(), *record, report);
+        if (record->type == DeviceType::gpu) node.gpus[model][result.backend].insert(result.device);
+      }
       if (record != nullptr && was_shared(report, *record)) {
         devices_.back().causes.emplace_back("another process had the card open");
       }
     }
     if (is_failure(result.status)) {
-      devices_[entry->second].evidence.push_back({result.name, result.status, result.message});
+      std::vector<Evidence>& evidence = devices_[entry->second].evidence;
+      evidence.insert(std::ranges::find(evidence, Status::pass, &Evidence::status),
+                      {result.name, result.status, result.message});
     } else if (result.status == Status::pass) {
       verified = true;
       Run& run = group.cases[{result.name, report.settings.cache}].emplace_back(
@@ -135,12 +149,23 @@ void Fleet::add(const Report& report) {
   if (!verified) notes_.push_back(report.source + " has no verified case.");
 }
 
-FleetGroup Fleet::judge_group(const Group& group, double threshold,
-                              std::vector<FleetDevice>& devices) {
+void Fleet::set_baseline(const Report& report) {
+  const auto good = std::make_shared<Fleet>();
+  good->add(report);
+  baseline_ = good;
+}
+
+FleetGroup Fleet::judge_group(const Group& group, const Group* good, double threshold,
+                              std::vector<FleetDevice>& devices) const {
   FleetGroup summary{.devices = group.devices.size()};
   std::map<std::size_t, std::vector<Standing>> standings;
   for (const auto& [key, runs] : group.cases) {
-    summary.shared_cases += runs.size() > 1 ? 1 : 0;
+    const bool is_in_baseline = good != nullptr && good->cases.contains(key);
+    summary.shared_cases += runs.size() > 1 || is_in_baseline ? 1 : 0;
+    std::vector<double> good_logs;
+    for (const Run& run : is_in_baseline ? good->cases.at(key) : std::vector<Run>{}) {
+      if (run.time) good_logs.push_back(std::log(run.time->median_s));
+    }
     std::vector<double> logs;
     std::vector<double> own_noises;
     for (const Run& run : runs) {
@@ -149,8 +174,8 @@ FleetGroup Fleet::judge_group(const Group& group, double threshold,
       own_noises.push_back(run.time->deviation /
                            std::sqrt(static_cast<double>(run.time->processes)));
     }
-    if (logs.size() < 2) continue;
-    const double centre = typical(logs);
+    if (logs.size() < (good_logs.empty() ? 2 : 1)) continue;
+    const double centre = typical(good_logs.empty() ? logs : good_logs);
     // A few devices can agree by chance, so the noise between their own rounds counts too.
     const double noise = std::max({assumed_noise, spread_among(logs), median(own_noises)});
     std::size_t i = 0;
@@ -169,11 +194,57 @@ FleetGroup Fleet::judge_group(const Group& group, double threshold,
   for (auto& [device, own] : standings) {
     add_slow_cases(devices[device], std::move(own), std::log1p(threshold), spread);
   }
-  add_causes(group.devices, devices);
+  std::vector<FleetDevice*> members;
+  members.reserve(group.devices.size());
+  for (const std::size_t member : group.devices) members.push_back(&devices[member]);
+  std::vector<const FleetDevice*> good_ones;
+  for (const std::size_t member : good != nullptr ? good->devices : std::vector<std::size_t>{}) {
+    good_ones.push_back(&baseline_->devices_[member]);
+  }
+  judge_figures(members, good_ones, threshold);
+  add_causes(group.devices, devices, good_ones);
   return summary;
 }
 
-/// A node whose GPU has gone has no device left to be an outlier.
+std::size_t Fleet::Node::count(const std::string& model) const {
+  if (!gpus.contains(model)) return 0;
+  std::size_t most = 0;
+  for (const auto& [backend, ids] : gpus.at(model)) most = std::max(most, ids.size());
+  return most;
+}
+
+/// A GPU that has gone leaves no device to be an outlier, so its node stands for it.
+std::vector<FleetDevice> Fleet::short_nodes() const {
+  const std::map<std::string, Node>& models_from = baseline_ ? baseline_->nodes_ : nodes_;
+  std::map<std::string, std::vector<std::size_t>> counts;
+  for (const auto& [host, node] : models_from) {
+    for (const auto& [model, ids] : node.gpus) counts[model].push_back(node.count(model));
+  }
+  std::vector<FleetDevice> found;
+  for (auto& [model, each] : counts) {
+    std::ranges::sort(each);
+    const std::size_t usual = each[each.size() / 2];
+    for (const auto& [host, node] : nodes_) {
+      // One with other GPUs is another kind of node, and so is one with none where most have none.
+      const bool is_of_kind =
+          node.gpus.contains(model) || (node.gpus.empty() && 2 * each.size() >= models_from.size());
+      if (!is_of_kind || node.count(model) >= usual) continue;
+      found.push_back(
+          {.source = node.source,
+           .host = host,
+           .id = "GPU",
+           .model = model,
+           .evidence = {{.name = "count of GPUs",
+                         .message =
+                             fmt::format("{}, against the usual {}", node.count(model), usual),
+                         .verdict = "missing"}},
+           .causes = {
+               "a card has fallen off the bus, or the driver or the job does not offer it"}});
+    }
+  }
+  return found;
+}
+
 std::vector<std::string> Fleet::unevenly_available() const {
   std::vector<std::string> notes;
   for (const auto& [what, sources] : unavailable_) {
@@ -189,12 +260,21 @@ std::vector<std::string> Fleet::unevenly_available() const {
 FleetVerdict Fleet::judge(double threshold) const {
   FleetVerdict verdict{.outliers = devices_, .notes = notes_};
   for (const auto& [key, group] : groups_) {
+    const Group* good =
+        baseline_ && baseline_->groups_.contains(key) ? &baseline_->groups_.at(key) : nullptr;
+    if (baseline_ && good == nullptr)
+      verdict.notes.push_back(fmt::format("The baseline has no {} on {}.", key.first, key.second));
     FleetGroup& summary =
-        verdict.groups.emplace_back(judge_group(group, threshold, verdict.outliers));
+        verdict.groups.emplace_back(judge_group(group, good, threshold, verdict.outliers));
     std::tie(summary.model, summary.backend) = key;
   }
   std::erase_if(verdict.outliers,
                 [](const FleetDevice& device) { return device.evidence.empty(); });
+  std::ranges::move(short_nodes(), std::back_inserter(verdict.outliers));
+  const auto is_shared = [&](const auto& it) { return baseline_->groups_.contains(it.first); };
+  if (baseline_ && verdict.outliers.empty() && std::ranges::none_of(groups_, is_shared)) {
+    throw BadInput("--baseline has none of these devices' models");
+  }
   std::stable_partition(
       verdict.outliers.begin(), verdict.outliers.end(),
       [](const FleetDevice& it) { return is_failure(it.evidence.front().status); });

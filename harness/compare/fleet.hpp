@@ -1,7 +1,9 @@
 #pragma once
 
 #include <map>
+#include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -10,13 +12,15 @@
 
 namespace gpugauge {
 
-/// A case that shows what is amiss with a device: it failed, or it passed and was slow.
+/// What is amiss with a device: a case that failed or was slow, or else a figure of its own.
 struct Evidence {
   std::string name{};
   Status status = Status::pass;
   std::string message{};
   std::optional<double> time_s{};
   std::optional<double> group_s{};
+  /// For what has not failed: "slow", "unhealthy" or "missing".
+  const char* verdict = "slow";
 
   [[nodiscard]] std::optional<double> ratio() const {
     return time_s && group_s ? std::optional(*time_s / *group_s) : std::nullopt;
@@ -35,10 +39,14 @@ struct FleetDevice {
   std::optional<CardState> state{};
   /// How its state differs from its group's, and whether it was shared.
   std::vector<std::string> causes{};
+  std::string pci_bus_id{};
+  std::string uuid{};
+  /// Its ceilings, transfer rates, memory and lanes, and its soaks' last speeds. More is better.
+  std::map<std::string, double> figures{};
 
-  /// "wrong" or "slow", for a device that has evidence.
+  /// For a device that has evidence.
   [[nodiscard]] const char* verdict() const {
-    return is_failure(evidence.front().status) ? "wrong" : "slow";
+    return is_failure(evidence.front().status) ? "wrong" : evidence.front().verdict;
   }
 };
 
@@ -62,6 +70,9 @@ class Fleet {
  public:
   void add(const Report& report);
 
+  /// A good machine. Devices of its models are held against it, in place of one another.
+  void set_baseline(const Report& report);
+
   /// `threshold` is the least slowdown that matters: 0.05 is 5%.
   [[nodiscard]] FleetVerdict judge(double threshold) const;
 
@@ -70,13 +81,21 @@ class Fleet {
     std::size_t device;
     std::optional<TimeEstimate> time;
   };
+  struct Node {
+    std::string source;
+    /// By model, and then by backend: its GPUs' ids.
+    std::map<std::string, std::map<std::string, std::set<std::string>>> gpus;
+
+    [[nodiscard]] std::size_t count(const std::string& model) const;
+  };
   struct Group {
     std::vector<std::size_t> devices;
     std::map<std::pair<std::string, Cache>, std::vector<Run>> cases;
   };
 
-  static FleetGroup judge_group(const Group& group, double threshold,
-                                std::vector<FleetDevice>& devices);
+  FleetGroup judge_group(const Group& group, const Group* good, double threshold,
+                         std::vector<FleetDevice>& devices) const;
+  [[nodiscard]] std::vector<FleetDevice> short_nodes() const;
   [[nodiscard]] std::vector<std::string> unevenly_available() const;
 
   std::size_t reports_ = 0;
@@ -86,6 +105,8 @@ class Fleet {
   /// The reports that lack each backend or library.
   std::map<std::string, std::vector<std::string>> unavailable_;
   std::vector<std::string> notes_;
+  std::map<std::string, Node> nodes_;
+  std::shared_ptr<const Fleet> baseline_;
 };
 
 }  // namespace gpugauge

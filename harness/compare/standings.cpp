@@ -16,6 +16,7 @@ using Best = ByMetric<const Result*>;
 struct Match {
   Best base;
   Best rival;
+  ByMetric<std::optional<double>> doubts{};
 
   [[nodiscard]] const Result& fastest_base() const { return *base.of(Metric::time); }
   [[nodiscard]] const Result& fastest_rival() const { return *rival.of(Metric::time); }
@@ -66,6 +67,7 @@ std::vector<Entrant> entrants_in(const Report& report) {
         known != entrants.end() ? *known : entrants.emplace_back(Entrant{model, &report});
     if (known_ceilings(device) > known_ceilings(entrant.device)) entrant.device = device;
     if (is_ranked) keep_best(entrant.best[problem_of(result)], result);
+    entrant.skipped += result.status == Status::skipped ? 1 : 0;
     entrant.failures += is_failure(result.status) ? 1 : 0;
   }
   for (Entrant& entrant : entrants) count_host_wins(entrant, on_host);
@@ -90,6 +92,12 @@ Tally tally_of(std::string name, const std::vector<Match>& matches) {
     tally.ratios.of(metric) = mean_ratio(matches, [metric](const Best& best, bool) {
       return best.of(metric) != nullptr ? value_of(*best.of(metric), metric) : std::nullopt;
     });
+    // A round is slow for many problems at once, so their doubts do not average out.
+    std::vector<double> doubts;
+    for (const Match& match : matches) {
+      if (const auto doubt = match.doubts.of(metric)) doubts.push_back(*doubt);
+    }
+    tally.doubts.of(metric) = doubts.empty() ? 0 : median(std::move(doubts));
   }
   return tally;
 }
@@ -126,13 +134,16 @@ double transfer_share(const std::vector<Match>& matches, Best Match::*side) {
 
 void add_workloads(Duel& duel, const std::vector<Match>& matches) {
   std::map<std::string, std::vector<Match>> groups;
-  for (const Match& match : matches) groups[match.fastest_base().workload].push_back(match);
+  for (const Match& match : matches) {
+    const std::string& title = std::max(match.fastest_base().title, match.fastest_rival().title);
+    groups[title.empty() ? match.fastest_base().workload : title].push_back(match);
+  }
   for (const auto& [workload, group] : groups) {
     Tally& tally = duel.workloads.emplace_back(tally_of(workload, group));
     tally.base_impl = usual_winner(group, &Match::base);
     tally.rival_impl = usual_winner(group, &Match::rival);
   }
-  duel.overall = {"all workloads", matches.size()};
+  duel.overall = tally_of("all workloads", matches);
   for (const Metric metric : card_metrics) {
     std::vector<double> ratios;
     for (const Tally& tally : duel.workloads) {
@@ -160,10 +171,19 @@ std::optional<Duel> duel_between(const Entrant& base, const Entrant& rival, doub
   std::vector<Match> matches;
   for (const auto& [problem, best] : base.best) {
     if (!rival.best.contains(problem)) continue;
-    const Match match{best, rival.best.at(problem)};
+    Match match{best, rival.best.at(problem)};
     const ComparedCase row = compare_case({problem, &match.fastest_base(), &match.fastest_rival()},
                                           *base.report, *rival.report, threshold);
     if (!row.interval) continue;
+    for (const Metric metric : card_metrics) {
+      if (match.base.of(metric) == nullptr || match.rival.of(metric) == nullptr) continue;
+      const auto interval = compare_case({problem, match.base.of(metric), match.rival.of(metric)},
+                                         *base.report, *rival.report, threshold, metric)
+                                .interval;
+      if (!interval) continue;
+      match.doubts.of(metric) = std::abs(
+          std::log(interval->ratio / (interval->ratio > 1 ? interval->low : interval->high)));
+    }
     matches.push_back(match);
     // An interval that only straddles the threshold is `unclear`, but is not noisy.
     const bool is_wide = row.interval->high / row.interval->low > std::pow(1 + threshold, 4);

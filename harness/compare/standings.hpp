@@ -32,6 +32,7 @@ struct Entrant {
   /// By problem. Null where no implementation has that measure.
   std::map<std::string, ByMetric<const Result*>> best{};
   std::size_t failures = 0;
+  std::size_t skipped = 0;
   /// Problems that the host's CPU ran too, and those that it finished before the GPU, end to end.
   std::size_t also_on_host = 0;
   std::size_t host_wins = 0;
@@ -49,6 +50,8 @@ struct Tally {
   std::string name{};
   std::size_t problems = 0;
   ByMetric<std::optional<double>> ratios{};
+  /// How far the rounds leave each ratio's logarithm in doubt, either way.
+  ByMetric<double> doubts{};
   /// For a workload: the implementation that was fastest most often on each side.
   std::string base_impl{};
   std::string rival_impl{};
@@ -59,7 +62,7 @@ struct Tally {
 struct Duel {
   /// A position in `Standings::entrants`.
   std::size_t rival = 0;
-  /// Each workload counts once, however many problems it has.
+  /// Each title counts once, however many problems it has. Untitled problems go by their workload.
   Tally overall{};
   std::vector<Tally> workloads{};
   /// By what bounds each problem on the base.

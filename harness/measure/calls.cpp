@@ -3,9 +3,11 @@
 
 namespace gpugauge {
 
-double prepare_on(CaseRun& run, Placement& placement) {
-  // The old work goes first: an implementation may keep its state in globals.
-  run.work = {&placement, {}};
+namespace {
+
+/// Returns how long `prepare` took.
+double bind_work(CaseRun& run, BoundWork& work) {
+  Placement& placement = *work.placement;
   const Params params = with_config(run.result.params, run.procedure.config.value_or(Params{}));
   const Implementation& implementation = run.setting.implementation;
   placement.poison_everything();
@@ -17,11 +19,30 @@ double prepare_on(CaseRun& run, Placement& placement) {
   if (stand_in) run.problem.load(placement, *stand_in);
   const std::vector<Buffer> buffers = placement.buffers_and_scratch();
   const Stopwatch stopwatch;
-  run.work.prepared = implementation.prepare(run.device, params, buffers);
+  work.prepared = implementation.prepare(run.device, params, buffers);
   run.device.finish();
-  const double plan_s = stopwatch.elapsed_s();
+  return stopwatch.elapsed_s();
+}
+
+}  // namespace
+
+double prepare_on(CaseRun& run, Placement& placement) {
+  // The old work goes first: an implementation may keep its state in globals.
+  run.work = {&placement, {}};
+  const double plan_s = bind_work(run, run.work);
   run.problem.load(placement, run.problem.data());
   return plan_s;
+}
+
+BoundWork prepare_beside(CaseRun& run, Placement& placement) {
+  BoundWork work{&placement, {}};
+  bind_work(run, work);
+  if (run.setting.implementation.runs_in_setup) {
+    run.problem.load(placement, run.problem.data());
+  } else {
+    placement.copy_inputs(*run.work.placement);
+  }
+  return work;
 }
 
 double plain_call(CaseRun& run) {

@@ -106,10 +106,12 @@ void measure_ceilings(Device& device, std::span<const MatrixProbe> matrix_probes
   }
 
   const SamplingRules brief{.budget_s = brief_probe_s};
-  for (const ElementType& type : {types::f64, types::f16}) {
-    std::optional<double>& ceiling =
-        type == types::f64 ? ceilings.f64_flops_per_s : ceilings.f16_flops_per_s;
-    raise(ceiling, device.float_probe(type), brief);
+  for (const auto& [type, field] : {std::pair(types::f64, &Ceilings::f64_flops_per_s),
+                                    std::pair(types::f16, &Ceilings::f16_flops_per_s),
+                                    std::pair(types::f8_e4m3, &Ceilings::f8_flops_per_s),
+                                    std::pair(types::i8, &Ceilings::i8_flops_per_s)}) {
+    std::optional<double>& ceiling = ceilings.*field;
+    if (type.number_bytes > 1) raise(ceiling, device.float_probe(type), brief);
     for (const MatrixProbe& probe : matrix_probes) {
       if (probe.backend != record.backend || probe.type != type) continue;
       if_there_is_room([&] { raise(ceiling, probe.make(device), brief); });

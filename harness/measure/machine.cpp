@@ -31,7 +31,11 @@ Survey Machine::survey(const std::string& backend_name) {
                         .driver = info.driver,
                         .memory_bytes = info.memory_bytes,
                         .card = info.card};
-    if (const auto sensors = device->sensors()) record.is_exclusive = sensors->is_exclusive();
+    if (const auto sensors = device->sensors()) {
+      record.is_exclusive = sensors->is_exclusive();
+      record.pci_bus_id = sensors->pci_bus_id();
+      record.health_before = sensors->health();
+    }
     for (const Library& library : catalog_->registry.libraries) {
       if (library.backend == backend.name) record.libraries[library.name] = library.version();
     }

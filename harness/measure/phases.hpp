@@ -26,6 +26,8 @@ struct CaseRun {
 
 /// Binds the implementation to a placement, and loads the inputs. Returns how long `prepare` took.
 double prepare_on(CaseRun& run, Placement& placement);
+/// The same for a further placement, which leaves `run.work` as it is and takes its inputs.
+BoundWork prepare_beside(CaseRun& run, Placement& placement);
 /// Both check the output. `plain_call` returns how long the host took to enqueue it.
 double plain_call(CaseRun& run);
 Sample timed_call(CaseRun& run, double lead_s);
@@ -68,6 +70,11 @@ void measure_energy(CaseRun& run);
 
 /// Adds the kernels that a call launches to the result, or why it has none.
 void explain_call(CaseRun& run);
+
+// soak.cpp
+
+/// Calls the work back to back, all over the card's memory, and checks every call.
+void soak_card(CaseRun& run);
 
 // replay.cpp
 

@@ -80,6 +80,15 @@ void Placement::remember_inputs() {
   inputs_digest_ = digest(kept_inputs_)();
 }
 
+void Placement::copy_inputs(Placement& from) {
+  from.restore();
+  for (std::size_t i = 0; i < buffers_.size(); ++i) {
+    if (holds_input(buffers_[i].spec->role) && buffers_[i].size_bytes != 0)
+      device_->copy(from.buffers_[i], buffers_[i]);
+  }
+  remember_inputs();
+}
+
 void Placement::restore(std::uint32_t poison) {
   for (std::size_t i = 0; i < slots_.size(); ++i) {
     const BufferSpec& spec = *buffers_[i].spec;

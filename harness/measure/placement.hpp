@@ -23,6 +23,16 @@ class Placement {
   void poison_everything();
   /// Follows an upload: notes what `restore` puts back, and what `has_kept_inputs` compares with.
   void remember_inputs();
+
+  /// Takes its inputs from another placement of the same problem, on the device.
+  void copy_inputs(Placement& from);
+
+  /// The outputs and in-outs, with their guard zones.
+  [[nodiscard]] Buffers results() const { return results_; }
+
+  /// As `digest_results`, for the results of several placements together.
+  PendingDigest digest(Buffers buffers);
+
   /// Enqueued. Puts back the inputs that the work may have changed, and poisons the outputs.
   void restore(std::uint32_t poison = poison_word);
   /// Poisons every input, and returns what enqueues their return, followed by `restore`.
@@ -44,7 +54,6 @@ class Placement {
 
   [[nodiscard]] Slot allocate(const BufferSpec& spec);
   [[nodiscard]] std::string guard_fault(const Slot& slot) const;
-  [[nodiscard]] PendingDigest digest(Buffers buffers);
 
   Device* device_;
   std::size_t guard_bytes_;

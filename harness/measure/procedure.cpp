@@ -95,6 +95,8 @@ void measure_case(DeviceProblem& problem, const CaseSetting& setting, const Proc
     run_trial(run, *procedure.give_up_above_s);
   } else if (procedure.explains) {
     explain_call(run);
+  } else if (procedure.soak_s > 0) {
+    soak_card(run);
   } else {
     run_in_full(run, {.setup_s = plan_s + locking_s,
                       .plan_s = plan_s,

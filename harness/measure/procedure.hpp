@@ -26,6 +26,8 @@ struct Procedure {
   std::size_t own_processes = 1;
   /// Lists the kernels that a call launches, in place of all else.
   bool explains = false;
+  /// Soaks the card for so long, in place of all else. It takes a turn every second.
+  double soak_s = 0;
 };
 
 /// Comes before each sample of a case that takes turns with another process. It is told whether

@@ -39,7 +39,8 @@ std::optional<double> most_flops_per_s(const Result& result, Buffers buffers, Ce
     }
     if (ceilings.f64_flops_per_s) *ceilings.f64_flops_per_s *= units.f64_gain;
   }
-  const std::optional<double> own = flops_ceiling(ceilings, type_of_work(result));
+  const std::string type = type_of_work(result);
+  const std::optional<double> own = flops_ceiling(ceilings, type);
   if (!own || !device.matrix_units) return own;
   const bool reads_8_bits = std::ranges::any_of(buffers, [](const Buffer& buffer) {
     const BufferSpec& spec = *buffer.spec;
@@ -47,7 +48,7 @@ std::optional<double> most_flops_per_s(const Result& result, Buffers buffers, Ce
   });
   const double f16 = ceilings.f16_flops_per_s.value_or(0);
   if (reads_8_bits) return std::max(*own, units.byte_rate * f16);
-  if (type_of_work(result) != types::f32.name) return own;
+  if (type != types::f32.name) return own;
   // An error as large as a short mantissa's may be float16's own.
   const bool is_coarse = error_of(result).value_or(0) > types::f16.epsilon / 16;
   return std::max(*own, is_coarse ? f16 : units.short_f32_rate * f16);

@@ -46,11 +46,14 @@ Row chart_row(const std::string& title, const Tally& tally, double longest, doub
   Row row{{{title}, {std::to_string(tally.problems)}}};
   for (const Metric metric : card_metrics) {
     const std::optional<double> ratio = tally.ratios.of(metric);
-    Text cell{change_text(ratio, metric)};
-    const long blocks = std::lround(most_blocks * std::abs(std::log(ratio.value_or(1))) / longest);
+    Text cell{change_text(tally, metric)};
+    const long blocks =
+        cell.text == "unclear"
+            ? 0
+            : std::lround(most_blocks * std::abs(std::log(ratio.value_or(1))) / longest);
     if (blocks != 0) cell.text += " ";
     for (long i = 0; i < blocks; ++i) cell.text += ratio < 1.0 ? "█" : "░";
-    const int side = leaning(ratio.value_or(1), threshold);
+    const int side = leaning(tally, metric, threshold);
     if (side != 0) cell.tone = side == 1 ? Tone::good : Tone::doubt;
     row.cells.push_back(cell);
   }
@@ -83,8 +86,8 @@ Json duel_json(const Standings& standings, const Duel& duel) {
       const std::optional<double> ratio = tally.ratios.of(metric);
       row[card_metric_keys.at(static_cast<std::size_t>(metric))] =
           ratio ? Json{{"ratio", *ratio},
-                       {"text", change_text(ratio, metric)},
-                       {"leaning", leaning(*ratio, standings.threshold)}}
+                       {"text", change_text(tally, metric)},
+                       {"leaning", leaning(tally, metric, standings.threshold)}}
                 : Json();
     }
     if (!tally.base_impl.empty()) row["fastest"] = winners_text(tally);

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 
 #include "present/readable.hpp"
 #include "support/text.hpp"
@@ -17,34 +18,47 @@ std::string in_prose(std::vector<std::string> items) {
   return items.empty() ? last : fmt::format("{} and {}", fmt::join(items, ", "), last);
 }
 
+bool is_established(const Tally& tally, Metric metric) {
+  return std::abs(std::log(tally.ratios.of(metric).value_or(1))) > tally.doubts.of(metric);
+}
+
 /// The sentences about one rival.
 class DuelWords {
  public:
   DuelWords(const Standings& standings, const Duel& duel)
-      : duel_(duel),
+      : standings_(standings),
+        duel_(duel),
         base_(standings.entrants.front().name),
         rival_(standings.entrants[duel.rival].name),
         threshold_(standings.threshold) {}
 
   [[nodiscard]] std::string verdict() const {
     const int in_time = lean(Metric::time).value_or(0);
-    std::string text = fmt::format("{} is {} {} {} in kernel time", rival_,
-                                   speed(ratio(Metric::time)), in_time == 0 ? "as" : "than", base_);
+    const std::string pace = speed(duel_.overall, Metric::time);
+    std::string text = fmt::format("{} is {} {} {} in kernel time", rival_, pace,
+                                   pace.starts_with("about") ? "as" : "than", base_);
     const auto joint = [in_time](int other) { return other == in_time ? "and" : "but"; };
     if (const auto whole = lean(Metric::end_to_end)) {
-      text += fmt::format(", {} {} end to end", joint(*whole), speed(ratio(Metric::end_to_end)));
+      text += fmt::format(", {} {} end to end", joint(*whole),
+                          speed(duel_.overall, Metric::end_to_end));
     }
     if (const auto energy = lean(Metric::energy)) {
       text += fmt::format(
           ". It uses {} energy",
-          *energy == 0 ? "about as much" : change_text(ratio(Metric::energy), Metric::energy));
+          *energy == 0 ? (is_noisy(duel_.overall, Metric::energy) ? "not clearly more or less"
+                                                                  : "about as much")
+                       : change_text(ratio(Metric::energy), Metric::energy));
     }
     return text + ".";
   }
 
+  [[nodiscard]] std::string summary() const {
+    return verdict() + (on_memory().empty() ? "" : " " + on_memory());
+  }
+
   /// Each is empty where there is nothing to say.
   [[nodiscard]] std::vector<std::string> reasons() const {
-    return {on_bounds(), on_transfers(), on_power(), on_exceptions()};
+    return {on_bounds(), on_transfers(), on_power(), on_exceptions(), on_memory()};
   }
 
  private:
@@ -54,7 +68,7 @@ class DuelWords {
 
   [[nodiscard]] std::optional<int> lean(Metric metric) const {
     const auto value = ratio(metric);
-    return value ? std::optional(leaning(*value, threshold_)) : std::nullopt;
+    return value ? std::optional(leaning(duel_.overall, metric, threshold_)) : std::nullopt;
   }
 
   [[nodiscard]] std::string speed(std::optional<double> value) const {
@@ -62,12 +76,36 @@ class DuelWords {
                                                        : change_text(value, Metric::time);
   }
 
+  [[nodiscard]] bool is_noisy(const Tally& tally, Metric metric) const {
+    return leaning(tally.ratios.of(metric).value_or(1), threshold_) != 0 &&
+           !is_established(tally, metric);
+  }
+
+  [[nodiscard]] std::string speed(const Tally& tally, Metric metric) const {
+    return is_noisy(tally, metric) ? "not clearly faster or slower"
+                                   : speed(tally.ratios.of(metric));
+  }
+
+  [[nodiscard]] std::string on_memory() const {
+    const auto gigabytes = [&](std::size_t entrant) {
+      const DeviceRecord* device = standings_.entrants[entrant].device;
+      return device != nullptr && device->type == DeviceType::gpu
+                 ? static_cast<double>(device->memory_bytes) / 1e9
+                 : 0;
+    };
+    const double base = gigabytes(0);
+    const double rival = gigabytes(duel_.rival);
+    if (base == 0 || rival == 0 || leaning(rival / base, threshold_) == 0) return "";
+    return fmt::format("{} has {:.0f} GB of memory, and {} has {:.0f} GB.", rival_, rival, base_,
+                       base);
+  }
+
   [[nodiscard]] std::string on_bounds() const {
     constexpr std::array kinds{"memory-bound", "arithmetic-bound", "launch-bound"};
     constexpr std::array limits{"memory is", "arithmetic is", "launches are"};
     std::vector<std::string> parts;
     for (const auto& [bound, tally] : duel_.bounds) {
-      const std::string change = speed(tally.ratios.of(Metric::time));
+      const std::string change = speed(tally, Metric::time);
       if (bound == Bound::none) {
         parts.push_back(fmt::format("{} on {} far from any ceiling", change,
                                     counted(tally.problems, "problem")));
@@ -84,7 +122,9 @@ class DuelWords {
   }
 
   [[nodiscard]] std::string on_transfers() const {
-    if (!lean(Metric::end_to_end) || lean(Metric::end_to_end) == lean(Metric::time)) return "";
+    if (!lean(Metric::end_to_end) || lean(Metric::end_to_end) == lean(Metric::time) ||
+        is_noisy(duel_.overall, Metric::end_to_end))
+      return "";
     std::string text = "Kernel time and end to end disagree.";
     if (duel_.transfer_share == 0) return text;
     text += fmt::format(" Transfers to and from the host take {} of the end-to-end time",
@@ -113,7 +153,7 @@ class DuelWords {
     for (const int side : {1, -1}) {
       std::vector<std::string> names;
       for (const Tally& tally : duel_.workloads) {
-        if (leaning(tally.ratios.of(Metric::time).value_or(1), threshold_) == side) {
+        if (leaning(tally, Metric::time, threshold_) == side) {
           names.push_back(tally.name);
         }
       }
@@ -124,6 +164,7 @@ class DuelWords {
     return parts.empty() ? "" : fmt::format("The workloads disagree: {}.", fmt::join(parts, "; "));
   }
 
+  const Standings& standings_;
   const Duel& duel_;
   const std::string& base_;
   const std::string& rival_;
@@ -138,7 +179,8 @@ std::string ranking(const Standings& standings) {
     std::multimap<double, std::string> ranked{{1, standings.entrants.front().name}};
     for (const Duel& duel : standings.duels) {
       if (const auto ratio = duel.overall.ratios.of(metric)) {
-        ranked.emplace(*ratio, standings.entrants[duel.rival].name);
+        ranked.emplace(is_established(duel.overall, metric) ? *ratio : 1,
+                       standings.entrants[duel.rival].name);
       }
     }
     if (ranked.size() == 1) continue;
@@ -155,20 +197,23 @@ std::string ranking(const Standings& standings) {
 std::vector<std::string> doubts_about(const Standings& standings) {
   std::vector<std::string> doubts;
   for (const Entrant& entrant : standings.entrants) {
+    if (entrant.skipped != 0) {
+      doubts.push_back(
+          fmt::format("{} did not fit on {}.", counted(entrant.skipped, "case"), entrant.name));
+    }
     if (entrant.failures == 0) continue;
     doubts.push_back(fmt::format("{} failed on {}, and no figure here counts a failure.",
                                  counted(entrant.failures, "case"), entrant.name));
   }
   for (const Duel& duel : standings.duels) {
-    const auto add = [&](std::size_t count, const char* what) {
-      if (count == 0) return;
-      doubts.push_back(fmt::format(
-          "{} against {}: the times are {} in {} of {}.", standings.entrants[duel.rival].name,
-          standings.entrants.front().name, what, count, counted(duel.overall.problems, "problem")));
-    };
+    const std::string pair =
+        standings.entrants[duel.rival].name + " against " + standings.entrants.front().name;
     // A few noisy problems do not move a mean.
-    add(4 * duel.noisy > duel.overall.problems ? duel.noisy : 0, "too noisy to tell");
-    add(duel.flagged, "flagged as doubtful");
+    if (4 * duel.noisy > duel.overall.problems)
+      doubts.push_back(pair + ": many of the times are too noisy to tell.");
+    if (duel.flagged == 0) continue;
+    doubts.push_back(fmt::format("{}: the times are flagged as doubtful in {} of {}.", pair,
+                                 duel.flagged, counted(duel.overall.problems, "problem")));
   }
   return doubts;
 }
@@ -223,6 +268,16 @@ std::string change_text(std::optional<double> ratio, Metric metric) {
   return percent_text(std::abs(*ratio - 1)) + (*ratio < 1 ? " less" : " more");
 }
 
+int leaning(const Tally& tally, Metric metric, double threshold) {
+  return is_established(tally, metric) ? leaning(tally.ratios.of(metric).value_or(1), threshold)
+                                       : 0;
+}
+
+std::string change_text(const Tally& tally, Metric metric) {
+  const std::string text = change_text(tally.ratios.of(metric), metric);
+  return text.empty() || text == "equal" || is_established(tally, metric) ? text : "unclear";
+}
+
 AnswerWords words_for(const Standings& standings) {
   AnswerWords words{"", {}, doubts_about(standings), notes_on(standings)};
   if (standings.duels.size() == 1) {
@@ -234,7 +289,7 @@ AnswerWords words_for(const Standings& standings) {
   }
   words.headline = ranking(standings);
   for (const Duel& duel : standings.duels) {
-    words.reasons.push_back(DuelWords(standings, duel).verdict());
+    words.reasons.push_back(DuelWords(standings, duel).summary());
   }
   return words;
 }

@@ -14,6 +14,10 @@ int leaning(double ratio, double threshold);
 /// "1.41× faster", "8.0% more"; empty without a ratio.
 std::string change_text(std::optional<double> ratio, Metric metric);
 
+/// The same for a tally, whose difference counts only where the rounds establish it.
+int leaning(const Tally& tally, Metric metric, double threshold);
+std::string change_text(const Tally& tally, Metric metric);
+
 struct AnswerWords {
   std::string headline;
   /// Where the measures disagree, and what bounds the problems.

@@ -108,13 +108,14 @@ std::string diff_csv(const std::vector<Comparison>& comparisons) {
 }
 
 std::string outliers_csv(const FleetVerdict& fleet) {
-  std::string csv = "host,device,model,report,verdict,case,status,time_s,group_s,ratio,message\n";
+  std::string csv =
+      "host,device,model,report,verdict,case,status,time_s,group_s,ratio,message,pci_bus_id,uuid\n";
   for (const FleetDevice& device : fleet.outliers) {
     for (const Evidence& evidence : device.evidence) {
       csv += line({field(device.host), field(device.id), field(device.model), field(device.source),
                    device.verdict(), field(evidence.name), field(name_of(evidence.status)),
                    field(evidence.time_s), field(evidence.group_s), field(evidence.ratio()),
-                   field(evidence.message)});
+                   field(evidence.message), field(device.pci_bus_id), field(device.uuid)});
     }
   }
   return csv;

@@ -65,6 +65,8 @@ constexpr auto as_json = [](const auto& item) { return json_of(item); };
 Json outlier_json(const FleetDevice& device) {
   return {{"host", device.host},
           {"device", device.id},
+          {"pci_bus_id", device.pci_bus_id},
+          {"uuid", device.uuid},
           {"model", device.model},
           {"report", device.source},
           {"verdict", device.verdict()},

@@ -23,6 +23,11 @@ Table group_table(const FleetVerdict& fleet) {
 Section section_of(const FleetDevice& device) {
   Section section{.title = fmt::format("{} {} is {}: {}, in {}", device.host, device.id,
                                        device.verdict(), device.model, device.source)};
+  if (!device.uuid.empty()) {
+    section.notes.push_back(
+        {fmt::format("the card is GPU-{}{}{}", device.uuid,
+                     device.pci_bus_id.empty() ? "" : ", at ", device.pci_bus_id)});
+  }
   for (const Evidence& evidence : device.evidence) {
     if (section.rows.size() == cases_shown) {
       section.notes.push_back(
@@ -35,8 +40,8 @@ Section section_of(const FleetDevice& device) {
              {duration_text(evidence.time_s)},
              {duration_text(evidence.group_s)},
              {ratio_text(evidence.ratio())},
-             {std::string(failed ? name_of(evidence.status) : "slow"), Tone::bad}}});
-    if (failed) row.notes.push_back({shortened(evidence.message), Tone::bad});
+             {std::string(failed ? name_of(evidence.status) : evidence.verdict), Tone::bad}}});
+    if (!evidence.message.empty()) row.notes.push_back({shortened(evidence.message), Tone::bad});
   }
   if (device.ratio) {
     section.notes.push_back(

@@ -11,6 +11,7 @@
 #include "embedded/ratios_js.hpp"
 #include "embedded/results_js.hpp"
 #include "embedded/roofline_js.hpp"
+#include "embedded/soak_js.hpp"
 #include "embedded/sweeps_js.hpp"
 #include "embedded/table_js.hpp"
 #include "gpugauge/errors.hpp"
@@ -56,8 +57,9 @@ std::string page_of(const std::string& data, const std::vector<std::string_view>
 
 std::string report_page(const std::vector<Report>& reports, const std::vector<Picture>& pictures) {
   using namespace embedded;
-  return page_of(page_data(reports, pictures), {answer_js, results_js, roofline_js, sweeps_js,
-                                                problem_js, ratios_js, table_js, main_js});
+  return page_of(page_data(reports, pictures),
+                 {answer_js, results_js, roofline_js, soak_js, sweeps_js, problem_js, ratios_js,
+                  table_js, main_js});
 }
 
 std::string history_page(const History& history) {

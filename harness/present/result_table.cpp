@@ -113,6 +113,24 @@ std::vector<std::string> output_notes(const Result& result) {
   return notes;
 }
 
+std::string soak_note(const Soak& soak) {
+  // The first stretch may have begun on an idle card.
+  const SoakPoint& first = soak.series.at(soak.series.size() > 2 ? 1 : 0);
+  const SoakPoint& last = soak.series.back();
+  std::string text =
+      fmt::format("soak: {} in {:.0f} s over {} GB; {} → {} a call", counted(soak.calls, "call"),
+                  soak.seconds, three_digits(static_cast<double>(soak.memory_bytes) / 1e9),
+                  duration_text(first.time_s), duration_text(last.time_s));
+  for (const auto& [field, unit] :
+       {std::pair(&SoakPoint::power_w, "W"), std::pair(&SoakPoint::clock_mhz, "MHz"),
+        std::pair(&SoakPoint::temperature_c, "°C")}) {
+    if (last.*field)
+      text += fmt::format(", {:.0f} → {:.0f} {}", (first.*field).value_or(0),
+                          (last.*field).value_or(0), unit);
+  }
+  return text;
+}
+
 Row row_of(const Report& report, const Result& result, std::optional<double> fastest_s,
            bool with_hosts, bool with_loop) {
   const auto time_s = time_of(result);
@@ -151,6 +169,7 @@ Row row_of(const Report& report, const Result& result, std::optional<double> fas
   if (std::string bound = bound_text(report, result); !bound.empty()) {
     row.notes.push_back({std::move(bound), result.kernels.empty() ? Tone::faint : Tone::plain});
   }
+  if (result.soak && !result.soak->series.empty()) row.notes.push_back({soak_note(*result.soak)});
   if (timing.host_timed) {
     row.notes.push_back({"timed on the host's clock, between two waits", Tone::faint});
   }

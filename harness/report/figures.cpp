@@ -102,6 +102,8 @@ std::string type_of_work(const Result& result) {
 std::optional<double> flops_ceiling(const Ceilings& ceilings, std::string_view type) {
   if (type == "f32") return ceilings.f32_flops_per_s;
   if (type == "f64") return ceilings.f64_flops_per_s;
+  if (type == "f8") return ceilings.f8_flops_per_s;
+  if (type == "i8") return ceilings.i8_flops_per_s;
   if (type == "tf32" && ceilings.f16_flops_per_s) return *ceilings.f16_flops_per_s / 2;
   return type == "f16" || type == "bf16" ? ceilings.f16_flops_per_s : std::nullopt;
 }

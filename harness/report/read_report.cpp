@@ -129,6 +129,26 @@ Clock clock_of(const JsonNode& time, const Result& result) {
              : Clock::device;
 }
 
+Soak soak_from(const JsonNode& node) {
+  Soak soak{node.at("seconds").number(), node.at("calls").count(),
+            node.count_or("memory_bytes", 0)};
+  for (const JsonNode& point : node.items_of("series")) {
+    soak.series.push_back({point.find_number("at_s").value_or(0),
+                           point.find_number("time_s").value_or(0), point.find_number("power_w"),
+                           point.find_number("sm_clock_mhz"), point.find_number("temperature_c")});
+  }
+  return soak;
+}
+
+std::map<std::string, double> health_of(const JsonNode& device, const char* when) {
+  const auto health = device.find("health");
+  const auto listed = health ? health->find(when) : std::nullopt;
+  if (!listed) return {};
+  std::map<std::string, double> counts;
+  for (const auto& [name, count] : listed->members()) counts[name] = count.number();
+  return counts;
+}
+
 KernelRecord kernel_from(const JsonNode& node) {
   return {node.at("name").text(),
           node.find_number("time_s").value_or(0),
@@ -158,6 +178,7 @@ Result result_from(const JsonNode& node) {
     result.time->clock = clock_of(*time, result);
   }
   for (const JsonNode& each : node.items_of("kernels")) result.kernels.push_back(kernel_from(each));
+  if (const auto soak = node.find("soak")) result.soak = soak_from(*soak);
   result.arrays = node.text_or("arrays");
   result.title = node.text_or("title");
   if (const auto calls = node.find("calls_checked")) result.calls_checked = calls->count();
@@ -260,11 +281,16 @@ DeviceRecord device_from(const JsonNode& node) {
                        .f64_flops_per_s = node.find_number("f64_flops_per_s"),
                        .f16_flops_per_s = node.find_number("f16_flops_per_s"),
                        .upload_bytes_per_s = node.find_number("upload_bytes_per_s"),
-                       .download_bytes_per_s = node.find_number("download_bytes_per_s")},
+                       .download_bytes_per_s = node.find_number("download_bytes_per_s"),
+                       .f8_flops_per_s = node.find_number("f8_flops_per_s"),
+                       .i8_flops_per_s = node.find_number("i8_flops_per_s")},
           .warnings = warnings_of(node),
           .state = state_of(node),
           .card = node.text_or("uuid"),
-          .is_exclusive = node.boolean_or("exclusive", false)};
+          .is_exclusive = node.boolean_or("exclusive", false),
+          .pci_bus_id = node.text_or("pci_bus_id"),
+          .health_before = health_of(node, "before"),
+          .health_after = health_of(node, "after")};
 }
 
 Settings settings_from(const JsonNode& node) {

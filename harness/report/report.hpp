@@ -79,6 +79,22 @@ struct Candidate {
 /// "BLOCK=64,UNROLL=2"
 std::string config_text(const Params& config);
 
+/// One stretch of a soak. `time_s` is a call's, with its share of the checking.
+struct SoakPoint {
+  double at_s = 0;
+  double time_s = 0;
+  std::optional<double> power_w{};
+  std::optional<double> clock_mhz{};
+  std::optional<double> temperature_c{};
+};
+
+struct Soak {
+  double seconds = 0;
+  std::uint64_t calls = 0;
+  std::uint64_t memory_bytes = 0;
+  std::vector<SoakPoint> series{};
+};
+
 /// What became of a case. Only a check of its output makes it a `pass`.
 struct Result : Case {
   Status status = Status::unverified;
@@ -104,6 +120,7 @@ struct Result : Case {
   std::string arrays{};
   /// What the problem stands for, if it has a name.
   std::string title{};
+  std::optional<Soak> soak{};
 };
 
 struct Ceilings {
@@ -115,6 +132,8 @@ struct Ceilings {
   std::optional<double> f16_flops_per_s{};
   std::optional<double> upload_bytes_per_s{};
   std::optional<double> download_bytes_per_s{};
+  std::optional<double> f8_flops_per_s{};
+  std::optional<double> i8_flops_per_s{};
   bool operator==(const Ceilings&) const = default;
 };
 
@@ -135,6 +154,10 @@ struct DeviceRecord {
   std::string card{};
   /// Only one process may open it at a time.
   bool is_exclusive = false;
+  std::string pci_bus_id{};
+  /// The card's counts of faults, before the run and after it.
+  std::map<std::string, double> health_before{};
+  std::map<std::string, double> health_after{};
   bool operator==(const DeviceRecord&) const = default;
 };
 

@@ -27,6 +27,20 @@ void set_if_known(Json& json, const char* key, const std::optional<T>& value) {
   if (value) json[key] = *value;
 }
 
+Json soak_json(const Soak& soak) {
+  const auto point_json = [](const SoakPoint& point) {
+    Json json = {{"at_s", point.at_s}, {"time_s", point.time_s}};
+    set_if_known(json, "power_w", point.power_w);
+    set_if_known(json, "sm_clock_mhz", point.clock_mhz);
+    set_if_known(json, "temperature_c", point.temperature_c);
+    return json;
+  };
+  return {{"seconds", soak.seconds},
+          {"calls", soak.calls},
+          {"memory_bytes", soak.memory_bytes},
+          {"series", json_list(soak.series, point_json)}};
+}
+
 Json json_of(const OutputAccuracy& output) {
   Json json = {{"name", output.name},
                {"error", output.error},
@@ -144,6 +158,11 @@ Json json_of(const DeviceRecord& device) {
                {"state", device.state ? json_of(*device.state) : Json()},
                {"warnings", list_json(device.warnings)}};
   if (!device.card.empty()) json["uuid"] = device.card;
+  set_if_known(json, "f8_flops_per_s", device.ceilings.f8_flops_per_s);
+  set_if_known(json, "i8_flops_per_s", device.ceilings.i8_flops_per_s);
+  if (!device.pci_bus_id.empty()) json["pci_bus_id"] = device.pci_bus_id;
+  if (!device.health_before.empty()) json["health"]["before"] = device.health_before;
+  if (!device.health_after.empty()) json["health"]["after"] = device.health_after;
   if (device.is_exclusive) json["exclusive"] = true;
   return json;
 }
@@ -183,6 +202,7 @@ std::string result_json(const Result& result) {
   if (result.config) json["config"] = params_json(*result.config);
   if (!result.candidates.empty()) json["candidates"] = list_json(result.candidates);
   if (!result.kernels.empty()) json["kernels"] = list_json(result.kernels);
+  if (result.soak) json["soak"] = soak_json(*result.soak);
   if (!result.metrics.empty()) json["metrics"] = result.metrics;
   if (result.time) json["time"] = json_of(*result.time);
   return json_text(json);

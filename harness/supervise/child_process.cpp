@@ -117,7 +117,7 @@ std::string ChildProcess::await_reply(bool was_sent, const Patience& patience) {
       if (const auto failure = failure_in(*reply)) throw WorkerFailure(Status::error, *failure);
       return *reply;
     }
-    throw_if_interrupted();
+    if (!patience.defers_interrupt) throw_if_interrupted();
     if (patience.while_waiting) patience.while_waiting();
     if (patience.spent_s + stopwatch.elapsed_s() > patience.timeout_s) {
       throw WorkerFailure(Status::timeout,

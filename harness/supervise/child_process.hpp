@@ -31,6 +31,8 @@ struct Patience {
   double spent_s = 0;
   /// Passes on what the process prints, to standard error.
   bool echoes = false;
+  /// Leaves a Ctrl-C to the caller, who can ask the process for what it has seen.
+  bool defers_interrupt = false;
 };
 
 /// A process that answers requests. It is killed when this is destroyed, or when its parent dies.

@@ -92,6 +92,13 @@ void LiveReport::add_kernels(std::size_t index, const Result& outcome) {
   note_change(index);
 }
 
+void LiveReport::add_soak(std::size_t index, const Result& outcome) {
+  Result& total = results_[index].value();
+  total.soak = outcome.soak;
+  if (outcome.status != Status::pass) fail(total, outcome, "in the soak");
+  note_change(index);
+}
+
 void LiveReport::note_change(std::size_t index) {
   const Result& total = results_[index].value();
   lines_[index] = result_json(total);

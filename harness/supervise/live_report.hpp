@@ -35,6 +35,8 @@ class LiveReport {
   /// Adds what `--explain` found to a case that has passed.
   void add_kernels(std::size_t index, const Result& outcome);
 
+  void add_soak(std::size_t index, const Result& outcome);
+
   /// All three throw BadInput when the file cannot be written.
   void open(bool is_resumed);
   void save_if_due();

@@ -26,7 +26,8 @@ Procedure procedure_from(const JsonNode& request) {
           .takes_turns = request.at("takes_turns").boolean(),
           .measures_energy = request.at("measures_energy").boolean(),
           .own_processes = request.at("own_processes").count(),
-          .explains = request.at("explains").boolean()};
+          .explains = request.at("explains").boolean(),
+          .soak_s = request.at("soak_s").number()};
 }
 
 }  // namespace
@@ -71,7 +72,8 @@ std::string run_request(const Case& each, const Procedure& procedure) {
                     {"takes_turns", procedure.takes_turns},
                     {"measures_energy", procedure.measures_energy},
                     {"own_processes", procedure.own_processes},
-                    {"explains", procedure.explains}});
+                    {"explains", procedure.explains},
+                    {"soak_s", procedure.soak_s}});
 }
 
 std::string precompile_request(const Case& each, const std::vector<Params>& configs) {

@@ -15,7 +15,9 @@ Runner::Runner(const Catalog& catalog, Processes& processes, Patience patience,
 std::string Runner::ask(const std::string& request, double timeout_s) {
   if (!worker_) worker_ = processes_->start_worker(*catalog_);
   try {
-    return worker_(request, {timeout_s, patience_.while_waiting});
+    return worker_(request, {.timeout_s = timeout_s,
+                             .while_waiting = patience_.while_waiting,
+                             .defers_interrupt = patience_.defers_interrupt});
   } catch (const WorkerFailure&) {
     dismiss();
     throw;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "report/report_json.hpp"
 #include "supervise/protocol.hpp"
 
 namespace gpugauge {
@@ -109,6 +110,27 @@ class Supervisor {
                                                       .config = so_far->config.value_or(Params{}),
                                                       .explains = true}));
       save_if_due();
+    }
+  }
+
+  void soak(const Catalog& catalog) {
+    if (options_.soak_s == 0) return;
+    dismiss_workers();
+    save_if_due();
+    soak_cards(catalog, checkouts_.front(), options_, progress_);
+  }
+
+  void read_health() {
+    for (DeviceRecord& device : checkouts_.front().live.header().devices) {
+      if (device.health_before.empty()) continue;
+      try {
+        for (const DeviceRecord& now :
+             parse_survey(runners_.front().ask(survey_request(device.backend))).devices) {
+          if (now.id == device.id) device.health_after = now.health_before;
+        }
+      } catch (const WorkerFailure& failure) {
+        progress_.note(fmt::format("no health counters for {}: {}", device.id, failure.what()));
+      }
     }
   }
 
@@ -268,6 +290,8 @@ void run_cases(const Catalog& catalog, DeviceFinder finder, std::span<Checkout> 
   supervisor.measure_missing_ceilings(std::move(finder));
   supervisor.run();
   supervisor.explain();
+  supervisor.soak(catalog);
+  supervisor.read_health();
 }
 
 }  // namespace gpugauge

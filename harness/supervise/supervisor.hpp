@@ -18,6 +18,7 @@ struct Checkout {
 
 struct RunOptions {
   double timeout_s = 120;
+  double soak_s = 0;
   /// The results of `--tuned-from`.
   std::vector<Result> tuned{};
   /// With two checkouts, rounds are added, up to this many, for the cases that need them.
@@ -44,6 +45,11 @@ class DeviceFinder {
   std::unique_ptr<Processes> processes_;
   Runner runner_;
 };
+
+/// Soaks all cards at once, each with the cases that have passed on it, one after the other. Throws
+/// Interrupted, once the report has what was seen.
+void soak_cards(const Catalog& catalog, Checkout& checkout, const RunOptions& options,
+                Progress& progress);
 
 /// Runs every round that the reports still lack, each in a fresh worker. Two checkouts take turns,
 /// sample by sample. Throws Interrupted, or BadInput when the run cannot go on.

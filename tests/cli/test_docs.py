@@ -7,7 +7,7 @@ import sys
 import pytest
 from conftest import PROGRAM, ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def doc_tables(*args):
@@ -45,7 +45,7 @@ def test_links_lead_somewhere(page):
     for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
         target = page.parent / (file or page.name)
         assert target.exists()
-        if page.name != "README.md":
+        if page.parent != ROOT:
             installed = ("docs", "examples", "results")
             assert target.resolve().relative_to(ROOT).parts[0] in installed
         assert not anchor or anchor in anchors_of(target)

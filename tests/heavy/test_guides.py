@@ -1,4 +1,4 @@
-"""The three guides, followed step by step."""
+"""The guides, followed step by step."""
 
 import os
 import re
@@ -37,6 +37,7 @@ def follow(gpugauge, guide):
 def test_a_first_kernel_and_its_gate(gpugauge, opencl_cpu):
     first = follow(gpugauge, "first-kernel.md")
     assert "wrong: norm/rows=1000,cols=500/opencl/mine" in first
+    assert "norm/opencl/mine is wrong when cols is not a multiple of 4" in first
     assert "The check passed" in follow(gpugauge, "ci.md")
     assert (gpugauge.folder / "work/history.html").exists()
 
@@ -46,3 +47,12 @@ def test_choosing_a_gpu(gpugauge):
     (gpugauge.folder / "work/results").symlink_to(ROOT / "results")
     assert "faster than H100 in kernel time" in follow(gpugauge, "choosing.md")
     assert (gpugauge.folder / "work/cards.html").exists()
+
+
+def test_a_google_benchmark_suite(gpugauge, opencl_cpu, monkeypatch):
+    prefix = gpugauge.folder / "prefix"
+    subprocess.run(["cmake", "--install", gpugauge.build, "--prefix", prefix], check=True)
+    monkeypatch.setenv("PREFIX", str(prefix))
+    assert "1 of 1 case verified" in follow(gpugauge, "google-benchmark.md")
+    languages = (gpugauge.folder / "work/blur/CMakeFiles").glob("*/CMake*Compiler.cmake")
+    assert [file.name for file in languages] == ["CMakeCXXCompiler.cmake"]

@@ -113,6 +113,24 @@ void add_implementations(Registry& registry) {
     static const bool is_first_process = std::filesystem::create_directory("round-1");
     if (!is_first_process) call.output[7] = 0;
   });
+  // Under a soak, each call takes a tenth of a second of the device's clock, which they count.
+  if (!setting("MOCK_AGES").empty()) {
+    const auto ageing = [&](const char* name, void (*act)(const Call&, double age_s)) {
+      add(name, [act](const Call& call) {
+        static double age_s = 0;
+        call.run();
+        if (!call.device.is_timing) return;
+        call.device.bill.unseen_s += 0.1;
+        act(call, age_s += 0.1);
+      });
+    };
+    ageing("sound", [](const Call&, double) {});
+    ageing("flips", [](const Call& call, double age_s) {
+      call.output[7] ^= age_s > 60 && age_s < 60.15 ? 1U : 0U;
+    });
+    ageing("heats",
+           [](const Call& call, double age_s) { call.device.bill.unseen_s += age_s / 2000; });
+  }
   add("lazy", [](const Call& call) {
     if (is_poison(call.output[0])) call.run();
   });

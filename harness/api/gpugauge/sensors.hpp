@@ -29,6 +29,12 @@ class Sensors {
   [[nodiscard]] virtual std::optional<std::size_t> processes() const = 0;
   /// Whether only one process may open it at a time.
   [[nodiscard]] virtual bool is_exclusive() const = 0;
+
+  /// Counts of faults, such as "ecc_uncorrected". docs/report.md lists the names.
+  [[nodiscard]] virtual std::map<std::string, double> health() const { return {}; }
+  [[nodiscard]] virtual std::optional<double> power_w() const { return std::nullopt; }
+  [[nodiscard]] virtual std::optional<std::size_t> free_bytes() const { return std::nullopt; }
+  [[nodiscard]] virtual std::string pci_bus_id() const { return ""; }
 };
 
 }  // namespace gpugauge

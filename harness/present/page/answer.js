@@ -37,7 +37,7 @@ function specificationTable(entrants) {
   const rows = specifications.filter(({ value }) => described.some((card) => value(card.device)));
   const cell = ({ value, show }, { device }, i) => {
     const [own, base] = [value(device), value(described[0].device)];
-    return el("td", { class: "number" }, own && show(own), i > 0 && own && base && el("span", { class: "faint small ratio" }, `${digits(own / base)}×`));
+    return el("td", { class: "number" }, own && show(own), " ", i > 0 && own && base && el("span", { class: "faint small ratio" }, `${digits(own / base)}×`));
   };
   return rows.length > 0 && el("div", { class: "card scroll" }, el("table", {},
     el("thead", {}, el("tr", {}, el("th", {}), described.map((card) => el("th", { class: "number" }, card.name)))),

@@ -49,6 +49,7 @@ const joules = (energy) => duration(energy).replace(/s$/, "J");
 const specifications = [
   ["Memory", "memory_bytes", (bytes) => `${digits(bytes / 2 ** 30)} GiB`], ["Copy rate", "copy_bytes_per_s", gigabytes],
   ["float64", "f64_flops_per_s", teraflops], ["float32", "f32_flops_per_s", teraflops], ["float16", "f16_flops_per_s", teraflops],
+  ["float8", "f8_flops_per_s", teraflops], ["int8", "i8_flops_per_s", teraflops],
   ["Upload", "upload_bytes_per_s", gigabytes], ["Download", "download_bytes_per_s", gigabytes],
   ["Launch", "empty_kernel_s", (seconds) => duration(seconds)], ["Power limit", "power_limit_w", (watts) => `${round(watts)} W`],
 ].map(([title, key, show]) => ({ title, show, value: (device) => device[key] ?? device.state?.[key] }));
@@ -98,6 +99,9 @@ function colourOf(impl) {
   const hue = 175 + (hash % 190);
   return knownColours.get(impl) ?? `hsl(${hue < 330 ? hue : hue - 305}, 65%, ${42 + 9 * ((hash >>> 12) % 3)}%)`;
 }
+
+// For a chart whose series are cards.
+const nthColour = (i) => `hsl(${(215 + 175 * i) % 360}, 70%, 52%)`;
 
 const swatch = (colour) => el("span", { class: "swatch", style: `background: ${colour}` });
 const implTag = (impl) => el("span", { class: "impl" }, swatch(colourOf(impl)), impl);

@@ -14,7 +14,7 @@
     roundsOf(results),
   ].filter(Boolean).join(" · "));
   const [problem, showProblem] = problemSection();
-  const sections = [ceilingSection(), fastestSection(showProblem), sweepSection(), problem, ratioSection(), caseSection(), pictureSection(), machineSection()].filter(Boolean);
+  const sections = [ceilingSection(), fastestSection(showProblem), soakSection(), sweepSection(), problem, ratioSection(), caseSection(), pictureSection(), machineSection()].filter(Boolean);
   // With nothing to compare, the fastest implementations are the answer.
   if (!data.answer && sections[0]?.id === "ceilings") sections.splice(0, 2, sections[1], sections[0]);
   const opening = [answerSection(), verdictSection()];

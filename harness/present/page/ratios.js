@@ -75,7 +75,7 @@ function comparisonCard(comparison, report) {
   const alone = (verdict, owner) => folded(`${counted(having(verdict).length, "case")} only in ${owner.tag}`, having(verdict), (row) => `${row.case} on ${row.base_device ?? row.new_device}`);
   return textCard(`${report.tag} against ${base.tag}`, paired.length ? "" : "They have no case in common.",
     el("dl", {}, groups.filter(([, rows]) => rows.length).map(([title, rows]) => [el("dt", {}, title), el("dd", {}, tally(rows))]),
-      comparison.geomean_ratio && [el("dt", {}, "Geometric mean"), el("dd", {}, `${digits(comparison.geomean_ratio)}× the time, over ${comparison.best ? "each problem's fastest" : "every"} implementation`)]),
+      comparison.geomean_ratio && [el("dt", {}, "Geometric mean"), el("dd", {}, `${digits(Math.max(comparison.geomean_ratio, 1 / comparison.geomean_ratio))}× ${comparison.geomean_ratio < 1 ? "faster" : "slower"}, over ${comparison.best ? "each problem's fastest" : "every"} implementation`)]),
     comparison.notes.map((note) => el("div", { class: "doubt small" }, note)),
     folded(`${having("broken").length} broken`, having("broken"), (row) => `${row.case} on ${row.base_device}: ${row.reason}`),
     alone("missing", base), alone("new", report),

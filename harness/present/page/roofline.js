@@ -20,12 +20,12 @@ function rooflineCard(points, type) {
   const roofs = unique(points.map((point) => point.card)).map((card) => roofOf(card, type));
   const across = paddedRange([...points.map((point) => point.x), ...roofs.map((roof) => roof.flops / roof.bytes)], 2.5);
   const lines = roofs.map(({ card, bytes, flops }, i) => ({
-    label: card.title, showLine: true, pointRadius: 0, pointHitRadius: 0, borderColor: theme("faint"), borderWidth: 1.5, borderDash: dashOf(i),
+    label: card.title, showLine: true, pointRadius: 0, pointHitRadius: 0, borderColor: nthColour(i), borderWidth: 1.5,
     data: [across.min, flops / bytes, across.max].map((x) => ({ x, y: Math.min(flops, x * bytes) })),
   }));
   const place = (card) => roofs.findIndex((roof) => roof.card === card);
-  const marks = [...groupBy(points, ({ result, card }) => `${place(card)} ${result.impl}`).values()]
-    .map((series) => ({ label: series[0].result.impl, data: series, ...pointStyle(series[0].result.impl, series[0].card.devices[0], 4.5) }));
+  const marks = [...groupBy(points, ({ card }) => card)]
+    .map(([card, series]) => ({ label: card.title, data: series, pointRadius: 4.5, backgroundColor: nthColour(place(card)), borderWidth: 0 }));
   const describe = ({ raw: { result, card, y } }) => result && `${result.impl} on ${card.title}: ${teraflops(y)}, ${percent(result.ceiling_share)} of the ceiling`;
   const heights = [...points, ...lines.flatMap((line) => line.data)].map((point) => point.y);
   return chartCard(`Roofline, ${type}`, "Under the slope a problem is bound by memory, and under the flat by arithmetic. A mark is one problem's fastest implementation.", 320, {
@@ -35,7 +35,7 @@ function rooflineCard(points, type) {
       scales: { x: logAxis("operations a byte", round, across), y: logAxis("TFLOP/s", (value) => round(value / 1e12), paddedRange(heights, 1.4)) },
       plugins: tooltip(describe, ([{ raw }]) => (raw.result ? problemText(raw.result.problem) : "")),
     },
-  }, legend(points.map(({ result }) => result.impl), [], roofs.map(({ card }, i) => lineKey(card.devices[0], i, card.title))));
+  }, legend([], [], roofs.map(({ card }, i) => el("span", { class: "impl" }, swatch(nthColour(i)), card.title))));
 }
 
 function ceilingSection() {
