@@ -106,7 +106,7 @@ def test_suites_of_one_card_are_one_column_and_reruns_are_not(gpugauge):
 
 def test_noise_is_owned_up_to(gpugauge):
     noisy = [card(gpugauge, f"r{k}", [case(scale=k, rounds=(0.7, 1, 1.4))]) for k in (1, 1.2)]
-    assert "too noisy to tell in 1 of 1" in answer(gpugauge, *noisy)["doubts"][0]
+    assert "many of the times are too noisy to tell" in answer(gpugauge, *noisy)["doubts"][0]
 
 
 @pytest.mark.parametrize(

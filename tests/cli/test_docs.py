@@ -42,7 +42,8 @@ def anchors_of(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = re.sub(r"```.*?```", "", page.read_text(), flags=re.S)
+    for file, anchor in re.findall(r"\]\(([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / (file or page.name)
         assert target.exists()
         if page.parent != ROOT:
