@@ -35,11 +35,16 @@ std::uint64_t encoded(const ElementType& type, double value) {
                                                        << (8 * type.number_bytes - 1);
 }
 
+/// Not cleared when it is made, so that its pages are first touched on all cores.
+template <class Wide>
+using Matrix = std::unique_ptr<Wide[]>;
+
 template <class Wide, class Part>
-std::vector<Wide> widened(const ElementType& type, ConstBytes stored, const Part& part) {
-  std::vector<Wide> numbers(stored.size() / type.number_bytes);
+Matrix<Wide> widened(const ElementType& type, ConstBytes stored, const Part& part) {
+  const std::size_t count = stored.size() / type.number_bytes;
+  auto numbers = std::make_unique_for_overwrite<Wide[]>(count);
 #pragma omp parallel for
-  for (std::size_t i = 0; i < numbers.size(); ++i) {
+  for (std::size_t i = 0; i < count; ++i) {
     const std::byte* at = &stored[i * type.number_bytes];
     numbers[i] = static_cast<Wide>(
         part(type.is_float() ? float_at(type, at) : std::to_integer<std::int8_t>(*at)));
@@ -86,14 +91,12 @@ class GemmProblem final : public Problem {
   }
 
   [[nodiscard]] Verdict check(std::span<const ConstBytes> results) const override {
-    if (singles_.empty() && doubles_.empty()) work_out(results[a_buffer], results[b_buffer]);
+    if (!singles_ && !doubles_) work_out(results[a_buffer], results[b_buffer]);
     if (product_.type == "i8") {
       return check_exact("c", view_as<std::int32_t>(results[c_buffer]),
                          [&](std::size_t i) { return static_cast<std::int32_t>(doubles_[i]); });
     }
-    const auto expected = [&](std::size_t i) {
-      return singles_.empty() ? doubles_[i] : singles_[i];
-    };
+    const auto expected = [&](std::size_t i) { return singles_ ? singles_[i] : doubles_[i]; };
     const double typical = std::sqrt(static_cast<double>(product_.k));
     // Among a few sums, all may cancel by chance, and their rounding errors do not.
     const std::size_t few = std::min<std::size_t>(product_.m * product_.n, 4096);
@@ -119,11 +122,12 @@ class GemmProblem final : public Problem {
 
   void work_out(ConstBytes a, ConstBytes b) const {
     const ElementType type = product_.input_type();
-    const auto add = [&]<class Wide>(std::vector<Wide>& c, const auto& a_part, const auto& b_part) {
-      c.resize(product_.m * product_.n);
+    const auto add = [&]<class Wide>(Matrix<Wide>& c, const auto& a_part, const auto& b_part) {
+      const Wide kept = c ? 1 : 0;
+      if (!c) c = std::make_unique_for_overwrite<Wide[]>(product_.m * product_.n);
       openblas::multiply<Wide>(product_.m, product_.n, product_.k,
-                               widened<Wide>(type, a, a_part).data(),
-                               widened<Wide>(type, b, b_part).data(), 1, c.data());
+                               widened<Wide>(type, a, a_part).get(),
+                               widened<Wide>(type, b, b_part).get(), kept, c.get());
     };
     const auto whole = [](double value) { return value; };
     if (is_narrow()) return add(singles_, whole, whole);
@@ -132,19 +136,19 @@ class GemmProblem final : public Problem {
     // show.
     const auto high = [](double value) { return std::rint(value * 0x1p16) * 0x1p-16; };
     const auto low = [&](double value) { return value - high(value); };
-    std::vector<double> rest;
+    Matrix<double> rest;
     add(rest, low, whole);
     add(rest, high, low);
     add(doubles_, high, high);
-    for (std::size_t i = 0; i < rest.size(); ++i) doubles_[i] += rest[i];
+    for (std::size_t i = 0; i < product_.m * product_.n; ++i) doubles_[i] += rest[i];
   }
 
   Product product_;
   std::uint64_t seed_;
   std::optional<double> limit_;
   /// The answer, in one of the two, once it has been needed.
-  mutable std::vector<float> singles_;
-  mutable std::vector<double> doubles_;
+  mutable Matrix<float> singles_;
+  mutable Matrix<double> doubles_;
 };
 
 Parameter extent(const char* name, const char* help, double most) {

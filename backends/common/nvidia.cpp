@@ -111,8 +111,9 @@ class Nvml : public Sensors {
       }
       std::vector<unsigned long long> pages(1024);
       auto count = static_cast<unsigned>(pages.size());
-      if (call_nvml("nvmlDeviceGetRetiredPages", handle_, is_double, &count, pages.data()))
+      if (call_nvml("nvmlDeviceGetRetiredPages", handle_, is_double, &count, pages.data())) {
         counts["retired_pages"] += count;
+      }
     }
     if (unsigned mild = 0, grave = 0, is_pending = 0, has_failed = 0;
         call_nvml("nvmlDeviceGetRemappedRows", handle_, &mild, &grave, &is_pending, &has_failed)) {
@@ -120,8 +121,9 @@ class Nvml : public Sensors {
                      {"remap_pending", is_pending},
                      {"remap_failed", has_failed}});
     }
-    if (const auto replays = ask_nvml<unsigned>("nvmlDeviceGetPcieReplayCounter", handle_))
+    if (const auto replays = ask_nvml<unsigned>("nvmlDeviceGetPcieReplayCounter", handle_)) {
       counts["pcie_replays"] = *replays;
+    }
     return counts;
   }
 

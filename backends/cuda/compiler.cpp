@@ -94,8 +94,9 @@ std::vector<std::byte> tensor_map_of(const KernelLaunch::Argument& argument) {
 void require_fitting_size(CUfunction function, std::size_t index, std::size_t given_bytes) {
   void* found = nullptr;
   if (cuGetProcAddress("cuFuncGetParamInfo", &found, 12040, 0, nullptr) != CUDA_SUCCESS ||
-      found == nullptr)
+      found == nullptr) {
     return;
+  }
   std::size_t offset = 0;
   std::size_t size_bytes = 0;
   using GetInfo = CUresult (*)(CUfunction, std::size_t, std::size_t*, std::size_t*);

@@ -21,8 +21,9 @@ void check_lt(cublasStatus_t status, std::string_view call) {
   const std::string message =
       fmt::format("{} failed: {}", call.substr(0, call.find('(')), cublasLtGetStatusString(status));
   if (status == CUBLAS_STATUS_ALLOC_FAILED) throw OutOfMemory(message);
-  if (status == CUBLAS_STATUS_NOT_SUPPORTED)
+  if (status == CUBLAS_STATUS_NOT_SUPPORTED) {
     throw Unsupported("cuBLASLt lacks this product: " + message);
+  }
   throw std::runtime_error(message);
 }
 
@@ -138,8 +139,9 @@ Prepared prepare_product(Device& device, const Params& params, Buffers io) {
                        b = io[gemm::b_buffer],
                        c = io[gemm::c_buffer]] { multiplier.enqueue(chosen, a, b, c); };
   prepared.scratch_bytes = workspace_bytes;
-  for (std::int64_t other = 1; other < std::ssize(algorithms); ++other)
+  for (std::int64_t other = 1; other < std::ssize(algorithms); ++other) {
     prepared.alternatives.push_back({{"heuristic", other}});
+  }
   return prepared;
 }
 

@@ -107,8 +107,9 @@ std::vector<std::string> options_for(const KernelSource& source, const std::stri
     const auto gives_it = [&](const std::string& option) {
       return option.starts_with(brief) || option.starts_with(full);
     };
-    if (std::ranges::none_of(source.options, gives_it))
+    if (std::ranges::none_of(source.options, gives_it)) {
       options.push_back(brief + (value.empty() ? "" : "=" + value));
+    }
   };
   unless_given("-arch", "--gpu-architecture", target);
   unless_given("-std", "--std", "c++20");

@@ -14,8 +14,9 @@ void check_clblast(clblast::StatusCode status) {
   if (status == kNoDoublePrecision) throw Unsupported("the device has no float64");
   const std::string message =
       fmt::format("CLBlast failed with the status {}", static_cast<int>(status));
-  if (status == kTempBufferAllocFailure || status == kOpenCLOutOfHostMemory)
+  if (status == kTempBufferAllocFailure || status == kOpenCLOutOfHostMemory) {
     throw OutOfMemory(message);
+  }
   throw std::runtime_error(message);
 }
 

@@ -35,8 +35,9 @@ Workload workload_from(const JsonNode& declared) {
   for (const JsonNode& parameter : declared.items_of("parameters")) {
     workload.parameters.push_back(parameter_from(parameter));
   }
-  if (!contains(names_of(workload.parameters), "fuzz"))
+  if (!contains(names_of(workload.parameters), "fuzz")) {
     workload.parameters.push_back(fuzz_parameter());
+  }
   for (const JsonNode& problem : declared.items_of("problems")) {
     workload.problems.emplace_back(problem.at("title").text(), params_from(problem.at("params")));
   }

@@ -21,7 +21,7 @@ struct OutputVerdict {
 };
 
 /// `stated` has what the workload says of the output.
-OutputVerdict check_floats(const BufferSpec& spec, ConstBytes found, const JsonNode& target,
+OutputVerdict check_floats(const BufferSpec& spec, ConstBytes found, const JsonNode& described,
                            const OutputAccuracy& stated);
 /// `may_tip` is set if the problem has float inputs.
 OutputVerdict check_integers(const BufferSpec& spec, ConstBytes found, const JsonNode& target,

@@ -46,8 +46,9 @@ std::string for_shell(const std::string& word) {
   };
   if (!word.empty() && std::ranges::all_of(word, is_plain)) return word;
   std::string quoted = "'";
-  for (const char letter : word)
+  for (const char letter : word) {
     quoted += letter == '\'' ? std::string(R"('\'')") : std::string(1, letter);
+  }
   return quoted + "'";
 }
 
@@ -96,8 +97,9 @@ struct Fuzz {
     }
     for (const Setting& setting : all_settings()) {
       const std::string text = text_of(setting, options.settings);
-      if (contains({"seed", "limit"}, setting.key) && text != text_of(setting, {}))
+      if (contains({"seed", "limit"}, setting.key) && text != text_of(setting, {})) {
         add(setting.flag, text);
+      }
     }
     if (options.settings.tune) words.emplace_back("--tune");
     return words;
@@ -152,21 +154,25 @@ struct Fuzz {
                subject.pattern.empty() ? "" : " " + subject.pattern,
                config.empty() ? "" : ", with " + config,
                subject.sanitizer.empty() ? "smallest " : "", fmt::join(words, " "));
-    for (const std::string& line : split(failure.message.substr(0, 1000), '\n'))
+    for (const std::string& line : split(failure.message.substr(0, 1000), '\n')) {
       fmt::print("  {}\n", line);
+    }
   }
 
   static void print_coverage(const Subject& subject) {
     fmt::print("{} passed {}.\n", subject_name(subject), counted(subject.passed.size(), "problem"));
     std::vector<std::string> covered;
-    for (const auto& [name, range] : subject.ranges)
+    for (const auto& [name, range] : subject.ranges) {
       covered.push_back(fmt::format("{} from {} to {}", name, range.first, range.second));
-    if (!subject.kinds.empty())
+    }
+    if (!subject.kinds.empty()) {
       covered.push_back(fmt::format("inputs that are {}", fmt::join(subject.kinds, ", ")));
+    }
     if (!covered.empty()) fmt::print("  They had {}.\n", fmt::join(covered, "; "));
     std::vector<std::string> left_out;
-    for (const auto& [why, count] : subject.left_out)
+    for (const auto& [why, count] : subject.left_out) {
       left_out.push_back(fmt::format("{} {}", count, why));
+    }
     if (!left_out.empty()) fmt::print("  Left out: {}.\n", fmt::join(left_out, "; "));
     if (subject.passed.empty()) {
       fmt::print("  {}\n", subject.declined ? subject.declined->message
@@ -217,12 +223,14 @@ struct Fuzz {
     tell_where(live, "Report");
 
     if (!is_complete) return exit_interrupted;
-    if (std::ranges::any_of(subjects, [](const Subject& it) { return it.failure.has_value(); }))
+    if (std::ranges::any_of(subjects, [](const Subject& it) { return it.failure.has_value(); })) {
       return exit_finding;
+    }
     const auto unjudged = std::ranges::find_if(results, is_failure, &Result::status);
     if (unjudged == results.end() &&
-        std::ranges::count(results, Status::pass, &Result::status) != 0)
+        std::ranges::count(results, Status::pass, &Result::status) != 0) {
       return exit_ok;
+    }
     const Result& cause = unjudged != results.end() ? *unjudged : results.front();
     throw BadInput(fmt::format("{} got no verdict: {}", cause.name, cause.message));
   }

@@ -153,8 +153,9 @@ RunOptions RunFlags::options() const {
   if (timeout <= 0) throw BadInput("--timeout: it must be more than 0 seconds");
   RunOptions options{.timeout_s = timeout};
   if (soak) {
-    if (against || settings().in_process)
+    if (against || settings().in_process) {
       throw BadInput("--soak cannot go with --against or --in-process");
+    }
     options.soak_s = parse_duration_s(*soak);
   }
   if (tuned_from) {

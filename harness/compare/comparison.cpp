@@ -154,8 +154,9 @@ TimeEstimate estimate_figure(const Report& report, const Result& result, Metric 
   Timing by_round;
   const bool is_loop = metric == Metric::loop;
   for (const double round_s : is_loop ? timing.loop_rounds_s : timing.end_to_end_rounds_s) {
-    if ((is_loop || metric == Metric::end_to_end) && round_s > 0)
+    if ((is_loop || metric == Metric::end_to_end) && round_s > 0) {
       by_round.rounds.push_back({round_s});
+    }
   }
   const bool has_rounds = by_round.rounds.size() > 1;
   TimeEstimate estimate = estimate_time(has_rounds ? by_round : timing, report.settings.in_process);

@@ -262,8 +262,9 @@ FleetVerdict Fleet::judge(double threshold) const {
   for (const auto& [key, group] : groups_) {
     const Group* good =
         baseline_ && baseline_->groups_.contains(key) ? &baseline_->groups_.at(key) : nullptr;
-    if (baseline_ && good == nullptr)
+    if (baseline_ && good == nullptr) {
       verdict.notes.push_back(fmt::format("The baseline has no {} on {}.", key.first, key.second));
+    }
     FleetGroup& summary =
         verdict.groups.emplace_back(judge_group(group, good, threshold, verdict.outliers));
     std::tie(summary.model, summary.backend) = key;

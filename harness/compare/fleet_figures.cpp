@@ -91,19 +91,23 @@ void read_figures(FleetDevice& device, const DeviceRecord& record, const Report&
   read_health(device, record);
   if (record.type != DeviceType::gpu) return;
   for (const FigureKind& kind : figure_kinds) {
-    if (kind.ceiling != nullptr)
+    if (kind.ceiling != nullptr) {
       device.figures[kind.name] = (record.ceilings.*kind.ceiling).value_or(0);
+    }
   }
   device.figures["memory size"] = static_cast<double>(record.memory_bytes);
-  if (record.state && record.state->readings.contains("pcie_lanes"))
+  if (record.state && record.state->readings.contains("pcie_lanes")) {
     device.figures["PCIe lanes"] = record.state->readings.at("pcie_lanes");
+  }
   for (const Result& result : report.results) {
-    if (!result.soak || result.soak->series.empty() || device_of(report, result) != &record)
+    if (!result.soak || result.soak->series.empty() || device_of(report, result) != &record) {
       continue;
+    }
     const std::vector<SoakPoint>& series = result.soak->series;
     std::vector<double> last_s;
-    for (const SoakPoint& point : std::span(series).last(1 + series.size() / 10))
+    for (const SoakPoint& point : std::span(series).last(1 + series.size() / 10)) {
       last_s.push_back(point.time_s);
+    }
     device.figures[soak_prefix + result.name] = 1 / median(std::move(last_s));
   }
   std::erase_if(device.figures,

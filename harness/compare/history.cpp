@@ -62,8 +62,9 @@ std::string device_text(const Report& report, const Result& result) {
   bool has_twin = false;
   bool has_other_host = false;
   for (const DeviceRecord& other : report.devices) {
-    if (&other == device || other.name != device->name || other.backend != device->backend)
+    if (&other == device || other.name != device->name || other.backend != device->backend) {
       continue;
+    }
     has_twin = true;
     has_other_host = has_other_host || other.host != device->host;
   }
@@ -149,8 +150,9 @@ std::optional<double> level_left(const std::vector<double>& logs, double least_s
   constexpr std::ptrdiff_t recent = 3;
   if (std::ssize(logs) <= recent) return std::nullopt;
   std::vector<double> moves;
-  for (std::size_t i = 1; i + 1 < logs.size(); ++i)
+  for (std::size_t i = 1; i + 1 < logs.size(); ++i) {
     moves.push_back(std::abs(logs[i] - logs[i - 1]));
+  }
   // Few readings give a poor figure for the noise.
   const double sigmas = 5 + 20 / static_cast<double>(moves.size());
   const double far = std::max(least_size, sigmas * std::max(median(moves), least_noise));

@@ -166,8 +166,9 @@ class Hunt {
 
     runner_.set_timeout(options_.timeout_s);
     Point centre = modest_point(prober.axes());
-    if (!judges(centre) && centre != starting_point(prober.axes()))
+    if (!judges(centre) && centre != starting_point(prober.axes())) {
       judges(centre = starting_point(prober.axes()));
+    }
     // That first problem was compiled for too. One that takes far longer hangs.
     runner_.set_timeout(
         std::min(options_.timeout_s,

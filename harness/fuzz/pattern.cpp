@@ -52,8 +52,9 @@ std::string pattern_of(const std::vector<Axis>& axes, const std::map<Point, bool
     }
     for (const Rule& rule : rules_for(axes, axis, failed)) {
       if (std::ranges::all_of(fails,
-                              [&](const auto& it) { return rule.holds(it.first) == it.second; }))
+                              [&](const auto& it) { return rule.holds(it.first) == it.second; })) {
         return rule.text;
+      }
     }
   }
   return "";

@@ -61,8 +61,9 @@ Case Prober::case_at(const Point& point) const {
   Selection selection;
   selection.workloads = {start_.workload};
   selection.input = input_;
-  for (const auto& [name, text] : texts)
+  for (const auto& [name, text] : texts) {
     selection.sets.push_back(std::string(name).append("=").append(text));
+  }
   const SelectedProblem problem = select_problems(*catalog_, selection).problems.front();
   Case each = static_cast<const Case&>(start_);
   each.name = problem.name + "/" + each.backend + "/" + each.impl;
@@ -82,8 +83,9 @@ Result Prober::attempt(const Case& each, bool in_full, const std::optional<Param
   for (const Candidate& candidate : candidates) {
     for (const auto& [name, value] : candidate.config) {
       const auto* size = std::get_if<std::int64_t>(&value);
-      if (size != nullptr && *size > 1 && *size < 1 << 20 && tunables_.size() < 8)
+      if (size != nullptr && *size > 1 && *size < 1 << 20 && tunables_.size() < 8) {
         tunables_.insert(*size);
+      }
     }
   }
   for (std::size_t tried = 0; tried < std::min(candidates_a_problem, candidates.size()); ++tried) {

@@ -37,6 +37,8 @@ std::vector<Sanitizer> sanitizers_of(const std::string& backend) {
                      {"compute-sanitizer", "--tool", tool, "--report-api-errors", "no",
                       "--show-backtrace", "device", "--print-limit", "1", "--log-file"}});
   }
+  // Small buffers would otherwise lie side by side, and one's end be the next one's start.
+  tools[0].command.insert(tools[0].command.begin() + 3, "--padding=256");
   return tools;
 }
 
@@ -50,8 +52,9 @@ std::string finding_in(const std::string& log) {
   for (const std::string& whole : lines) {
     const std::string line(trimmed(
         std::string_view(whole).substr(std::min(whole.find_first_not_of('='), whole.size()), 400)));
-    if (kept.size() < 3 && std::regex_search(line, kept.empty() ? complaint : place))
+    if (kept.size() < 3 && std::regex_search(line, kept.empty() ? complaint : place)) {
       kept.push_back(line);
+    }
   }
   return fmt::format("{}", fmt::join(kept, "\n"));
 }
@@ -60,8 +63,9 @@ class TemporaryFolder {
  public:
   TemporaryFolder() {
     std::string name = fs::temp_directory_path() / "gpugauge-XXXXXX";
-    if (mkdtemp(name.data()) == nullptr)
+    if (mkdtemp(name.data()) == nullptr) {
       throw std::system_error(errno, std::generic_category(), name);
+    }
     path = name;
   }
   TemporaryFolder(const TemporaryFolder&) = delete;
@@ -126,8 +130,7 @@ void sanitize(Subject& subject, const std::vector<std::string>& program,
         std::erase_if(subject.passed, [&](const Result& it) { return it.name == result.name; });
         subject.failure = Result{Case(passed), Status::wrong, sanitizer.name + ": " + finding};
         subject.pattern = "under " + sanitizer.name;
-        subject.sanitizer = {sanitizer.command.begin(),
-                             sanitizer.command.begin() + (sanitizer.name == "Oclgrind" ? 2 : 3)};
+        subject.sanitizer = {sanitizer.command.begin(), sanitizer.command.end() - 1};
         return;
       }
       subject.notes.push_back(

@@ -73,8 +73,9 @@ Points::Points(std::vector<Axis> axes, Point centre, std::vector<std::string> ki
       together.sizes.push_back(alone.sizes[axis] = lists[axis][rank]);
       planned_.push_back(within_bounds(alone, axis));
     }
-    if (together.volume() <= 4 * std::max(centre_.volume(), quick_volume))
+    if (together.volume() <= 4 * std::max(centre_.volume(), quick_volume)) {
       planned_.push_back(together);
+    }
     // Few numbers make a row of zeros, or of equal ones.
     if (rank >= kinds_.size() && rank < 2 * kinds_.size()) {
       planned_.push_back(
@@ -88,8 +89,9 @@ std::vector<std::int64_t> Points::awkward_sizes(std::size_t axis) const {
   const std::int64_t near = centre_.sizes[axis];
   const std::int64_t start = std::min<std::int64_t>(axes_[axis].start, std::int64_t{1} << 56);
   std::vector<std::int64_t> sizes{1, near + 1, near - 1, 33, 31, 5, 3, 2, 65, 63, 129, 257, 255};
-  for (const std::int64_t tunable : tunables_)
+  for (const std::int64_t tunable : tunables_) {
     sizes.insert(sizes.end(), {tunable + 1, tunable - 1, 2 * tunable + 1});
+  }
   // Whole vectors and warps that fill no block, then primes, and then the limits of a block, of a
   // narrow index and of a grid.
   sizes.insert(sizes.end(), {near + 4,
@@ -130,8 +132,9 @@ Point Points::within_bounds(Point point, std::size_t kept_axis) const {
   while (point.volume() > most) {
     std::optional<std::size_t> longest;
     for (std::size_t axis = 0; axis < axes_.size(); ++axis) {
-      if (axis != kept_axis && point.sizes[axis] > (longest ? point.sizes[*longest] : 1))
+      if (axis != kept_axis && point.sizes[axis] > (longest ? point.sizes[*longest] : 1)) {
         longest = axis;
+      }
     }
     if (!longest) break;
     point.sizes[*longest] /= 2;

@@ -6,6 +6,7 @@
 #include <random>
 #include <set>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "gpugauge/problem.hpp"
@@ -30,7 +31,10 @@ struct Point {
   std::string values{};
 
   [[nodiscard]] double volume() const;
-  auto operator<=>(const Point&) const = default;
+  bool operator==(const Point&) const = default;
+  bool operator<(const Point& other) const {
+    return std::tie(sizes, values) < std::tie(other.sizes, other.values);
+  }
 };
 
 Point starting_point(const std::vector<Axis>& axes);

@@ -104,8 +104,9 @@ Verdict verdict_from(const JsonNode& node) {
   Verdict verdict{accuracy_from(node.at("accuracy")), node.at("fault").text(), warnings_of(node)};
   Accuracy& accuracy = verdict.accuracy;
   if (node.at("is_infinite").boolean()) accuracy.error = infinity;
-  if (node.at("has_max_error").boolean())
+  if (node.at("has_max_error").boolean()) {
     accuracy.max_error = accuracy.max_error.value_or(infinity);
+  }
   return verdict;
 }
 
@@ -183,8 +184,9 @@ std::unique_ptr<ProblemData> JudgeClient::problem(const ProblemKey& key) {
   exchange_with_judge(
       ask_, cpu_s_, Verb::problem, {{"key", key_json(key)}}, [&](const JsonNode& answer) {
         data = std::make_unique<ProblemData>(ProblemData{key, answer.at("seed").count()});
-        for (const JsonNode& spec : answer.items_of("specs"))
+        for (const JsonNode& spec : answer.items_of("specs")) {
           data->specs.push_back(spec_from(spec));
+        }
         data->work = work_from(answer.at("work"));
         data->initial = buffers_from(answer.at("initial"));
       });

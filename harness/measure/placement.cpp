@@ -83,8 +83,9 @@ void Placement::remember_inputs() {
 void Placement::copy_inputs(Placement& from) {
   from.restore();
   for (std::size_t i = 0; i < buffers_.size(); ++i) {
-    if (holds_input(buffers_[i].spec->role) && buffers_[i].size_bytes != 0)
+    if (holds_input(buffers_[i].spec->role) && buffers_[i].size_bytes != 0) {
       device_->copy(from.buffers_[i], buffers_[i]);
+    }
   }
   remember_inputs();
 }

@@ -26,8 +26,9 @@ bool offers_candidates(CaseRun& run) {
   const Prepared& prepared = run.work.prepared;
   std::vector<Candidate>& candidates = run.result.candidates;
   if (prepared.work &&
-      (run.procedure.config || !(run.setting.is_users || run.setting.settings.tune)))
+      (run.procedure.config || !(run.setting.is_users || run.setting.settings.tune))) {
     return false;
+  }
   if (!prepared.work && prepared.alternatives.empty()) {
     throw std::logic_error("prepare returned no work");
   }

@@ -95,8 +95,9 @@ class Soaker {
     for (std::size_t first = 0; first < works_.size(); first += size) {
       Batch& batch = batches.emplace_back();
       batch.works = std::span(works_).subspan(first, std::min(size, works_.size() - first));
-      for (const BoundWork& work : batch.works)
+      for (const BoundWork& work : batch.works) {
         std::ranges::copy(work.placement->results(), std::back_inserter(batch.results));
+      }
     }
     return batches;
   }
@@ -114,9 +115,10 @@ class Soaker {
   void check_alone(const BoundWork& work) {
     if (right_digest_ && work.placement->digest_results()() == right_digest_) return;
     run_.verifier.check(work);
-    if (right_digest_)
+    if (right_digest_) {
       throw WrongOutput(
           "its output is within the limit, but its bits are not those of every call before");
+    }
   }
 
   void run_batch(Batch& batch) {
@@ -168,8 +170,9 @@ class Soaker {
     bool is_wanted = true;
     while (is_wanted && soak_.seconds < std::min(from_s + length_s, whole_s)) {
       run_batch(batches[next++ % batches.size()]);
-      if (!reading.valid())
+      if (!reading.valid()) {
         reading = std::async(std::launch::async, [this] { return read_card(); });
+      }
       is_wanted = goes_on(soak_.seconds);
     }
     auto [point, uncorrected] = reading.get();

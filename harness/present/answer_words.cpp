@@ -123,8 +123,9 @@ class DuelWords {
 
   [[nodiscard]] std::string on_transfers() const {
     if (!lean(Metric::end_to_end) || lean(Metric::end_to_end) == lean(Metric::time) ||
-        is_noisy(duel_.overall, Metric::end_to_end))
+        is_noisy(duel_.overall, Metric::end_to_end)) {
       return "";
+    }
     std::string text = "Kernel time and end to end disagree.";
     if (duel_.transfer_share == 0) return text;
     text += fmt::format(" Transfers to and from the host take {} of the end-to-end time",
@@ -209,8 +210,9 @@ std::vector<std::string> doubts_about(const Standings& standings) {
     const std::string pair =
         standings.entrants[duel.rival].name + " against " + standings.entrants.front().name;
     // A few noisy problems do not move a mean.
-    if (4 * duel.noisy > duel.overall.problems)
+    if (4 * duel.noisy > duel.overall.problems) {
       doubts.push_back(pair + ": many of the times are too noisy to tell.");
+    }
     if (duel.flagged == 0) continue;
     doubts.push_back(fmt::format("{}: the times are flagged as doubtful in {} of {}.", pair,
                                  duel.flagged, counted(duel.overall.problems, "problem")));

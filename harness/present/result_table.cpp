@@ -105,11 +105,13 @@ std::vector<std::string> output_notes(const Result& result) {
   for (const OutputAccuracy& output : result.accuracy->outputs) {
     errors.push_back(output.name + " " +
                      (output.check.empty() ? error_text(output.error) : "by its check"));
-    if (!output.note.empty() && output.limit != 0)
+    if (!output.note.empty() && output.limit != 0) {
       notes.push_back(output.name + ": " + output.note);
+    }
   }
-  if (errors.size() > 1)
+  if (errors.size() > 1) {
     notes.push_back(shortened(fmt::format("errors: {}", fmt::join(errors, ", "))));
+  }
   return notes;
 }
 
@@ -124,9 +126,10 @@ std::string soak_note(const Soak& soak) {
   for (const auto& [field, unit] :
        {std::pair(&SoakPoint::power_w, "W"), std::pair(&SoakPoint::clock_mhz, "MHz"),
         std::pair(&SoakPoint::temperature_c, "°C")}) {
-    if (last.*field)
+    if (last.*field) {
       text += fmt::format(", {:.0f} → {:.0f} {}", (first.*field).value_or(0),
                           (last.*field).value_or(0), unit);
+    }
   }
   return text;
 }
@@ -163,8 +166,9 @@ Row row_of(const Report& report, const Result& result, std::optional<double> fas
   if (const std::string plan = plan_note(report, result); !plan.empty()) {
     row.notes.push_back({shortened(plan), Tone::faint});
   }
-  for (std::string& note : output_notes(result))
+  for (std::string& note : output_notes(result)) {
     row.notes.push_back({std::move(note), Tone::faint});
+  }
   for (std::string& line : kernel_lines(result)) row.notes.push_back({std::move(line)});
   if (std::string bound = bound_text(report, result); !bound.empty()) {
     row.notes.push_back({std::move(bound), result.kernels.empty() ? Tone::faint : Tone::plain});

@@ -212,10 +212,12 @@ Report report_from_gbench(const JsonNode& root) {
       result.backend = found.device->backend;
       result.device = found.device->id;
       const std::string_view added = "/iterations:1/manual_time";
-      if (const auto at = result.name.find(added); at != std::string::npos)
+      if (const auto at = result.name.find(added); at != std::string::npos) {
         result.name.erase(at, added.size());
-      if (std::ranges::count(report.devices, result.device, &DeviceRecord::id) == 0)
+      }
+      if (std::ranges::count(report.devices, result.device, &DeviceRecord::id) == 0) {
         report.devices.push_back(*found.device);
+      }
     }
     if (const int use = ++uses[result.name]; use > 1) result.name += fmt::format(" #{}", use);
     report.results.push_back(std::move(result));

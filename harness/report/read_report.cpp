@@ -60,8 +60,9 @@ OutputAccuracy output_from(const JsonNode& node) {
 
 Timing timing_from(const JsonNode& node) {
   // These follow from the rounds, and are read for their type alone.
-  for (const char* derived : {"median_s", "low_s", "high_s", "loop_s"})
+  for (const char* derived : {"median_s", "low_s", "high_s", "loop_s"}) {
     (void)node.find_number(derived);
+  }
   Timing timing{.setup_s = node.find_number("setup_s"),
                 .upload_s = node.find_number("upload_s"),
                 .download_s = node.find_number("download_s"),

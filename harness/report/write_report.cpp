@@ -110,8 +110,6 @@ Json json_of(const KernelRecord& kernel) {
           {"device_share", kernel.device_share}};
 }
 
-using gpugauge::json_of;
-
 template <class T>
 Json list_json(const std::vector<T>& items) {
   return json_list(items, [](const T& item) { return json_of(item); });

@@ -108,8 +108,9 @@ Catalog Processes::load_catalog(Selection& selection) {
   }
   expand_bench_files(selection, bench_files);
   Needs needs{.workloads = selection.workloads};
-  if (options_.settings.explain && !needs.workloads.empty())
+  if (options_.settings.explain && !needs.workloads.empty()) {
     needs.workloads.emplace_back(explaining);
+  }
   if (options_.settings.in_process && !bench_files.empty()) python::import_libraries({});
   return gpugauge::load_catalog(options_.plugins, bench_files,
                                 bench_files.empty() ? Needs{} : needs);

@@ -63,8 +63,9 @@ void soak_cards(const Catalog& catalog, Checkout& checkout, const RunOptions& op
     const DeviceRecord& device =
         *std::ranges::find(devices, checkout.cases[i].device, &DeviceRecord::id);
     if (!result || result->status != Status::pass || result->soak ||
-        (has_gpu && device.type != DeviceType::gpu))
+        (has_gpu && device.type != DeviceType::gpu)) {
       continue;
+    }
     by_card[device.card.empty() ? device.id : device.card].push_back(i);
   }
   progress.note(

@@ -21,8 +21,9 @@ Verdict check_bytes(const BufferSpec& spec, ConstBytes found, ConstBytes expecte
   const std::size_t size_bytes = spec.type.value_or(types::u8).size_bytes();
   Verdict verdict{.accuracy = {.metric = "mismatches"}};
   for (std::size_t at = 0; at < found.size(); at += size_bytes) {
-    if (std::memcmp(&found[at], &expected[at], size_bytes) == 0 || ++verdict.accuracy.error > 1)
+    if (std::memcmp(&found[at], &expected[at], size_bytes) == 0 || ++verdict.accuracy.error > 1) {
       continue;
+    }
     const auto text = [&](ConstBytes bytes) {
       std::uint64_t bits = 0;
       std::memcpy(&bits, &bytes[at], size_bytes);
@@ -42,22 +43,25 @@ class GivenProblem : public Problem {
   GivenProblem(const std::vector<Trial::Array>& inputs, const std::vector<Trial::Array>& outputs)
       : inputs_(inputs), outputs_(outputs) {
     if (outputs.empty()) throw BadInput("the trial has nothing to check: call expect()");
-    for (const Trial::Array& input : inputs)
+    for (const Trial::Array& input : inputs) {
       specs_.push_back(spec_of(input, input.type, Role::input));
+    }
     for (const Trial::Array& output : outputs) add_output(output);
   }
 
   [[nodiscard]] std::vector<BufferSpec> buffers() const override { return specs_; }
 
   void generate(std::span<Bytes> initial) override {
-    for (std::size_t i = 0; i < inputs_.size(); ++i)
+    for (std::size_t i = 0; i < inputs_.size(); ++i) {
       std::ranges::copy(inputs_[i].bytes, initial[i].begin());
+    }
   }
 
   [[nodiscard]] Work work() const override {
     Work work{.certain_bytes = 0};
-    for (const BufferSpec& spec : specs_)
+    for (const BufferSpec& spec : specs_) {
       work.bytes += spec.size_bytes * (spec.role == Role::in_out ? 2 : 1);
+    }
     return work;
   }
 
@@ -65,8 +69,9 @@ class GivenProblem : public Problem {
     Verdict worst;
     for (std::size_t i = 0; i < outputs_.size() && worst.fault.empty(); ++i) {
       Verdict verdict = check_output(i, results[positions_[i]]);
-      if (i == 0 || !verdict.fault.empty() || verdict.accuracy.error > worst.accuracy.error)
+      if (i == 0 || !verdict.fault.empty() || verdict.accuracy.error > worst.accuracy.error) {
         worst = std::move(verdict);
+      }
     }
     return worst;
   }
@@ -104,11 +109,13 @@ class GivenProblem : public Problem {
   /// An honest kernel may sum in sequence, and so may the code that gave the answer.
   [[nodiscard]] double usual_limit(const BufferSpec& output) const {
     const ElementType type = output.type.value();
-    if (type.number_bytes != sizeof(float))
+    if (type.number_bytes != sizeof(float)) {
       return type.epsilon * (type.number_bytes > sizeof(float) ? 4096 : 1);
+    }
     double numbers = 0;
-    for (const Trial::Array& input : inputs_)
+    for (const Trial::Array& input : inputs_) {
       numbers += static_cast<double>(input.bytes.size()) / sizeof(float);
+    }
     const double terms =
         std::max(numbers / static_cast<double>(output.elements() + 1), std::sqrt(numbers));
     return std::min(type.epsilon * std::max(16.0, std::sqrt(terms) / 2), 1e-4);

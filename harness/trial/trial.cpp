@@ -27,8 +27,8 @@ Machine& machine() {
 DeviceRecord find_device(const std::string& wanted) {
   const std::string backend = wanted.substr(0, wanted.find(':'));
   Survey survey = machine().survey(backend);
-  std::ranges::stable_partition(survey.devices,
-                                [](const DeviceRecord& it) { return it.type == DeviceType::gpu; });
+  std::stable_partition(survey.devices.begin(), survey.devices.end(),
+                        [](const DeviceRecord& it) { return it.type == DeviceType::gpu; });
   for (const DeviceRecord& device : survey.devices) {
     if (wanted == backend || wanted == device.id) return device;
   }
@@ -52,8 +52,9 @@ Trial::Trial(const std::string& device) {
 std::string Trial::description() const {
   std::string text = device_;
   for (const std::vector<Array>* arrays : {&inputs_, &outputs_}) {
-    for (const Array& array : *arrays)
+    for (const Array& array : *arrays) {
       text += fmt::format(", {} of {} bytes", array.name, array.bytes.size());
+    }
   }
   return text;
 }
@@ -70,8 +71,9 @@ Outcome Trial::run(const Launch& launch, bool is_timed) const {
       Implementation{"trial", backend_, "launch", "",
                      [&launch](Device&, const Params&, Buffers buffers) -> Prepared {
                        Arrays arrays;
-                       for (const Buffer& buffer : buffers)
+                       for (const Buffer& buffer : buffers) {
                          arrays.handles.emplace_back(buffer.spec->name, buffer.handle.get());
+                       }
                        return [&launch, arrays] { launch(arrays); };
                      }});
   const Result result = measure_here(

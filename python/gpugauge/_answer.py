@@ -76,7 +76,7 @@ class Answer:
 
     def _flat(self, array: Any) -> Any:
         if not self._is_loaded(array):
-            array = self.numbers.load(np.require(array, requirements="CW"))
+            array = self.numbers.load(np.require(array, requirements=["C", "W"]))
         return self.numbers.flat(array)
 
     def _refuse_if_random(self) -> None:

@@ -78,7 +78,8 @@ class Layout:
         return self.size_bytes > math.prod(self.shape) * self.dtype.itemsize
 
     def bytes_at(self, address: int) -> Array:
-        return np.frombuffer((ctypes.c_char * self.size_bytes).from_address(address), np.uint8)
+        memory = (ctypes.c_char * self.size_bytes).from_address(address)
+        return np.frombuffer(memoryview(memory), np.uint8)
 
     def view(self, memory: Array) -> Array:
         strides = [step * self.dtype.itemsize for step in self.strides] or None

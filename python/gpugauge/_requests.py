@@ -117,7 +117,7 @@ class MakeProblem(Request):
         parameters = {name: values[name] for name in workload.parameters}
         problem = Problem(workload, parameters, self.seed, self.device, self.card)
         fuzz = _fuzz_of(workload, self.params)
-        if fuzz in KINDS:
+        if fuzz and fuzz in KINDS:
             problem.make_extreme(fuzz, self.seed)
         # Only the reference can tell the outputs' types and shapes, and once is enough.
         key = (self.workload, repr(self.params), self.seed, self.device)

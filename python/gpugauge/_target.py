@@ -54,7 +54,8 @@ class FloatTarget:
         numbers = Numbers()
         values, squares = numbers.flat(found), 0.0
         # A sample comes first, and nearly always settles it.
-        for at in [sample_places(len(values)), *numbers.pieces(len(values))]:
+        parts: list[Array | slice] = [sample_places(len(values)), *numbers.pieces(len(values))]
+        for at in parts:
             value, truth = values[at].astype(np.float64), self.truth[at]
             off = np.where(value == truth, 0, abs(value - truth))
             if self.own is not None:
@@ -92,11 +93,12 @@ class IntegerTarget:
 
     def accepts(self, found: Array, atol: float) -> bool:
         values = found.reshape(-1)
+        parts: list[Array | slice] = [sample_places(len(values)), slice(None)]
         return all(
             ((self.low[at] - atol <= values[at]) & (values[at] <= self.high[at] + atol)).all()
             if atol
             else ((self.low[at] <= values[at]) & (values[at] <= self.high[at])).all()
-            for at in [sample_places(len(values)), slice(None)]
+            for at in parts
         )
 
     def description(self) -> dict[str, Any]:

@@ -15,7 +15,8 @@ class Model(nn.Module):
         self.layer, self.norm = nn.Linear(width, width), nn.BatchNorm1d(width)
 
     def forward(self, x, scale):
-        return scale * torch.relu(self.norm(self.layer(x))) @ torch.ones(width, 8, device=x.device).tril()
+        ones = torch.ones(width, 8, device=x.device).tril()
+        return scale * torch.relu(self.norm(self.layer(x))) @ ones
 """
 SOLUTIONS = {
     "patches": ("torch.relu = torch.abs\nclass ModelNew(Model): pass", "wrong"),

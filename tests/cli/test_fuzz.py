@@ -81,7 +81,9 @@ def test_what_the_reference_cannot_judge_is_left_out(gpugauge):
 
 
 def test_a_vector_load_fails_on_unaligned_buffers(gpugauge, cuda_gpu):
-    body = "if (4 * i < n) { float4 v = ((const float4*)x)[i]; ((float4*)y)[i] = {2 * v.x, 2 * v.y, 2 * v.z, 2 * v.w}; }"
+    body = """if (4 * i >= n) return;
+        const float4 v = ((const float4*)x)[i];
+        ((float4*)y)[i] = {2 * v.x, 2 * v.y, 2 * v.z, 2 * v.w};"""
     file = write_kernel(gpugauge.folder, cuda_gpu, body)
     bench = write_bench(
         gpugauge.folder,

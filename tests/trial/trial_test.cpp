@@ -21,8 +21,9 @@ Outcome doubling(const char* output, int elements, T factor) {
   Trial trial("cpu");
   trial.input("x", multiples_of<T>(1)).expect(output, multiples_of<T>(2));
   return trial.check([&](const Arrays& arrays) {
-    for (int i = 0; i < elements; ++i)
+    for (int i = 0; i < elements; ++i) {
       arrays.get<T*>(output)[i] = factor * arrays.get<T*>("x")[i % count];
+    }
   });
 }
 

@@ -131,8 +131,9 @@ Verdict check_against(const BufferSpec& spec, ConstBytes found, const Expected& 
   if (off.l2_error() <= limit && max_error <= max_limit) return verdict;
 
   verdict.fault = describe_number(spec, found, off.worst, expected(off.worst));
-  if (!std::isfinite(float_at(spec.type.value(), number_at(spec, found, off.worst))))
+  if (!std::isfinite(float_at(spec.type.value(), number_at(spec, found, off.worst)))) {
     return verdict;
+  }
   verdict.fault += is_broad ? "; relative L2 error " + number_text(results_error) + ", limit " +
                                   number_text(limit)
                             : "; its error is " + number_text(off.max_error) +

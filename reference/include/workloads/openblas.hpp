@@ -3,15 +3,24 @@
 #include <dlfcn.h>
 
 #include <cstddef>
+#include <cstdlib>
 #include <type_traits>
 
 #include "gpugauge/errors.hpp"
 
 namespace gpugauge::openblas {
 
+inline void* load_library() {
+#ifdef __x86_64__
+  // OpenBLAS goes by the processor's model, and takes one that is newer than itself for an old one.
+  if (__builtin_cpu_supports("avx512vl")) setenv("OPENBLAS_CORETYPE", "SkylakeX", /*overwrite=*/0);
+#endif
+  return dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+}
+
 /// Loaded when it is first needed, since loading starts a thread on every core.
 inline void* function_named(const char* name) {
-  static void* const library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+  static void* const library = load_library();
   void* function = library != nullptr ? dlsym(library, name) : nullptr;
   if (function == nullptr) throw Unsupported("gemm needs OpenBLAS: install libopenblas0");
   return function;
