@@ -94,9 +94,13 @@ fs::path nvrtc_library() {
 }
 
 /// The toolkit's headers lie beside NVRTC's own folder, in an installation as in NVIDIA's wheels.
+/// PyTorch brings an NVRTC of its own, but no CUB.
 std::vector<fs::path> toolkit_includes() {
   const fs::path beside = nvrtc_library().parent_path().parent_path() / "include";
-  const fs::path folder = fs::exists(beside / "cuda_fp16.h") ? beside : GPUGAUGE_CUDA_INCLUDE_DIR;
+  const fs::path built_with = GPUGAUGE_CUDA_INCLUDE_DIR;
+  const bool is_whole = fs::exists(beside / "cuda_fp16.h") &&
+                        (fs::exists(beside / "cub") || fs::exists(beside / "cccl/cub"));
+  const fs::path folder = is_whole || !fs::exists(built_with) ? beside : built_with;
   return {folder, folder / "cccl"};
 }
 

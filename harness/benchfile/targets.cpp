@@ -70,10 +70,11 @@ struct Lean {
   double cut = 0;
   /// Those that are not the reference's own either.
   double unlike_own = 0;
+  double not_zero = 0;
 
   void add(const Lean& it) {
-    *this = {products + it.products, squares + it.squares, inexact + it.inexact, cut + it.cut,
-             unlike_own + it.unlike_own};
+    *this = {products + it.products, squares + it.squares,       inexact + it.inexact,
+             cut + it.cut,           unlike_own + it.unlike_own, not_zero + it.not_zero};
   }
 };
 
@@ -90,10 +91,12 @@ std::pair<double, std::string> lean_of(const BufferSpec& spec, ConstBytes found,
         error * right.value < 0 && std::abs(error) <= spacing_at(target.type, right.value);
     all.add({std::abs(error) > target.atol ? error * weight : 0, right.value * weight,
              error != 0 ? 1.0 : 0.0, is_cut ? 1.0 : 0.0,
-             std::abs(error) > right.excused ? 1.0 : 0.0});
+             std::abs(error) > right.excused ? 1.0 : 0.0, right.value != 0 ? 1.0 : 0.0});
   });
   constexpr double least_telling_count = 64;
-  if (target.type.number_bytes == 2 && lean.unlike_own >= least_telling_count &&
+  // Cutting changes every other number. Matrix units, whose sums lean low, change only a few.
+  if (target.type.number_bytes == 2 &&
+      lean.unlike_own >= std::max(least_telling_count, 0.3 * lean.not_zero) &&
       lean.cut > 0.98 * lean.inexact) {
     return {2, fmt::format("it is cut towards zero where it should be rounded to the nearest {}",
                            target.type.name)};

@@ -8,6 +8,7 @@
 #include "compare/comparison.hpp"
 #include "report/revision.hpp"
 #include "supervise/base_selection.hpp"
+#include "support/files.hpp"
 #include "support/text.hpp"
 
 namespace gpugauge {
@@ -57,6 +58,27 @@ void follow_rename(std::string& file, const std::string& folder, const Roots& ro
   if (!revision) return;
   if (const auto former = former_path(roots.own, revision->commit, fs::relative(file, roots.own))) {
     file = fs::relative(roots.base / *former, folder);
+  }
+}
+
+/// Two bench files may have become one. Adds each deleted one that had a workload of this run.
+void follow_merges(Selection& selection, std::vector<std::string>& plugins, const Checkout& own,
+                   const std::string& folder, const Roots& roots) {
+  const auto revision = revision_of(folder);
+  if (!revision || selection.workloads.empty()) return;
+  for (const std::string& deleted : deleted_since(roots.own, revision->commit)) {
+    if (!deleted.ends_with(".py") || !fs::is_regular_file(roots.base / deleted)) continue;
+    const std::string file = fs::relative(roots.base / deleted, folder);
+    const std::string text =
+        read_file(roots.base / deleted, std::numeric_limits<std::uint64_t>::max());
+    if (contains(selection.workloads, file) || text.find(".workload") == std::string::npos)
+      continue;
+    for (const Case& each : own.cases) {
+      if (text.find("def " + each.workload + "(") == std::string::npos) continue;
+      if (!contains(plugins, file)) plugins.push_back(file);
+      if (!contains(selection.workloads, each.workload))
+        selection.workloads.push_back(each.workload);
+    }
   }
 }
 
@@ -126,15 +148,24 @@ Checkout base_checkout(const RunFlags& flags, const Catalog& catalog, const Surv
                          .folder = folder,
                          .python = flags.base_python ? fs::absolute(*flags.base_python) : "",
                          .environment = base_environment(roots)};
+  if (selection.suite) follow_rename(*selection.suite, folder, roots);
+  // A suite file that is new selects from the base's own bench files.
+  std::optional<std::string> new_suite;
+  if (selection.suite && fs::exists(*selection.suite) &&
+      !fs::exists(fs::path(folder) / *selection.suite)) {
+    std::ranges::move(plugins_of_suite(*selection.suite), std::back_inserter(options.plugins));
+    new_suite = fs::absolute(*std::exchange(selection.suite, std::nullopt));
+  }
   for (auto* files : {&selection.workloads, &options.plugins}) {
     for (std::string& file : *files) follow_rename(file, folder, roots);
   }
-  if (selection.suite) follow_rename(*selection.suite, folder, roots);
+  follow_merges(selection, options.plugins, own, folder, roots);
   Report& header = own.live.header();
   BaseSelection selected;
   auto processes = std::make_unique<Processes>(options);
   try {
     if (narrow_to_folder(folder, selection, options.plugins)) {
+      if (new_suite) selection.suite = new_suite;
       processes = std::make_unique<Processes>(options);
       Runner runner(catalog, *processes, {});
       selected = select_in_base(runner, selection, survey, header.settings.shard);

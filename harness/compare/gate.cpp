@@ -239,6 +239,7 @@ class Gate {
       add(name_of(status), row.next, "it is new, and " + row.reason);
     }
     if (row.next != nullptr) check_flags(row);
+    if (row.base == nullptr && status == Status::pass) ++outcome_.new_cases;
     if (row.verdict == Change::fixed) check_mended(baseline, row);
     if (row.base == nullptr || row.base->status != Status::pass) return;
     if (row.next == nullptr && is_beyond_search(report_, *row.base)) return;

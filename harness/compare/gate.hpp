@@ -51,6 +51,8 @@ struct GateOutcome {
   std::size_t passed = 0;
   /// The cases that passed in both reports.
   std::size_t held_to_baseline = 0;
+  /// Those that the baseline lacks.
+  std::size_t new_cases = 0;
 
   [[nodiscard]] std::size_t count(Weight weight) const;
 };

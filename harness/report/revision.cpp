@@ -66,6 +66,13 @@ std::optional<std::filesystem::path> former_path(const std::filesystem::path& to
   return namesake;
 }
 
+std::vector<std::string> deleted_since(const std::filesystem::path& top,
+                                       const std::string& commit) {
+  return split(ask_git(top, "diff -z --name-only --find-renames=30% -l0 --diff-filter=D " + commit)
+                   .value_or(""),
+               '\0');
+}
+
 std::string revision_text(const std::optional<Revision>& revision) {
   return revision ? fmt::format("{:.8}{}", revision->commit, revision->dirty ? "-dirty" : "") : "";
 }

@@ -23,6 +23,9 @@ std::optional<std::filesystem::path> former_path(const std::filesystem::path& to
                                                  const std::string& commit,
                                                  const std::filesystem::path& file);
 
+/// The files of that commit which the working tree at `top` has deleted and not moved.
+std::vector<std::string> deleted_since(const std::filesystem::path& top, const std::string& commit);
+
 /// "1a2b3c4d", with "-dirty" if it is. Empty for no revision.
 std::string revision_text(const std::optional<Revision>& revision);
 

@@ -27,6 +27,18 @@ std::vector<SelectedCase> cases_in_base(const Catalog& catalog, Selection select
   const auto is_not_in = [](const auto& known) {
     return [names = names_of(known)](const std::string& name) { return !contains(names, name); };
   };
+  if (selection.suite && selection.workloads.empty()) {
+    for (const SuiteEntry& entry : load_suite(*selection.suite))
+      selection.workloads.push_back(entry.workload);
+  }
+  // Without a parameter that is new, the base's cases have other names, and so count as missing.
+  std::erase_if(selection.sets, [&](const std::string& text) {
+    const std::string key = split(split(text, '=').front(), '.').back();
+    return std::ranges::none_of(catalog.registry.workloads, [&](const Workload& it) {
+      return (selection.workloads.empty() || contains(selection.workloads, it.name)) &&
+             contains(names_of(it.parameters), key);
+    });
+  });
   if (!drop_what_is_lacking(selection.workloads, is_not_in(catalog.registry.workloads)) ||
       !drop_what_is_lacking(selection.impls, is_not_in(catalog.registry.implementations))) {
     return {};
@@ -46,7 +58,6 @@ std::vector<SelectedCase> cases_in_base(const Catalog& catalog, Selection select
 bool narrow_to_folder(const std::string& folder, Selection& selection,
                       std::vector<std::string>& plugins) {
   namespace fs = std::filesystem;
-  const bool is_suite_a_file = selection.suite && fs::exists(*selection.suite);
   const std::shared_ptr<void> way_back(
       nullptr, [start = fs::current_path()](void* /*nothing*/) { fs::current_path(start); });
   fs::current_path(folder);
@@ -55,7 +66,7 @@ bool narrow_to_folder(const std::string& folder, Selection& selection,
   const bool has_workloads = drop_what_is_lacking(
       selection.workloads,
       [&](const std::string& name) { return is_bench_file(name) && is_missing(name); });
-  if (!has_workloads || (is_suite_a_file && is_missing(*selection.suite))) return false;
+  if (!has_workloads) return false;
   add_selected_plugins(selection, plugins);
   return true;
 }

@@ -45,7 +45,7 @@ REFUSALS = {
     "settle --set winners=1.5": "too large: the most is 1",
     "--suite quik": "unknown suite 'quik'; did you mean 'quick'?",
     "--suite gone.json": "cannot read gone.json: No such file",
-    "--suite fft-sweep julia": "the suite fft-sweep has no julia problem",
+    "--suite fft-sweep julia": "the suite fft-sweep has no problem of 'julia'",
     "fft --device cpuu": "unknown device 'cpuu'; did you mean 'cpu'?",
     "fft --device cpu:1": "unknown device 'cpu:1'",
     "fft --device cpu --impl fftww": "did you mean 'fftw'?",

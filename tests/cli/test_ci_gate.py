@@ -241,3 +241,26 @@ def test_the_search_fails_a_kernel_that_the_run_passes(repository):
     assert "passed" in gate(repository, 0, base=base)
     summary = gate(repository, 1, base=base, fuzz="5")
     assert "found a failure" in summary.splitlines()[0] and "--set n=1" in summary
+
+
+def test_a_new_suite_and_a_new_parameter_still_meet_the_base(repository):
+    base = commit_kernel(repository, QUICK)
+    commit_kernel(repository, SLOW)
+    suite = {"format": "gpugauge-suite", "version": 1, "plugins": ["bench.py"]}
+    (repository / "s.json").write_text(json.dumps({**suite, "entries": [{"workload": "double"}]}))
+    run = TIMED["run"].replace("bench.py", "--suite s.json")
+    assert "max-slowdown" in gate(repository, 1, base=base, **{**TIMED, "run": run})
+    write_bench(repository, DOUBLE.replace("n=256", "n=256, k=1"), function("mine", RIGHT))
+    assert "**missing**" in gate(repository, 1, base=base, run="bench.py --set k=1,2")
+
+
+def test_a_workload_is_followed_when_two_bench_files_become_one(repository):
+    def other(body):
+        return (DOUBLE + function("mine", body)).replace("double", "other")
+
+    write_bench(repository, "import time", other(QUICK), name="other.py")
+    base = commit_kernel(repository, QUICK)
+    git(repository, "rm", "other.py")
+    assert "deletes a bench file" in gate(repository, 0, base=base).splitlines()[0]
+    write_bench(repository, "import time", DOUBLE, function("mine", QUICK), other(SLOW))
+    assert "max-slowdown" in gate(repository, 1, base=base, **TIMED)

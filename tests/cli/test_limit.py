@@ -224,3 +224,20 @@ def test_a_slice_in_place_keeps_what_lies_between_its_rows(gpugauge):
     report = gpugauge.run(write_bench(gpugauge.folder, sliced, *functions), *UNTIMED, expect=1)
     assert statuses(report) == ["pass", "wrong"]
     assert "between the rows" in by_impl(report)["dense"]["message"]
+
+
+def test_sums_that_lean_low_are_no_truncation(gpugauge):
+    """As a matrix unit's do. The few roundings that this tips all go down."""
+    problem = """
+    @gg.workload
+    def halves(rng):
+        return {"x": (1 + rng.random(1 << 16)).astype(np.float16)}
+
+    def third(x, factor=1):
+        return (x.astype(np.float32) * np.float32(factor / 3.1)).astype(np.float16)
+
+    halves.reference(lambda x: {"y": third(x)})
+    halves.implementation("honest")(lambda x: third(x, 1 - 4e-5))
+    halves.implementation("cuts")(lambda x: third(x, 1 - 3.4e-4))
+    """
+    assert_only_honest_ones_pass(results_of(gpugauge, problem))
