@@ -112,6 +112,21 @@ std::pair<double, std::string> lean_of(const BufferSpec& spec, ConstBytes found,
                       100 * std::abs(bias), bias > 0 ? "large" : "small", 100 * allowed)};
 }
 
+/// Rounding goes either way, and a lost term mostly one.
+bool errs_both_ways(const BufferSpec& spec, ConstBytes found, const FloatTarget& target) {
+  struct Sides {
+    double above = 0;
+    double below = 0;
+    void add(const Sides& other) { *this = {above + other.above, below + other.below}; }
+  };
+  const auto sides = total_over<Sides>(numbers_in(spec), [&](Sides& all, std::size_t i) {
+    const double size = std::abs(float_at(target.type, number_at(spec, found, i)));
+    all.add({size > std::abs(target.truth[i]) ? 1.0 : 0.0,
+             size < std::abs(target.truth[i]) ? 1.0 : 0.0});
+  });
+  return 10 * std::min(sides.above, sides.below) > std::max(sides.above, sides.below);
+}
+
 /// If only small elements are too far off, and by no more than the large ones may be.
 std::string advice_on_atol(const BufferSpec& spec, ConstBytes found, const FloatTarget& target,
                            double large_size) {
@@ -268,7 +283,7 @@ OutputVerdict check_floats(const BufferSpec& spec, ConstBytes found, const JsonN
                            off.max_error < std::min(16.0, std::sqrt(count) / 2 + 1) * average &&
                            accuracy.error > std::max(target.limit, 64 * target.type.epsilon) &&
                            accuracy.error < 2 * types::bf16.epsilon;
-  if (is_narrower) {
+  if (is_narrower && errs_both_ways(spec, found, target)) {
     verdict.fault +=
         ". If it is meant to compute in a lower precision, give the reference limit=, or use run "
         "--limit";

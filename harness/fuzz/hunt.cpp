@@ -172,7 +172,7 @@ class Hunt {
     // That first problem was compiled for too. One that takes far longer hangs.
     runner_.set_timeout(
         std::min(options_.timeout_s,
-                 std::max(5 * own.elapsed_s(), std::clamp(options_.seconds / 4, 2.0, 30.0))));
+                 std::max(10 * own.elapsed_s(), std::clamp(options_.seconds / 2, 10.0, 60.0))));
     std::vector<std::string> kinds;
     if (takes_fuzz(find_workload(catalog_, start.workload))) kinds = fuzz_parameter().choices;
     std::erase(kinds, "none");

@@ -54,6 +54,7 @@ def own_kernels(gpugauge, backend):
             and each["name"] not in left_out.get(workload["name"], LIBRARIES)
         ]
         for workload in json.loads(gpugauge("list", "--json").stdout)["workloads"]
+        if workload["name"] != "gemm"  # It has only libraries.
     }
 
 

@@ -60,3 +60,20 @@ def test_every_command_and_flag_is_in_the_manual(gpugauge):
         assert f"| `{command} " in (ROOT / "docs/command-line.md").read_text()
         for flag in re.findall(r"--[a-z][-a-z]+", gpugauge(command, "--help").stdout):
             assert flag in manual
+
+
+def test_the_readmes_headline_figures_are_those_of_the_results():
+    headlines = (ROOT / "README.md").read_text().split("## Headline figures")[1].split("\n## ")[0]
+    results = (ROOT / "docs/results.md").read_text()
+    stated = [float(each) for each in re.findall(r"(\d+\.\d+)×", results)]
+    for figure in re.findall(r"(\d+\.\d+)×", headlines):
+        half_a_digit = 0.501 * 10 ** -len(figure.partition(".")[2])
+        assert any(abs(each - float(figure)) <= half_a_digit for each in stated), figure
+    assert re.search(r"the default limit fails .* faulty one", headlines)[0] in results
+
+
+def test_the_readmes_search_finds_what_it_shows(gpugauge, opencl_cpu):
+    shown = re.search(r"\$ gpugauge (fuzz .*)\n(.*\n.*\n)", (ROOT / "README.md").read_text())
+    (gpugauge.folder / "examples").symlink_to(ROOT / "examples")
+    said = gpugauge(*shown[1].split(), "--device", opencl_cpu, expect=1).stdout
+    assert said.replace(f" --device {opencl_cpu}", "").startswith(shown[2])

@@ -76,3 +76,11 @@ def test_the_accuracy_baseline_only_gains_cases():
     errors = {each["case"]: each["accuracy"]["error"] for each in passed}
     for name, error in json.loads((RELEASED / "accuracy-errors-1.json").read_text()).items():
         assert errors[name] <= error
+
+
+def test_a_released_bench_file_meets_its_baseline_with_its_waivers(gpugauge):
+    gpugauge.run(RELEASED / "bench.py", "--no-timing", expect=1)
+    gate = ["check", "report.json", "--baseline", RELEASED / "bench-baseline-1.json"]
+    gpugauge(*gate, expect=1)
+    said = gpugauge(*gate, "--waivers", RELEASED / "waivers-1.json").stdout
+    assert "1 held to the baseline; 1 finding waived" in said
