@@ -179,7 +179,9 @@ def test_float32_work_on_tensor_cores_is_shown_against_their_ceiling(gpugauge):
 
 def test_the_commands_of_the_guide_work(gpugauge):
     (gpugauge.folder / "results").symlink_to(gpugauge.root / "results")
-    commands = re.findall(r"^gpugauge (.+)", (gpugauge.root / "docs/choosing.md").read_text(), re.M)
+    # The last step needs a fleet, and test_acceptance.py makes one up.
+    guide = (gpugauge.root / "docs/choosing.md").read_text().split("## 5. Accept")[0]
+    commands = re.findall(r"^gpugauge (.+)", guide, re.M)
     assert len(commands) > 4
     for command in commands:
         words = shlex.split(command, comments=True)

@@ -115,10 +115,13 @@ def test_pyopencl_gets_the_buffers_and_the_timed_queue(gpugauge, opencl_cpu):
 
 
 def test_a_limit_can_be_given_in_the_file_or_on_the_command_line(gpugauge):
-    rough = function("rough", "return np.float32(2.001) * x")
-    bench = write_bench(gpugauge.folder, DOUBLE, rough)
-    message = gpugauge.run(bench, *UNTIMED, expect=1)["results"][0]["message"]
-    assert "it must be exact" in message and "limit=" in message and "run --limit" in message
+    rough = function("rough", "return (2 * x).astype(np.float16).astype(np.float32)")
+    scaled = function("scaled", "return np.float32(2.001) * x")
+    bench = write_bench(gpugauge.folder, DOUBLE, rough, scaled)
+    results = gpugauge.run(bench, *UNTIMED, expect=1)["results"]
+    rounded, biased = (each["message"] for each in results)
+    assert "it must be exact" in rounded and "limit=" in rounded and "run --limit" in rounded
+    assert "it must be exact" in biased and "limit=" not in biased
     assert gpugauge.run(bench, *UNTIMED, "--limit=1e-3")["settings"]["limit"] == 1e-3
     write_bench(gpugauge.folder, DOUBLE.replace(".reference", ".reference(limit=1e-3)"), rough)
     assert gpugauge.run(bench, *UNTIMED)["results"][0]["accuracy"]["limit"] == 1e-3
