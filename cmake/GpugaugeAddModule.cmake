@@ -5,7 +5,19 @@
 
 include(${CMAKE_CURRENT_LIST_DIR}/GpugaugeEmbed.cmake)
 
-function(gpugauge_add_module name)
+# A macro, since a language that is enabled inside a function is lost with its scope.
+macro(gpugauge_add_module)
+  if(GPUGAUGE_HAVE_CUDA AND NOT CMAKE_CUDA_COMPILER_LOADED AND "${ARGV};" MATCHES "[.]cu;")
+    if(CMAKE_CURRENT_FUNCTION)
+      message(FATAL_ERROR "To add a module with .cu files from a function, first call "
+                          "gpugauge_enable_cuda() outside it")
+    endif()
+    gpugauge_enable_cuda()
+  endif()
+  gpugauge_module_target(${ARGV})
+endmacro()
+
+function(gpugauge_module_target name)
   set(sources ${ARGN})
   set(opencl_sources ${ARGN})
   list(FILTER opencl_sources INCLUDE REGEX "\\.cl$")
@@ -15,13 +27,6 @@ function(gpugauge_add_module name)
   endif()
   if(NOT sources)
     message(FATAL_ERROR "${name} has no C++ source, and no CUDA source that can be built here")
-  endif()
-
-  if(GPUGAUGE_HAVE_CUDA AND NOT CMAKE_CUDA_COMPILER_LOADED)
-    cmake_language(DEFER CALL gpugauge_enable_cuda)
-    set(cuda_sources ${sources})
-    list(FILTER cuda_sources INCLUDE REGEX "\\.cu$")
-    set_source_files_properties(${cuda_sources} PROPERTIES LANGUAGE CUDA)
   endif()
 
   add_library(${name} MODULE ${sources})

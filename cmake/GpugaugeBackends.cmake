@@ -88,13 +88,15 @@ endfunction()
 # Only a project that compiles CUDA through gpugauge gets the language. It must be called at a file's
 # own scope.
 macro(gpugauge_enable_cuda)
-  enable_language(CUDA)
-  if(CMAKE_VERSION VERSION_LESS 3.25.2)
-    # It does not know yet that nvcc has C++20.
-    set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
-    set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+  if(GPUGAUGE_HAVE_CUDA)
+    enable_language(CUDA)
+    if(CMAKE_VERSION VERSION_LESS 3.25.2)
+      # It does not know yet that nvcc has C++20.
+      set(CMAKE_CUDA20_STANDARD_COMPILE_OPTION -std=c++20)
+      set(CMAKE_CUDA20_EXTENSION_COMPILE_OPTION -std=c++20)
+    endif()
+    message(STATUS "Building for the CUDA architectures ${CMAKE_CUDA_ARCHITECTURES}")
   endif()
-  message(STATUS "Building for the CUDA architectures ${CMAKE_CUDA_ARCHITECTURES}")
 endmacro()
 
 gpugauge_switches(CUDA OPENCL)

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <limits>
 #include <stdexcept>
 
@@ -61,9 +62,14 @@ Prepared transform_in(const Transform& transform, const Buffer& in, const Buffer
   if (plan == nullptr) throw std::runtime_error("FFTW has no plan for this problem");
   const std::shared_ptr<void> owner(plan, FFTW_FOR_REAL(destroy_plan));
   const auto execute = FFTW_FOR_REAL(execute);
-  return described(
-      [execute, plan, owner, in, out] { execute(plan); },
-      "FFTW " + name_of(transform) + ", threads: " + std::to_string(threads_for(transform)));
+  // The gate must see when the timing of plans picked another, which rounds differently.
+  const std::shared_ptr<char> steps(FFTW_FOR_REAL(sprint_plan)(plan), std::free);
+  if (steps == nullptr) throw std::bad_alloc();
+  const std::size_t steps_id = std::hash<std::string_view>()(steps.get()) % 1000000;
+  return described([execute, plan, owner, in, out] { execute(plan); },
+                   "FFTW " + name_of(transform) +
+                       ", threads: " + std::to_string(threads_for(transform)) + ", plan " +
+                       std::to_string(steps_id));
 }
 
 Prepared plan_fftw(Device& /*device*/, const Transform& transform, const Buffer& in,

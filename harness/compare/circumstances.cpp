@@ -47,6 +47,13 @@ double load_on(const Result& result) {
   return share == result.metrics.end() ? 2 : 1 / std::clamp(1 - share->second, 0.05, 0.5);
 }
 
+/// FFTW times its plans, so one version of it rounds differently from one process to the next.
+bool library_chose_otherwise(const Pair& pair, const DeviceRecord& device) {
+  return device.libraries.contains(pair.next->impl) &&
+         (pair.base->plan != pair.next->plan || pair.base->deterministic == false ||
+          pair.next->deterministic == false);
+}
+
 }  // namespace
 
 const OutputAccuracy* partner_of(const Accuracy& before, const Accuracy& after,
@@ -90,7 +97,8 @@ bool rounds_alike(const Pair& pair, const Report& base, const Report& next) {
   const bool varies = pair.base->deterministic == false && pair.next->deterministic == false;
   return before != nullptr && after != nullptr && before->name == after->name &&
          before->driver == after->driver && before->libraries == after->libraries &&
-         base.settings.seed == next.settings.seed && !has_other_winner && !varies;
+         base.settings.seed == next.settings.seed && !has_other_winner && !varies &&
+         !library_chose_otherwise(pair, *after);
 }
 
 MachineChange machine_slowdown(const Result& before, const Report& base, const Result& after,

@@ -79,3 +79,13 @@ def test_history_sees_the_newest_report_a_broken_case_and_one_gpu(gpugauge, kind
     assert change["to"]["commit"] == {"latest": "c7", "broken": "c3", "step": "c4"}[kind]
     assert ("cuda:2" in change["device"]) == (kind == "step")
     assert "No change" not in gpugauge("history", store).stdout
+
+
+def test_a_library_that_picked_another_plan_may_round_otherwise(gpugauge):
+    report = gpugauge.run("fft", "--impl=fftw", "--set=n=256", "--no-timing", out="a.json")
+    (case,) = report["results"]
+    case["accuracy"]["error"] *= 1.4
+    for plan, status in [(case["plan"], 1), (case["plan"] + "1", 0)]:
+        case["plan"] = plan
+        (gpugauge.folder / "b.json").write_text(json.dumps(report))
+        gpugauge("check", "b.json", "--baseline=a.json", expect=status)
