@@ -9,7 +9,7 @@ import numpy as np
 from gpugauge._arrays import Array, Arrays, epsilon_of, to_numpy
 from gpugauge._errors import Error, is_out_of_memory
 from gpugauge._evaluate import DOUBLE, SINGLE, Evaluator, Nudge, sample_of, sample_places
-from gpugauge._limit import Evidence, FloatRule, Response, working_epsilon
+from gpugauge._limit import Evidence, FloatRule, Response, forget_exact_steps, working_epsilon
 from gpugauge._numbers import Numbers, is_complex
 from gpugauge._target import FloatTarget, IntegerTarget, Target
 
@@ -195,6 +195,8 @@ class Answer:
         own, inputs = self.own[name], self.evaluator.host_inputs
         flat = self._flat(own) if self.width else truth
         evidence = Evidence(name, own, inputs, self.numbers, truth, flat, response, not self.width)
+        if self.width:
+            forget_exact_steps(evidence)
         rule = FloatRule(evidence, self.limits[name])
         sizes, suspects, count = rule.survey()
         if refuses:

@@ -74,6 +74,23 @@ class Evidence:
         return to_numpy(self.numbers.wide(array[self.numbers.load(places)]))
 
 
+def forget_exact_steps(it: Evidence) -> None:
+    """Many inputs of a half type lie exactly on a step, such as a bin's edge. Any nudge tips them
+    and no rounding does. If that swamps most numbers, the typical size stands in for the terms."""
+    if working_epsilon(it.output, it.inputs) > SINGLE:
+        return
+    places = sample_places(len(it.truth))
+    truth, own, jumps = (it.at(each, places) for each in (it.truth, it.own, it.response.jumps))
+    counts = np.isfinite(truth) & (truth != 0)
+    if not counts.any():
+        return
+    typical = float(np.median(abs(truth[counts])))
+    is_swamped = np.median(jumps[counts]) > typical / 20
+    if is_swamped and (abs(own - truth)[counts] < MOST_FOR_SINGLE * typical).all():
+        it.response.terms[...] = typical
+        it.response.jumps[...] = 0
+
+
 def _typical_error(errors: Array) -> float:
     """Their root mean square, in which a few far ones count for little."""
     errors = errors[np.isfinite(errors)]

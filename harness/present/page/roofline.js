@@ -35,7 +35,7 @@ function rooflineCard(points, type) {
       scales: { x: logAxis("operations a byte", round, across), y: logAxis("TFLOP/s", (value) => round(value / 1e12), paddedRange(heights, 1.4)) },
       plugins: tooltip(describe, ([{ raw }]) => (raw.result ? problemText(raw.result.problem) : "")),
     },
-  }, legend([], [], roofs.map(({ card }, i) => el("span", { class: "impl" }, swatch(nthColour(i)), card.title))));
+  }, legend([], [], roofs.map(({ card }, i) => el("span", {}, swatch(nthColour(i)), card.title))));
 }
 
 function ceilingSection() {

@@ -18,7 +18,7 @@ function soakCard(results, key, title, show) {
         y: { beginAtZero: true, ticks: { maxTicksLimit: 6, callback: (value) => (value ? show(value) : 0) } },
       },
     },
-  }, el("div", { class: "small" }, datasets.map(({ label, borderColor }) => el("span", { class: "impl" }, swatch(borderColor), `${label} `))));
+  }, el("div", { class: "small" }, datasets.map(({ label, borderColor }) => el("span", {}, swatch(borderColor), `${label} `))));
 }
 
 function soakSection() {
