@@ -108,8 +108,15 @@ __device__ void start_slots(std::uint32_t* counts) {
   __syncthreads();
 }
 
+/// A Turing multiprocessor holds only 1,024 threads.
+#if __CUDA_ARCH__ == 750
+constexpr int resident_bucket_sorts = 4;
+#else
+constexpr int resident_bucket_sorts = 5;
+#endif
+
 /// A block a bucket.
-__global__ void __launch_bounds__(block_threads, 5)
+__global__ void __launch_bounds__(block_threads, resident_bucket_sorts)
     sort_buckets(const Digest* __restrict__ digests, const Prefixed* __restrict__ entries,
                  const std::uint32_t* __restrict__ bucket_ends, std::uint32_t bucket_shift,
                  MergeList merges, std::uint32_t* __restrict__ order) {

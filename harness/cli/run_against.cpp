@@ -71,13 +71,15 @@ void follow_merges(Selection& selection, std::vector<std::string>& plugins, cons
     const std::string file = fs::relative(roots.base / deleted, folder);
     const std::string text =
         read_file(roots.base / deleted, std::numeric_limits<std::uint64_t>::max());
-    if (contains(selection.workloads, file) || text.find(".workload") == std::string::npos)
+    if (contains(selection.workloads, file) || text.find(".workload") == std::string::npos) {
       continue;
+    }
     for (const Case& each : own.cases) {
       if (text.find("def " + each.workload + "(") == std::string::npos) continue;
       if (!contains(plugins, file)) plugins.push_back(file);
-      if (!contains(selection.workloads, each.workload))
+      if (!contains(selection.workloads, each.workload)) {
         selection.workloads.push_back(each.workload);
+      }
     }
   }
 }

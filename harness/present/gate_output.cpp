@@ -28,8 +28,9 @@ Text gate_verdict(const Report& report, const GateOutcome& outcome) {
   if (outcome.held_to_baseline != 0) {
     scope += fmt::format("; {} held to the baseline", outcome.held_to_baseline);
   }
-  if (outcome.new_cases != 0)
+  if (outcome.new_cases != 0) {
     scope += fmt::format("; {} new, and compared with nothing", outcome.new_cases);
+  }
   if (const std::size_t waived = outcome.count(Weight::waived); waived != 0) {
     scope += fmt::format("; {} waived", counted(waived, "finding"));
   }

@@ -28,8 +28,9 @@ std::vector<SelectedCase> cases_in_base(const Catalog& catalog, Selection select
     return [names = names_of(known)](const std::string& name) { return !contains(names, name); };
   };
   if (selection.suite && selection.workloads.empty()) {
-    for (const SuiteEntry& entry : load_suite(*selection.suite))
+    for (const SuiteEntry& entry : load_suite(*selection.suite)) {
       selection.workloads.push_back(entry.workload);
+    }
   }
   // Without a parameter that is new, the base's cases have other names, and so count as missing.
   std::erase_if(selection.sets, [&](const std::string& text) {
