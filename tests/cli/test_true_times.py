@@ -60,7 +60,9 @@ def test_code_that_leaves_the_timed_queue_late_is_wrong(gpugauge, opencl_cpu):
     """
     flags = [write_bench(gpugauge.folder, DOUBLE, late), "--device", opencl_cpu, *QUICKLY]
     (result,) = gpugauge.run(*flags, expect=1)["results"]
-    assert result["message"].startswith("work outside the timed window")
+    # The side queue races with whatever restores the input, so a plain sample may catch it first.
+    assert result["status"] == "wrong"
+    assert result["message"].startswith(("work outside the timed window", "right at first"))
 
 
 def test_every_sample_of_a_kernel_that_never_repeats_its_bits_is_checked(gpugauge):
