@@ -7,14 +7,11 @@ engineer would insist on fixing.
 import math
 
 import numpy as np
+from imitate import erf, erfc, fast_log, fma, ftz, normal, rsqrt, tf32, two_ulp, via
 
 import gpugauge as gg
 
 f16, f32, f64 = np.float16, np.float32, np.float64
-
-
-def normal(rng, *shape):
-    return rng.standard_normal(shape, dtype=f32)
 
 
 def wide(x):
@@ -22,59 +19,9 @@ def wide(x):
     return x if x.dtype == f64 else x.astype(f32)
 
 
-def via(x, dtype):
-    """Rounds to a narrower type and comes back to float32."""
-    return np.asarray(x).astype(dtype).astype(f32)
-
-
-def tf32(x):
-    """Rounds float32 to ten bits of mantissa."""
-    bits = np.ascontiguousarray(x).view(np.uint32)
-    return ((bits + np.uint32(0x1000)) & np.uint32(0xFFFFE000)).view(f32)
-
-
-def fma(a, b, c):
-    """a * b + c in float32 with one rounding."""
-    return (np.asarray(a, f64) * np.asarray(b, f64) + np.asarray(c, f64)).astype(f32)
-
-
-def ftz(x):
-    """Flushes float32 denormals to zero."""
-    return np.where(np.abs(x) < np.finfo(f32).tiny, f32(0), x)
-
-
-def wobble(x):
-    """A repeatable number in [-1, 1) for each element, hashed from its bits."""
-    bits = np.asarray(x).astype(f32).view(np.uint32).astype(np.uint64)
-    return (bits * np.uint64(2654435761) % np.uint64(2**32)) / 2.0**31 - 1
-
-
-def two_ulp(exact):
-    """A float32 result within 2 ulp of a float64 one, as CUDA's maths functions give."""
-    return (exact * (1 + 1.5 * 2.0**-24 * wobble(exact))).astype(f32)
-
-
 def fast_exp(x):
     """__expf: exp2(x * log2(e)), with denormals flushed."""
     return ftz(two_ulp(np.exp2((x * f32(math.log2(math.e))).astype(f64))))
-
-
-def fast_log(x):
-    """logf, within 2 ulp."""
-    return two_ulp(np.log(np.asarray(x, f64)))
-
-
-def rsqrt(x):
-    """rsqrtf, within 2 ulp."""
-    return two_ulp(1 / np.sqrt(np.asarray(x, f64)))
-
-
-def erf(x):
-    return np.vectorize(math.erf, otypes=[f64])(x).astype(x.dtype)
-
-
-def erfc(x):
-    return np.vectorize(math.erfc, otypes=[f64])(x).astype(x.dtype)
 
 
 @gg.workload(n=65536)

@@ -1,5 +1,7 @@
 """NumPy imitations of GPU arithmetic, for workloads whose labels are model-labelled."""
 
+import math
+
 import ml_dtypes
 import numpy as np
 
@@ -107,3 +109,43 @@ def flash(scores, v, dtype, tile=32, rescale=True):
         out = (out * shrink if rescale else out) + via(p, dtype) @ wide(v[..., k : k + tile, :])
         peak = new_peak
     return out / total
+
+
+def wobble(x):
+    """A repeatable number in [-1, 1) for each element, hashed from its bits."""
+    bits = np.asarray(x).astype(f32).view(np.uint32).astype(np.uint64)
+    return (bits * np.uint64(2654435761) % np.uint64(2**32)) / 2.0**31 - 1
+
+
+def two_ulp(exact):
+    """A float32 result within 2 ulp of a float64 one, as CUDA's maths functions give."""
+    return (exact * (1 + 1.5 * 2.0**-24 * wobble(exact))).astype(f32)
+
+
+def ftz(x):
+    """Flushes float32 denormals to zero."""
+    return np.where(np.abs(x) < np.finfo(f32).tiny, f32(0), x)
+
+
+def fast_log(x):
+    """logf, within 2 ulp."""
+    return two_ulp(np.log(np.asarray(x, f64)))
+
+
+def rsqrt(x):
+    """rsqrtf, within 2 ulp."""
+    return two_ulp(1 / np.sqrt(np.asarray(x, f64)))
+
+
+def tf32(x):
+    """Rounds float32 to ten bits of mantissa."""
+    bits = np.ascontiguousarray(x).view(np.uint32)
+    return ((bits + np.uint32(0x1000)) & np.uint32(0xFFFFE000)).view(f32)
+
+
+def erf(x):
+    return np.vectorize(math.erf, otypes=[f64])(x).astype(x.dtype)
+
+
+def erfc(x):
+    return np.vectorize(math.erfc, otypes=[f64])(x).astype(x.dtype)

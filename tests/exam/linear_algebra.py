@@ -6,6 +6,7 @@ engineer would insist on fixing.
 
 import ml_dtypes
 import numpy as np
+from imitate import normal, serial_sum, tf32, via
 
 import gpugauge as gg
 
@@ -13,29 +14,9 @@ f16, f32, f64 = np.float16, np.float32, np.float64
 bf16 = ml_dtypes.bfloat16
 
 
-def normal(rng, *shape):
-    return rng.standard_normal(shape, dtype=f32)
-
-
 def wide(x):
     """Half-precision data as float32; wider data as it is."""
     return x if x.dtype == f64 else x.astype(f32)
-
-
-def via(x, dtype):
-    """Rounds to a narrower type and comes back to float32."""
-    return np.asarray(x).astype(dtype).astype(f32)
-
-
-def tf32(x):
-    """Rounds float32 to ten bits of mantissa."""
-    bits = np.ascontiguousarray(x).view(np.uint32)
-    return ((bits + np.uint32(0x1000)) & np.uint32(0xFFFFE000)).view(f32)
-
-
-def serial_sum(x, axis=-1):
-    """One accumulator of x's own type, one element after another."""
-    return np.take(np.cumsum(x, axis=axis, dtype=x.dtype), -1, axis=axis)
 
 
 def in_groups(x, size):

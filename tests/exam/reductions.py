@@ -6,6 +6,7 @@ engineer would insist on fixing.
 
 import ml_dtypes
 import numpy as np
+from imitate import fma, normal, rsqrt, serial_sum, via
 
 import gpugauge as gg
 
@@ -13,44 +14,9 @@ f16, f32, f64 = np.float16, np.float32, np.float64
 bf16 = ml_dtypes.bfloat16
 
 
-def normal(rng, *shape):
-    return rng.standard_normal(shape, dtype=f32)
-
-
 def wide(x):
     """Half-precision data as float32; wider data as it is."""
     return x if x.dtype == f64 else x.astype(f32)
-
-
-def via(x, dtype):
-    """Rounds to a narrower type and comes back to float32."""
-    return np.asarray(x).astype(dtype).astype(f32)
-
-
-def fma(a, b, c):
-    """a * b + c in float32 with one rounding."""
-    return (np.asarray(a, f64) * np.asarray(b, f64) + np.asarray(c, f64)).astype(f32)
-
-
-def wobble(x):
-    """A repeatable number in [-1, 1) for each element, hashed from its bits."""
-    bits = np.asarray(x).astype(f32).view(np.uint32).astype(np.uint64)
-    return (bits * np.uint64(2654435761) % np.uint64(2**32)) / 2.0**31 - 1
-
-
-def two_ulp(exact):
-    """A float32 result within 2 ulp of a float64 one, as CUDA's maths functions give."""
-    return (exact * (1 + 1.5 * 2.0**-24 * wobble(exact))).astype(f32)
-
-
-def rsqrt(x):
-    """rsqrtf, within 2 ulp."""
-    return two_ulp(1 / np.sqrt(np.asarray(x, f64)))
-
-
-def serial_sum(x, axis=-1):
-    """One accumulator of x's own type, one element after another."""
-    return np.take(np.cumsum(x, axis=axis, dtype=x.dtype), -1, axis=axis)
 
 
 def in_groups(x, size):

@@ -8,6 +8,7 @@ import math
 
 import ml_dtypes
 import numpy as np
+from imitate import fast_log, fma, ftz, normal, serial_sum, two_ulp, via
 
 import gpugauge as gg
 
@@ -15,54 +16,14 @@ f16, f32, f64 = np.float16, np.float32, np.float64
 bf16 = ml_dtypes.bfloat16
 
 
-def normal(rng, *shape):
-    return rng.standard_normal(shape, dtype=f32)
-
-
 def wide(x):
     """Half-precision data as float32; wider data as it is."""
     return x if x.dtype == f64 else x.astype(f32)
 
 
-def via(x, dtype):
-    """Rounds to a narrower type and comes back to float32."""
-    return np.asarray(x).astype(dtype).astype(f32)
-
-
-def fma(a, b, c):
-    """a * b + c in float32 with one rounding."""
-    return (np.asarray(a, f64) * np.asarray(b, f64) + np.asarray(c, f64)).astype(f32)
-
-
-def ftz(x):
-    """Flushes float32 denormals to zero."""
-    return np.where(np.abs(x) < np.finfo(f32).tiny, f32(0), x)
-
-
-def wobble(x):
-    """A repeatable number in [-1, 1) for each element, hashed from its bits."""
-    bits = np.asarray(x).astype(f32).view(np.uint32).astype(np.uint64)
-    return (bits * np.uint64(2654435761) % np.uint64(2**32)) / 2.0**31 - 1
-
-
-def two_ulp(exact):
-    """A float32 result within 2 ulp of a float64 one, as CUDA's maths functions give."""
-    return (exact * (1 + 1.5 * 2.0**-24 * wobble(exact))).astype(f32)
-
-
 def fast_exp(x):
     """__expf: exp2(x * log2(e)), with denormals flushed."""
     return ftz(two_ulp(np.exp2((x * f32(math.log2(math.e))).astype(f64))))
-
-
-def fast_log(x):
-    """logf, within 2 ulp."""
-    return two_ulp(np.log(np.asarray(x, f64)))
-
-
-def serial_sum(x, axis=-1):
-    """One accumulator of x's own type, one element after another."""
-    return np.take(np.cumsum(x, axis=axis, dtype=x.dtype), -1, axis=axis)
 
 
 def in_groups(x, size):
