@@ -117,6 +117,10 @@ def _identity(implementation: Implementation) -> tuple[str, str, bool]:
     return implementation.name, implementation.runs_on, on_cpu
 
 
+def _is_in_a_file(place: str) -> bool:
+    return Path(place.rpartition(":")[0]).is_file()
+
+
 def _require_one_of(what: str, value: str, known: Iterable[str]) -> None:
     if value not in known:
         raise Error(f"{what} is {value!r}, but it must be one of: {', '.join(known)}")
@@ -186,7 +190,7 @@ class Workload:
 
         def declare(function: Function) -> Function:
             # A notebook's cell may be run again.
-            if not Path(place.rpartition(":")[0]).is_file():
+            if not _is_in_a_file(place):
                 self.checks = [each for each in self.checks if each.outputs != outputs]
             self.checks.append(Check(outputs, function, place))
             return function
@@ -306,7 +310,7 @@ class Workload:
         self.implementations = [
             each
             for each in self.implementations
-            if _identity(each) != _identity(added) or Path(added.place.rpartition(":")[0]).is_file()
+            if _identity(each) != _identity(added) or _is_in_a_file(added.place)
         ] + [added]
         if not any(each is self for each in declared):
             declared.append(self)
