@@ -239,7 +239,7 @@ def test_the_base_follows_from_the_event(repository, name):
 def test_the_search_fails_a_kernel_that_the_run_passes(repository):
     base = commit_kernel(repository, "return x + x if len(x) > 1 else x")
     assert "passed" in gate(repository, 0, base=base)
-    summary = gate(repository, 1, base=base, fuzz="5")
+    summary = gate(repository, 1, base=base, fuzz="120")
     assert "found a failure" in summary.splitlines()[0] and "--set n=1" in summary
 
 

@@ -20,9 +20,19 @@ double.reference(lambda x: {"y": 2 * x})
 VECTORS = function("mine", "y[:, : cols // 4 * 4] = 2 * x[:, : cols // 4 * 4]", "x, y, cols")
 
 
-def fuzz(gpugauge, *args, expect, seconds=8):
+def fuzz(gpugauge, *args, expect, seconds=120):
+    """A search ends at its finding, so ample time costs nothing."""
     said = gpugauge("fuzz", *args, f"--seconds={seconds}", "--out=fuzz.json", expect=expect).stdout
     return said, json.loads((gpugauge.folder / "fuzz.json").read_text())["results"]
+
+
+def fuzz_past(problems, gpugauge, *args):
+    """A search that finds nothing, with as much time as this machine needs for so many problems."""
+    for seconds in [1, 3, 9, 27, 81]:
+        said, results = fuzz(gpugauge, *args, expect=0, seconds=seconds)
+        if len(results) >= problems:
+            return said, results
+    raise AssertionError(said)
 
 
 def repeat(gpugauge, said):
@@ -32,7 +42,7 @@ def repeat(gpugauge, said):
 
 def test_it_shrinks_a_failure_names_its_pattern_and_prints_the_command(gpugauge):
     bench = write_bench(gpugauge.folder, ROWS, VECTORS, name="my bench.py")
-    said, results = fuzz(gpugauge, bench, expect=1, seconds=30)
+    said, results = fuzz(gpugauge, bench, expect=1)
     assert "double/cpu/mine is wrong when cols is not a multiple of 4." in said
     assert [it["params"] for it in results if it["status"] != "pass"] == [{"rows": 1, "cols": 1}]
     assert "unwritten" in repeat(gpugauge, said)
@@ -44,13 +54,11 @@ def test_where_states_a_precondition_and_a_seed_repeats_the_order(gpugauge):
         '"mine", ', '"mine", where=lambda cols, fuzz: cols % 4 == 0 and fuzz != "tiny"'
     )
     bench = write_bench(gpugauge.folder, ROWS, guarded)
-    said, first = fuzz(gpugauge, bench, expect=0, seconds=3)
+    said, first = fuzz_past(30, gpugauge, bench)
     assert "that it does not take" in said and "large" in said and "tiny" not in said
     (gpugauge.folder / "fuzz.json").rename(gpugauge.folder / "longer.json")
-    _, again = fuzz(gpugauge, bench, expect=0, seconds=1)
-    assert len(again) > 3 and all(
-        a["case"] == b["case"] for a, b in zip(first, again, strict=False)
-    )
+    _, again = fuzz_past(4, gpugauge, bench)
+    assert all(a["case"] == b["case"] for a, b in zip(first, again, strict=False))
     gpugauge("check", "fuzz.json", "--baseline=longer.json")
 
 
@@ -60,7 +68,7 @@ def test_it_survives_a_crash_and_a_hang_in_one_candidate(gpugauge, act, verb):
         "mine", f"n == 1 and A == 2 and {act}; return x + x", "x, n, A", 'tune={"A": [1, 2]}'
     )
     bench = write_bench(gpugauge.folder, "import os, time", DOUBLE, mine)
-    said, _ = fuzz(gpugauge, bench, "--timeout=1", expect=1)
+    said, _ = fuzz(gpugauge, bench, "--timeout=3", expect=1)
     assert re.search(f"mine {verb}.*, with A=2", said) and "--set n=1" in said
 
 
@@ -97,7 +105,7 @@ def test_a_vector_load_fails_on_unaligned_buffers(gpugauge, cuda_gpu):
 
 
 def test_built_in_workloads_get_the_search_over_sizes(gpugauge):
-    said, results = fuzz(gpugauge, "fft", "--impl=fftw", expect=0, seconds=3)
+    said, results = fuzz_past(20, gpugauge, "fft", "--impl=fftw")
     assert "n from 1 to" in said or "n from 2 to" in said
     assert len({it["params"]["batch"] for it in results}) > 3
 

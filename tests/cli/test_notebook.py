@@ -190,4 +190,4 @@ def test_fuzz_gives_a_report():
 
     peak.reference(lambda x: {"y": x.max(axis=1)})
     peak.implementation("from-zero")(lambda x: x.max(axis=1, initial=0))
-    assert [it["status"] for it in gg.fuzz(peak, seconds=5).results][-1] == "wrong"
+    assert [it["status"] for it in gg.fuzz(peak, seconds=120).results][-1] == "wrong"
