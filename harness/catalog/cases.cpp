@@ -118,8 +118,8 @@ std::string title_of(const SelectedProblems& selected, const SelectedProblem& pr
   for (const DeviceRecord& device : devices) ids.push_back(device.id);
   causes.push_back(fmt::format("the devices {}", fmt::join(ids, ", ")));
   std::string message =
-      fmt::format("nothing to run: no case of the {} matches {}",
-                  counted(problem_count, "selected problem"), fmt::join(causes, " and "));
+      fmt::format("no case of the {} matches {}", counted(problem_count, "selected problem"),
+                  fmt::join(causes, " and "));
   const std::vector<std::string> impls = comma_separated(selection.impls);
   for (const Unavailable& missing : survey.unavailable) {
     if (missing.what.find('/') == std::string::npos ||
@@ -127,7 +127,7 @@ std::string title_of(const SelectedProblems& selected, const SelectedProblem& pr
       message += "; " + explain(missing);
     }
   }
-  throw BadInput(message);
+  throw NothingToRun(message);
 }
 
 }  // namespace

@@ -71,8 +71,7 @@ std::vector<SuiteEntry> entries_before_set(const Catalog& catalog, const Selecti
   for (const std::string& name : named) {
     if (std::none_of(entries.begin(), entries.end(),
                      [&name](const SuiteEntry& entry) { return entry.workload == name; })) {
-      throw BadInput(
-          fmt::format("nothing to run: the suite {} has no problem of '{}'", suite, name));
+      throw NothingToRun(fmt::format("the suite {} has no problem of '{}'", suite, name));
     }
   }
   return entries;

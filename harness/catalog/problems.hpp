@@ -12,6 +12,12 @@ namespace gpugauge {
 /// A larger selection is refused before it is expanded.
 inline constexpr std::size_t max_cases = 100'000;
 
+/// The selection is valid, and holds no case.
+class NothingToRun : public BadInput {
+ public:
+  explicit NothingToRun(const std::string& why) : BadInput("nothing to run: " + why) {}
+};
+
 /// What `run --fuzz` sets. A bench file's workload has it, unless it has one of that name itself.
 Parameter fuzz_parameter();
 bool takes_fuzz(const Workload& workload);

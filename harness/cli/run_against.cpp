@@ -170,7 +170,8 @@ Checkout base_checkout(const RunFlags& flags, const Catalog& catalog, const Surv
       if (new_suite) selection.suite = new_suite;
       processes = std::make_unique<Processes>(options);
       Runner runner(catalog, *processes, {});
-      selected = select_in_base(runner, selection, survey, header.settings.shard);
+      selected =
+          select_in_base(runner, selection, survey, header.settings.shard, catalog, own.cases);
       say_if_alike(header.settings.plugins, selected.plugin_files);
     }
   } catch (const std::runtime_error& failure) {

@@ -311,9 +311,12 @@ class Gate {
       return it.weight == Weight::fails && it.rule != "untimed";
     });
     if (comparison.timed() == 0 && outcome_.held_to_baseline != 0 && !has_other_cause) {
-      throw BadInput(
-          "--max-slowdown has no times to compare: both reports must be timed, with the same "
-          "--cache");
+      const auto held = std::ranges::find_if(comparison.rows, [](const ComparedCase& it) {
+        return it.base != nullptr && it.next != nullptr && it.base->status == Status::pass &&
+               it.next->status == Status::pass;
+      });
+      throw BadInput(fmt::format("--max-slowdown has no times to compare: {} is {}",
+                                 held->next->name, held->reason));
     }
     outcome_.time_summary =
         fmt::format("Time: {} slower, {} unclear, {} same, {} faster, {} not compared.",

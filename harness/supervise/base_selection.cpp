@@ -1,5 +1,7 @@
 #include "supervise/base_selection.hpp"
 
+#include <set>
+
 #include "catalog/program.hpp"
 #include "report/json_input.hpp"
 #include "report/json_output.hpp"
@@ -48,9 +50,66 @@ std::vector<SelectedCase> cases_in_base(const Catalog& catalog, Selection select
     return select_cases(catalog, parse_survey(request.at("survey").text()),
                         select_problems(catalog, selection), selection,
                         settings_from(request.at("settings")).shard);
-  } catch (const BadInput& error) {
-    if (!std::string_view(error.what()).starts_with("nothing to run")) throw;
+  } catch (const NothingToRun&) {
     return {};
+  }
+}
+
+/// A workload and the name of one of its implementations.
+using Offer = std::pair<std::string, std::string>;
+
+std::set<Offer> offers_of(const Catalog& catalog) {
+  std::set<Offer> offers;
+  for (const Implementation& each : catalog.registry.implementations) {
+    if (is_from_plugin(catalog, each)) offers.emplace(each.workload, each.name);
+  }
+  return offers;
+}
+
+std::set<Offer> offers_from(const JsonNode& request, const char* key) {
+  std::set<Offer> offers;
+  for (const JsonNode& each : request.items_of(key)) {
+    offers.emplace(each.at("workload").text(), each.at("impl").text());
+  }
+  return offers;
+}
+
+Json offers_json(const std::set<Offer>& offers) {
+  return json_list(offers, [](const Offer& it) {
+    return Json{{"workload", it.first}, {"impl", it.second}};
+  });
+}
+
+/// What the change has dropped, where something that it adds and selects may be that, renamed.
+std::set<Offer> perhaps_renamed(const Catalog& base, const JsonNode& request) {
+  const std::set<Offer> before = offers_of(base);
+  const std::set<Offer> now = offers_from(request, "offered");
+  const std::vector<std::string> workloads_now = request.texts_of("offered_workloads");
+  const std::vector<std::string> workloads_before = names_of(base.registry.workloads);
+  std::set<Offer> dropped;
+  for (const Offer& added : offers_from(request, "selected")) {
+    if (!now.contains(added) || before.contains(added)) continue;
+    const bool is_new_workload = !contains(workloads_before, added.first);
+    for (const Offer& old : before) {
+      if (is_new_workload ? !contains(workloads_now, old.first)
+                          : old.first == added.first && !now.contains(old)) {
+        dropped.insert(old);
+      }
+    }
+  }
+  return dropped;
+}
+
+/// A selection that follows a rename meets nothing in the base, and would let any change through.
+/// So the base also runs the old name, which the gate then finds missing.
+void add_renamed(const Catalog& catalog, const Selection& selection, const JsonNode& request,
+                 std::vector<SelectedCase>& cases) {
+  for (const Offer& old : perhaps_renamed(catalog, request)) {
+    const auto is_it = [&](const Case& it) { return Offer(it.workload, it.impl) == old; };
+    if (std::ranges::any_of(cases, is_it)) continue;
+    const Selection by_old_name{{old.first},       std::nullopt, selection.sets, selection.input,
+                                selection.devices, {old.second}, std::nullopt};
+    std::ranges::move(cases_in_base(catalog, by_old_name, request), std::back_inserter(cases));
   }
 }
 
@@ -73,7 +132,10 @@ bool narrow_to_folder(const std::string& folder, Selection& selection,
 }
 
 BaseSelection select_in_base(Runner& runner, const Selection& selection, const Survey& survey,
-                             const std::optional<Shard>& shard) {
+                             const std::optional<Shard>& shard, const Catalog& own_catalog,
+                             const std::vector<SelectedCase>& own_cases) {
+  std::set<Offer> selected;
+  for (const Case& each : own_cases) selected.emplace(each.workload, each.impl);
   const Json request = {{"workloads", selection.workloads},
                         {"suite", text_or_null(selection.suite)},
                         {"sets", selection.sets},
@@ -81,6 +143,9 @@ BaseSelection select_in_base(Runner& runner, const Selection& selection, const S
                         {"devices", selection.devices},
                         {"impls", comma_separated(selection.impls)},
                         {"filter", text_or_null(selection.filter)},
+                        {"offered_workloads", names_of(own_catalog.registry.workloads)},
+                        {"offered", offers_json(offers_of(own_catalog))},
+                        {"selected", offers_json(selected)},
                         {"survey", survey_json(survey)},
                         {"settings", json_of(Settings{.shard = shard})}};
   const JsonDocument reply(runner.ask(json_text({{"select", request}})), "");
@@ -102,7 +167,8 @@ std::string answer_base_selection(const Catalog& catalog, const BenchFiles& benc
                       request.texts_of("devices"),     request.texts_of("impls"),
                       optional_text(request, "filter")};
   expand_bench_files(selection, bench_files);
-  const std::vector<SelectedCase> cases = cases_in_base(catalog, selection, request);
+  std::vector<SelectedCase> cases = cases_in_base(catalog, selection, request);
+  add_renamed(catalog, selection, request, cases);
   const auto case_json = [](const SelectedCase& each) {
     Json json = json_of(each);
     json["host"] = each.host;

@@ -16,10 +16,12 @@ struct BaseSelection {
 bool narrow_to_folder(const std::string& folder, Selection& selection,
                       std::vector<std::string>& plugins);
 
-/// Asks one of the base's workers. Workloads and implementations that it lacks are left out.
-/// Throws WorkerFailure if the base does not load.
+/// Asks one of the base's workers. Workloads and implementations that it lacks are left out,
+/// and those that the change may have renamed are added. Throws WorkerFailure if the base does not
+/// load.
 BaseSelection select_in_base(Runner& runner, const Selection& selection, const Survey& survey,
-                             const std::optional<Shard>& shard);
+                             const std::optional<Shard>& shard, const Catalog& own_catalog,
+                             const std::vector<SelectedCase>& own_cases);
 
 /// The worker's side of it.
 bool is_base_selection(std::string_view request);

@@ -264,3 +264,32 @@ def test_a_workload_is_followed_when_two_bench_files_become_one(repository):
     assert "deletes a bench file" in gate(repository, 0, base=base).splitlines()[0]
     write_bench(repository, "import time", DOUBLE, function("mine", QUICK), other(SLOW))
     assert "max-slowdown" in gate(repository, 1, base=base, **TIMED)
+
+
+@pytest.mark.parametrize(
+    ("old", "run"),
+    [
+        ("mine", "bench.py --impl renamed"),
+        ("mine", "bench.py --filter renamed"),
+        ("double", "--plugin bench.py renamed"),
+    ],
+)
+def test_a_rename_that_the_selection_follows_is_still_missing(repository, old, run):
+    base = commit_kernel(repository, RIGHT)
+    bench = repository / "bench.py"
+    bench.write_text(bench.read_text().replace(old, "renamed"))
+    assert "**missing**" in gate(repository, 1, base=base, run=run)
+
+
+def test_selecting_an_added_implementation_misses_nothing(repository):
+    base = commit_kernel(repository, RIGHT)
+    write_bench(repository, DOUBLE, function("mine", RIGHT), function("added", RIGHT))
+    assert "Every case is new" in gate(repository, 0, base=base, run="bench.py --impl added")
+
+
+@pytest.mark.parametrize("run", ["b*.py", "--plugin b*.py double other"])
+def test_a_pattern_names_each_bench_file(repository, run):
+    other = (DOUBLE + function("mine", RIGHT)).replace("double", "other")
+    write_bench(repository, other, name="b two.py")
+    base = commit_kernel(repository, RIGHT)
+    assert "2 held to the baseline" in gate(repository, 0, base=base, run=run)
