@@ -82,9 +82,9 @@ __device__ void start_orbits(const View& view, Pixel* picture, Survivors& surviv
   }
 }
 
-/// An orbit that has escaped stays out, so one test serves a whole burst of iterations. After each
-/// burst the survivors are packed again, which keeps warps full. A block's pixels are spread over
-/// the whole picture, so all blocks have about the same work.
+/// Within the range of `re` and `im`, an orbit that has escaped stays out, so one test serves a
+/// whole burst of iterations. After each burst the survivors are packed again, which keeps warps
+/// full. A block's pixels are spread over the whole picture, so all have about the same work.
 __global__ void __launch_bounds__(julia_threads)
     draw_tuned(View view, Pixel* __restrict__ picture) {
   constexpr int unrolled = plan::julia_unrolled;

@@ -3,6 +3,8 @@
 #include <array>
 
 // scripts/fit_stockham.py rewrites these. cost.cpp says what each weighs.
+// short_runs_along is half as much again as its fit, which gives real rows of 256 points a slow
+// plan on OpenCL.
 namespace stockham {
 
 enum class Term {

@@ -1,7 +1,8 @@
 // Bluestein's algorithm, for a line with a large prime factor: a convolution with a chirp.
 //
 // The line padded to twice the passes' size would be half zeros, so its even bins and its odd bins
-// are convolved in turn, in half the memory. Arithmetic and shared memory bound it.
+// are convolved in turn, in half the memory. The way back is the transposed transform, so nothing
+// is reordered. Arithmetic and shared memory bound it.
 
 #include "algorithm.hpp"
 #include "tables.hpp"
