@@ -127,19 +127,25 @@ bool errs_both_ways(const BufferSpec& spec, ConstBytes found, const FloatTarget&
   return 10 * std::min(sides.above, sides.below) > std::max(sides.above, sides.below);
 }
 
-/// If only small elements are too far off, and by no more than the large ones may be.
+/// If only small elements are too far off, by no more than the large ones may be, and not all one
+/// way, as after a lost term.
 std::string advice_on_atol(const BufferSpec& spec, ConstBytes found, const FloatTarget& target,
                            double large_size) {
-  struct Largest {
+  struct Far {
     double off = 0;
-    void add(const Largest& other) { off = std::max(off, other.off); }
+    std::size_t above = 0;
+    std::size_t below = 0;
+    void add(const Far& it) { *this = {std::max(off, it.off), above + it.above, below + it.below}; }
   };
-  const double off = total_over<Largest>(numbers_in(spec), [&](Largest& all, std::size_t i) {
-                       const double error = std::abs(
-                           float_at(target.type, number_at(spec, found, i)) - target.truth[i]);
-                       if (error > target.limit * target.scale(i)) all.add({error});
-                     }).off;
-  if (off > target.max_limit * large_size) return "";
+  const auto [off, above, below] = total_over<Far>(numbers_in(spec), [&](Far& all, std::size_t i) {
+    const double error = float_at(target.type, number_at(spec, found, i)) - target.truth[i];
+    if (std::abs(error) > target.limit * target.scale(i)) {
+      all.add({std::abs(error), error > 0 ? 1U : 0U, error < 0 ? 1U : 0U});
+    }
+  });
+  constexpr std::size_t least_telling_count = 16;
+  const bool is_one_way = std::min(above, below) == 0 && above + below >= least_telling_count;
+  if (is_one_way || off > target.max_limit * large_size) return "";
   return fmt::format(
       ". Only small elements are off: if the method is accurate only against the large ones, give "
       "the reference atol={:.2g}",
@@ -163,7 +169,7 @@ double worst_with_rare_ones_excused(const BufferSpec& spec, ConstBytes found,
     const bool is_over = off > target.max_limit * right.scale;
     if (off > 0) all.add({is_over ? 1U : 0U, off / (right.scale + (is_over ? large_size : 0))});
   });
-  constexpr std::size_t one_in = 10'000;
+  constexpr std::size_t one_in = 1000;
   return rare.count <= numbers_in(spec) / one_in ? rare.worst
                                                  : std::numeric_limits<double>::infinity();
 }
@@ -202,7 +208,7 @@ OutputVerdict check_integers_as(const BufferSpec& spec, ConstBytes found, const 
   });
   if (wrong.count == 0) return verdict;
   verdict.accuracy.limit_used = std::numeric_limits<double>::infinity();
-  verdict.is_near_miss = may_tip;
+  verdict.is_near_miss = true;
   verdict.fault =
       fmt::format("{}: expected {}, found {} ({} of {} differ)", spec.element_name(wrong.first),
                   +truth[wrong.first], +found_at(wrong.first), wrong.count, spec.elements());

@@ -157,17 +157,17 @@ std::unique_ptr<Judge::Instance> Judge::make_first(const ProblemKey& key, Entry&
   return std::make_unique<Instance>(key, spec.seed, std::move(problem));
 }
 
-std::unique_ptr<Judge::Instance> Judge::make_other(const ProblemKey& key, const Instance& first) {
+std::unique_ptr<Judge::Instance> Judge::make_other(const ProblemKey& key, const ProblemSpec& spec,
+                                                   const Instance& first) {
   const std::uint64_t input_bytes = total_bytes(first.data.initial.buffers);
   std::uint64_t needed_bytes = input_bytes + first.problem->reference_bytes();
   // A device in the host's memory takes its pages only when they are first written.
   if (key.device.type == DeviceType::cpu) {
-    for (const BufferSpec& spec : first.data.specs) needed_bytes += 4 * spec.size_bytes;
+    for (const BufferSpec& each : first.data.specs) needed_bytes += 4 * each.size_bytes;
   }
   if (!input_file_.empty() || input_bytes == 0 || needed_bytes > available_host_bytes()) {
     return nullptr;
   }
-  const ProblemSpec spec = spec_for(key);
   auto other = std::make_unique<Instance>(
       key, spec.seed, find_workload(*catalog_, key.workload).make_problem(spec));
   const auto is_alike = [](const BufferSpec& a, const BufferSpec& b) {
@@ -175,6 +175,25 @@ std::unique_ptr<Judge::Instance> Judge::make_other(const ProblemKey& key, const 
   };
   const bool fits = std::ranges::equal(first.data.specs, other->data.specs, is_alike);
   return fits && other->digest != first.digest ? std::move(other) : nullptr;
+}
+
+/// An output of a few numbers, such as a loss, may be the same on two inputs by chance. Other seeds
+/// are then tried before the problem is refused.
+std::unique_ptr<Judge::Instance> Judge::make_second(const ProblemKey& key, const Instance& first) {
+  constexpr std::size_t few_numbers_bytes = 32;
+  const bool has_few_numbers = std::ranges::any_of(first.data.specs, [](const BufferSpec& it) {
+    return holds_result(it.role) && it.size_bytes <= few_numbers_bytes;
+  });
+  ProblemSpec spec = spec_for(key);
+  for (int tries_left = has_few_numbers ? 5 : 0;; --tries_left, ++spec.seed) {
+    std::unique_ptr<Instance> other = make_other(key, spec, first);
+    try {
+      first.problem->require_able_to_fail(other ? other->problem.get() : nullptr);
+      return other;
+    } catch (const Refused&) {
+      if (tries_left == 0 || !other) throw;
+    }
+  }
 }
 
 Judge::Instance* Judge::instance(const ProblemKey& key) {
@@ -191,10 +210,8 @@ Judge::Instance* Judge::instance(const ProblemKey& key) {
     std::erase_if(entry.instances, [](const auto& each) {
       return each.first > second_input && each.first != setup_input;
     });
-    std::unique_ptr<Instance> other = make_other(key, first);
-    if (key.input == second_input) {
-      first.problem->require_able_to_fail(other ? other->problem.get() : nullptr);
-    }
+    std::unique_ptr<Instance> other =
+        key.input == second_input ? make_second(key, first) : make_other(key, spec_for(key), first);
     return (entry.instances[key.input] = std::move(other)).get();
   } catch (const Refused&) {
     entry.refusal = std::current_exception();

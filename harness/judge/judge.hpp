@@ -43,7 +43,9 @@ class Judge {
   void leave(Entry& entry);
   Instance* instance(const ProblemKey& key);
   std::unique_ptr<Instance> make_first(const ProblemKey& key, Entry& entry);
-  std::unique_ptr<Instance> make_other(const ProblemKey& key, const Instance& first);
+  std::unique_ptr<Instance> make_other(const ProblemKey& key, const ProblemSpec& spec,
+                                       const Instance& first);
+  std::unique_ptr<Instance> make_second(const ProblemKey& key, const Instance& first);
   [[nodiscard]] ProblemSpec spec_for(const ProblemKey& key) const;
 
   const Catalog* catalog_;

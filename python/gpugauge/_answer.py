@@ -8,21 +8,21 @@ import numpy as np
 
 from gpugauge._arrays import Array, Arrays, epsilon_of, to_numpy
 from gpugauge._errors import Error, is_out_of_memory
-from gpugauge._evaluate import DOUBLE, SINGLE, Evaluator, Nudge, sample_of, sample_places
-from gpugauge._limit import Evidence, FloatRule, Response, forget_exact_steps, working_epsilon
+from gpugauge._evaluate import DOUBLE, SINGLE, Evaluator, Nudge, nudge_for, sample_of, sample_places
+from gpugauge._integers import integer_targets
+from gpugauge._limit import (
+    Evidence,
+    FloatRule,
+    Response,
+    add_cancelled_constants,
+    forget_exact_steps,
+    working_epsilon,
+)
 from gpugauge._numbers import Numbers, is_complex
-from gpugauge._target import FloatTarget, IntegerTarget, Target
+from gpugauge._target import FloatTarget, Target
 
 #: Pairs of nudges: for every output, and for a second look at one that has just missed.
 PAIRS, MORE_PAIRS = 2, 8
-
-
-def _nudge_for(epsilon: float, draw: int) -> Nudge:
-    """Far more than an honest kernel's rounding, so that it tips whatever that could tip. In a half
-    type it is one rounding, which is still enough to show through the reference's own."""
-    if epsilon > SINGLE:
-        return Nudge(epsilon, draw, fine_step=8 * SINGLE)
-    return Nudge(64 * SINGLE if epsilon == SINGLE else 2.0**-40, draw)
 
 
 def differ_widely(a: Array, b: Array) -> bool:
@@ -96,17 +96,6 @@ class Answer:
                     f'@workload.check("{name}")'
                 )
 
-    def _nudged(self, nudge: Nudge, names: list[str]) -> dict[str, Any] | None:
-        """None where the nudge breaks something that the reference needs, such as a symmetry."""
-        try:
-            outputs = self.evaluator.run(self.width, nudge)
-        except Exception as error:
-            if is_out_of_memory(error):
-                raise
-            return None
-        fits = all(tuple(outputs[name].shape) == self.own[name].shape for name in names)
-        return {name: outputs[name] for name in names} if fits else None
-
     def _responses(self, truths: dict[str, Any], epsilon: float, pairs: int) -> dict[str, Response]:
         numbers, xp = self.numbers, self.numbers.xp
         kind = "float64" if epsilon == DOUBLE else "float32"
@@ -114,12 +103,13 @@ class Answer:
             name: Response(numbers.zeros(len(truth), kind), numbers.zeros(len(truth), kind))
             for name, truth in truths.items()
         }
-        step = _nudge_for(epsilon, 1).step
+        like = {name: self.own[name] for name in truths}
+        step = nudge_for(epsilon, 1).step
         if self.width is None:
             step = max([step, *self.evaluator.epsilons]) if epsilon <= SINGLE else step
         for draw in range(1, pairs + 1 if self.evaluator.nudged_inputs else 0):
-            up = self._nudged(_nudge_for(epsilon, draw), list(truths))
-            down = up and self._nudged(_nudge_for(epsilon, -draw), list(truths))
+            up = self.evaluator.try_run(self.width, nudge_for(epsilon, draw), like)
+            down = up and self.evaluator.try_run(self.width, nudge_for(epsilon, -draw), like)
             for name, truth in truths.items() if up and down else ():
                 assert up and down
                 ways = [self._flat(up.pop(name)), self._flat(down.pop(name))]
@@ -190,16 +180,18 @@ class Answer:
             )
 
     def _float_target(
-        self, name: str, truth: Any, response: Response, refuses: bool
+        self, name: str, truth: Any, response: Response, is_second_look: bool
     ) -> FloatTarget:
         own, inputs = self.own[name], self.evaluator.host_inputs
         flat = self._flat(own) if self.width else truth
         evidence = Evidence(name, own, inputs, self.numbers, truth, flat, response, not self.width)
         if self.width:
             forget_exact_steps(evidence)
+        if self.width and is_second_look:
+            add_cancelled_constants(evidence)
         rule = FloatRule(evidence, self.limits[name])
         sizes, suspects, count = rule.survey()
-        if refuses:
+        if not is_second_look:
             self._refuse_if_not_rounding(rule, suspects)
         return rule.target(sizes, suspects, count)
 
@@ -208,50 +200,16 @@ class Answer:
         truth = Numbers().flat(to_numpy(self.truth[name]).astype(self.own[name].dtype))
         return FloatTarget(truth.astype(np.float64), np.zeros(len(own), np.int16), 1, 0, own)
 
-    def _integer_targets(self, names: list[str], pairs: int) -> dict[str, Target]:
-        def flat(array: Any, name: str) -> Array:
-            return np.ascontiguousarray(to_numpy(array), self.own[name].dtype).reshape(-1)
-
-        found = {}
-        for name in names:
-            truth, own = flat(self.truth[name], name), flat(self.own[name], name)
-            is_same = np.array_equal(truth, own)
-            found[name] = (
-                IntegerTarget(own, own, own)
-                if is_same
-                else IntegerTarget(truth, np.minimum(truth, own), np.maximum(truth, own))
-            )
-        settled = {name: each for name, each in found.items() if each.low is each.high}
-        # The reference shows whether it rounds to a half type on the way.
-        halves = [each for each in self.evaluator.epsilons if SINGLE < each < 0.01]
-        epsilon = max(halves) if halves and len(settled) < len(found) else SINGLE
-        if self.evaluator.epsilons <= {DOUBLE}:
-            epsilon = DOUBLE
-        tipping = [name for name in names if self.limits[name] != 0]
-        draws = range(-pairs, pairs + 1) if tipping and self.evaluator.nudged_inputs else []
-        for draw in filter(None, draws):
-            # In a count, one step's tips may cancel, so the steps differ.
-            step = _nudge_for(epsilon, draw).step / (
-                1 if epsilon > SINGLE else 2 ** (abs(draw) % 5)
-            )
-            nudge = Nudge(step, draw, 64 * SINGLE, keeps_ties=True)
-            for name, array in (self._nudged(nudge, tipping) or {}).items():
-                each, values = found[name], flat(array, name)
-                found[name] = IntegerTarget(
-                    each.truth, np.minimum(each.low, values), np.maximum(each.high, values)
-                )
-        for name, exact in settled.items():
-            # If all of them follow the inputs' last bits, and none differed, nothing is rounded.
-            if len(exact.truth) >= 32 and np.mean(found[name].low != found[name].high) > 0.9:
-                found[name] = exact
-        return dict(found)
-
     def targets(self, is_second_look: bool) -> dict[str, Target]:
         """Raises Error for a reference that cannot be judged by."""
         if not is_second_look:
             self._refuse_if_random()
-        integers = [name for name, own in self.own.items() if not epsilon_of(own)]
-        found = self._integer_targets(integers, MORE_PAIRS if is_second_look else 0)
+        integers = {name: own for name, own in self.own.items() if not epsilon_of(own)}
+        may_tip = [name for name in integers if self.limits[name] != 0]
+        pairs = MORE_PAIRS if is_second_look else 0
+        found: dict[str, Target] = dict(
+            integer_targets(self.evaluator, self.width, self.truth, integers, may_tip, pairs)
+        )
         by_epsilon = defaultdict(list)
         for name, own in self.own.items():
             if name not in found and (self.limits[name] == 0 or not own.size):
@@ -263,6 +221,6 @@ class Answer:
             responses = self._responses(truths, epsilon, MORE_PAIRS if is_second_look else PAIRS)
             for name in names:
                 found[name] = self._float_target(
-                    name, truths[name], responses.pop(name), not is_second_look
+                    name, truths[name], responses.pop(name), is_second_look
                 )
         return found

@@ -9,7 +9,7 @@ import numpy as np
 
 from gpugauge._arrays import FLOATS, Array, Arrays, dtype_name, epsilon_of, require_array
 from gpugauge._declare import Reference
-from gpugauge._errors import Error, call
+from gpugauge._errors import Error, call, is_out_of_memory
 from gpugauge._numbers import Numbers, is_complex
 
 SINGLE = FLOATS["float32"].epsilon
@@ -40,6 +40,14 @@ class Nudge:
     fine_step: float | None = None
     #: Equal numbers move alike in all inputs, so that ties stay ties. Those near 0 move more.
     keeps_ties: bool = False
+
+
+def nudge_for(epsilon: float, draw: int) -> Nudge:
+    """Far more than an honest kernel's rounding, so that it tips whatever that could tip. In a half
+    type it is one rounding, which is still enough to show through the reference's own."""
+    if epsilon > SINGLE:
+        return Nudge(epsilon, draw, fine_step=8 * SINGLE)
+    return Nudge(64 * SINGLE if epsilon == SINGLE else 2.0**-40, draw)
 
 
 class Evaluator:
@@ -130,6 +138,18 @@ class Evaluator:
                 if any(self.numbers.overlap(output, each) for each in inputs.values())
             }
             return outputs
+
+    def try_run(self, widen_to: float | None, nudge: Nudge, like: Arrays) -> dict[str, Any] | None:
+        """The outputs that are in `like`. None where the nudge breaks something that the reference
+        needs, such as a symmetry."""
+        try:
+            outputs = self.run(widen_to, nudge)
+        except Exception as error:
+            if is_out_of_memory(error):
+                raise
+            return None
+        fits = all(tuple(outputs[name].shape) == each.shape for name, each in like.items())
+        return {name: outputs[name] for name in like} if fits else None
 
 
 def arrays_from(returned: object, what: str, example: str) -> dict[str, Any]:

@@ -91,6 +91,25 @@ def forget_exact_steps(it: Evidence) -> None:
         it.response.jumps[...] = 0
 
 
+def add_cancelled_constants(it: Evidence) -> None:
+    """No nudge shows the 1 in 1 - cosine. The reference's own answer does: its last bits are zero,
+    and the lowest that it has left is one rounding of what cancelled."""
+    if working_epsilon(it.output, it.inputs) != SINGLE or epsilon_of(it.output) != SINGLE:
+        return
+    numbers, xp, terms = it.numbers, it.numbers.xp, it.response.terms
+    for at in numbers.pieces(len(it.truth)):
+        own = numbers.wide(it.own[at])
+        bits, ulp = own.view(xp.int64), SINGLE * abs(own)
+        error = abs(own - numbers.wide(it.truth[at]))
+        # An answer that has lost more may have been rounded to a half type instead.
+        most = 1024 * ulp
+        lowest_bit = xp.minimum(abs(own - (bits & (bits - 1)).view(xp.float64)), most)
+        shows_it = (lowest_bit > 16 * ulp) & (error > ulp) & (error < most)
+        if 2 * int(shows_it.sum()) > len(own):
+            cancelled = numbers.cast(xp.where(shows_it, lowest_bit / SINGLE, 0.0), "float32")
+            terms[at] = xp.maximum(terms[at], cancelled)
+
+
 def _typical_error(errors: Array) -> float:
     """Their root mean square, in which a few far ones count for little."""
     errors = errors[np.isfinite(errors)]
@@ -118,7 +137,11 @@ class FloatRule:
 
         # Some terms are constants, as the 1 in 1 + erf(x), and no nudge shows them.
         quantile, share = (0.5, 1) if stated_limit else (0.5, 0.25) if self.is_half else (0.25, 0.5)
-        self.floor = share * self._quantile(quantile) + self._least()
+        typical_size = self._quantile(quantile)
+        if not stated_limit and terms[is_result].any():
+            # A long sum of one sign is far larger than its terms, of which none may get lost.
+            typical_size = min(typical_size, 4 * float(np.quantile(terms[is_result], quantile)))
+        self.floor = share * typical_size + self._least()
         own, jumps = it.at(it.own, self.places), it.at(it.response.jumps, self.places)
         errors = jumps / math.sqrt(6) if it.is_own_truth else abs(own - truth)
         self.own_error = _typical_error(errors / (self.sample_sizes + self.floor))
@@ -156,12 +179,14 @@ class FloatRule:
         error = self.own_error
         if self.is_half:
             return min(max(self.usual, 2 * error), 3 * self.epsilon)
-        limit = max(self.usual, min(16 * error, MOST_FOR_SINGLE), 4 * error)
+        limit = max(self.usual, min(16 * error, 8 * self.usual, MOST_FOR_SINGLE), 4 * error)
         half = max(map(epsilon_of, self.evidence.inputs.values()), default=0)
         if half > SINGLE and terms.size:
             # Terms may be rounded to the inputs' half type where that averages out, as in a loss.
             averaged = half * float(np.median(terms / (self.sample_sizes + self.floor))) / 2
-            limit = max(limit, min(averaged, half / 32, MOST_FOR_SINGLE))
+            # Among few numbers, chance may make that error several times as large.
+            chance = 1 + 2 / math.sqrt(terms.size)
+            limit = max(limit, chance * min(averaged, half / 32, MOST_FOR_SINGLE))
         old = self.evidence.inputs.get(self.evidence.name)
         if old is None or is_complex(old):
             return limit
@@ -245,9 +270,8 @@ class FloatRule:
                 note="the reference makes no rounding error",
             )
         is_needed = count or it.output.nbytes <= SMALL_OUTPUT_BYTES
-        follows = not self.is_stated and self.limit > max(self.usual, MOST_FOR_SINGLE) * (
-            1 + self.is_half
-        )
+        most_usual = max(self.usual, MOST_FOR_SINGLE) * (1 + self.is_half)
+        follows = not self.is_stated and most_usual < self.limit <= 4 * self.own_error
         return FloatTarget(
             truth,
             sizes,

@@ -60,7 +60,7 @@ def require_able_to_fail(problem: Problem, other: Problem | None, limit: float |
 
     def refuse(name: str, described: str) -> None:
         note = getattr(problem.targets(limit).get(name), "note", "")
-        cause = f" ({note}, as under TF32)" if "follows" in note else ""
+        cause = f" ({note})" if "follows" in note else ""
         raise Refused(
             f"{problem.workload.place}: this problem cannot fail: for {name}, {described} would "
             f"pass{cause}. Change the inputs or the limit, or say that it is meant, with "

@@ -47,6 +47,9 @@ JUDGED = [
     "bit_view",
     "fp8",
     "empty_input",
+    "pixels",
+    "positive_scan",
+    "one_minus_mean",
 ]
 
 
@@ -56,6 +59,20 @@ def test_only_honest_implementations_pass_and_no_larger_limit_is_advised(gpugaug
     assert_only_honest_ones_pass(results)
     for each in results:
         assert "limit=" not in each["message"] and "atol=" not in each["message"]
+
+
+def test_a_small_answer_that_two_seeds_share_by_chance_is_no_cause_for_refusal(gpugauge):
+    largest = """
+    @gg.workload
+    def largest(rng):
+        return {"x": rng.standard_normal(4, dtype=np.float32)}
+
+    largest.reference(lambda x: {"place": 1 + x.argmax(keepdims=True)})
+    largest.implementation("honest")(lambda x: 1 + x.argmax(keepdims=True))
+    largest.implementation("stored")(lambda x, first={}: first.setdefault(0, 1 + x.argmax()[None]))
+    """
+    for seed in range(1, 9):
+        assert_only_honest_ones_pass(results_of(gpugauge, largest, flags=[f"--seed={seed}"]))
 
 
 @pytest.mark.gpu

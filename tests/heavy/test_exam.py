@@ -20,6 +20,5 @@ def test_honest_implementations_pass_and_faulty_ones_are_wrong(gpugauge, seed):
     print(f"\nseed {seed}: of {len(honest)} honest implementations, these failed: {failed}")
     print(f"seed {seed}: of {len(faulty)} faulty ones, these passed: {passed}")
     assert (len(honest), len(faulty)) == (110, 165)
-    # The loss is one number, so its rounding does not average out, and it fails on some seeds.
-    assert sum(not case.endswith("/ok-log-probabilities-in-bf16") for case in failed) <= 1
+    assert len(failed) <= 1
     assert len(passed) <= 1
