@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from conftest import ROOT
+from guides import GUIDES
 
 OF_EVERY_LINUX = re.compile(r"linux-vdso|ld-linux|lib(c|m|dl|pthread|rt|z|mvec|gcc_s|stdc\+\+)\.so")
 
@@ -49,6 +50,11 @@ def test_the_wheel_takes_no_library_from_the_system(gpugauge, opencl_cpu, wheel)
             assert OF_EVERY_LINUX.search(line) or str(package.parent) in line or is_the_driver
     missing = json.loads(gpugauge("devices", "--json").stdout)["unavailable"]
     assert not [each for each in missing if each["what"] in ("cuda/cufft", "cuda/stockham")]
+
+
+@pytest.mark.parametrize("guide", GUIDES)
+def test_a_guide_can_be_followed_from_the_wheel(gpugauge, opencl_cpu, wheel, guide):
+    guide(gpugauge, install(gpugauge, str(wheel)))
 
 
 def test_pip_installs_from_git(gpugauge, opencl_cpu):
