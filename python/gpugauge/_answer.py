@@ -39,9 +39,14 @@ class Answer:
     they are, for the outputs that have no check of their own."""
 
     def __init__(
-        self, evaluator: Evaluator, own: Arrays, limits: Mapping[str, float | None]
+        self,
+        evaluator: Evaluator,
+        own: Arrays,
+        limits: Mapping[str, float | None],
+        is_extreme: bool,
     ) -> None:
         self.evaluator, self.own, self.limits = evaluator, own, limits
+        self.is_extreme = is_extreme
         self.numbers = evaluator.numbers
         widened = self._widened()
         self.width = DOUBLE if widened else None
@@ -184,7 +189,9 @@ class Answer:
     ) -> FloatTarget:
         own, inputs = self.own[name], self.evaluator.host_inputs
         flat = self._flat(own) if self.width else truth
-        evidence = Evidence(name, own, inputs, self.numbers, truth, flat, response, not self.width)
+        evidence = Evidence(
+            name, own, inputs, self.numbers, truth, flat, response, not self.width, self.is_extreme
+        )
         if self.width:
             forget_exact_steps(evidence)
         if self.width and is_second_look:

@@ -69,6 +69,8 @@ class Evidence:
     response: Response
     #: The truth is the reference's own answer, and so says nothing of its error.
     is_own_truth: bool
+    #: The inputs are `fuzz`'s awkward values.
+    is_extreme: bool
 
     def at(self, array: Any, places: Array) -> Array:
         return to_numpy(self.numbers.wide(array[self.numbers.load(places)]))
@@ -126,6 +128,11 @@ class FloatRule:
         self.epsilon = working_epsilon(it.output, it.inputs)
         self.is_half = self.epsilon > SINGLE
         self.usual = usual_limit(it.output, it.inputs)
+        if it.is_extreme and self.epsilon == SINGLE:
+            # Terms that are nearly equal round the same way, so a sum's error grows with each.
+            self.usual = max(
+                self.usual, min(SINGLE * _longest_sum(it.output, it.inputs) / 64, 1e-3)
+            )
         self.places = sample_places(len(it.truth))
         truth, terms = it.at(it.truth, self.places), it.at(it.response.terms, self.places)
         is_result = np.isfinite(truth) & (terms > 0)
@@ -168,9 +175,12 @@ class FloatRule:
         return size + (xp.minimum(terms, 8 * (size + self.typical)) if self.is_half else terms)
 
     def _is_exact(self, own: Array, truth: Array) -> bool:
-        """As in a copy or a maximum. It is no accident if the numbers use all of their bits."""
+        """As in a copy or a maximum. It is no accident if the numbers use all of their bits,
+        but on extreme values it may be: far from 0, GELU is a copy."""
         it = self.evidence
-        if it.is_own_truth or epsilon_of(it.truth) != DOUBLE or epsilon_of(it.output) == DOUBLE:
+        if it.is_own_truth or it.is_extreme:
+            return False
+        if epsilon_of(it.truth) != DOUBLE or epsilon_of(it.output) == DOUBLE:
             return False
         last_bits = np.frexp(truth)[0] / epsilon_of(it.output) % 1
         return bool((own == truth).all()) and len(np.unique(truth[last_bits != 0])) >= 16

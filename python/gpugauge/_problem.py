@@ -242,7 +242,11 @@ class Problem:
         limits = {name: self.reference.limit_of(name) for name in own}
         limits = {name: each if each == 0 else limit or each for name, each in limits.items()}
         with self.evaluating() as evaluator:
-            targets = Answer(evaluator, own, limits).targets(is_second_look) if own else {}
+            targets = (
+                Answer(evaluator, own, limits, self.is_extreme).targets(is_second_look)
+                if own
+                else {}
+            )
         for name, target in targets.items() if self.is_extreme else ():
             if isinstance(target, FloatTarget) and target.is_reference_lost:
                 raise Refused(f"on these values, the reference's own {name} is far off")

@@ -88,6 +88,27 @@ def test_what_the_reference_cannot_judge_is_left_out(gpugauge):
     assert "bench file" in gpugauge.refused("run", "fft", "--fuzz=large")
 
 
+HONEST_ON_EXTREMES = """
+@gg.workload
+def both(rng):
+    return {"x": rng.random(1 << 19, dtype=np.float32)}
+
+both.reference(lambda x: {"total": x.sum(keepdims=True), "silu": x / (1 + np.exp(-x))})
+
+@both.implementation("mine")
+def mine(x):
+    by_warp = x.reshape(-1, 32).sum(axis=1).cumsum()[-1:]
+    return {"total": by_warp, "silu": x * np.float32(1 / 7) * 7 / (1 + np.exp(-x))}
+"""
+
+
+def test_equal_terms_and_a_saturated_function_accuse_no_honest_kernel(gpugauge):
+    bench = write_bench(gpugauge.folder, HONEST_ON_EXTREMES)
+    for seed in range(1, 4):
+        report = gpugauge.run(bench, "--fuzz=ties,shifted", "--no-timing", f"--seed={seed}")
+        assert [it["status"] for it in report["results"]] == ["pass", "pass"]
+
+
 def test_a_vector_load_fails_on_unaligned_buffers(gpugauge, cuda_gpu):
     body = """if (4 * i >= n) return;
         const float4 v = ((const float4*)x)[i];
