@@ -15,7 +15,7 @@ BUILD = Path(os.environ.get("GPUGAUGE_BUILD_DIR", ROOT / "build"))
 PROGRAM = BUILD / "bin" / "gpugauge"
 CTEST_SKIPPED = 77
 # Bench files need what the tests need.
-os.environ["GPUGAUGE_PYTHON"] = sys.executable
+os.environ["GPUGAUGE_PYTHON"] = os.environ.get("GPUGAUGE_TEST_PYTHON", sys.executable)
 
 
 class Gpugauge:
