@@ -10,6 +10,8 @@ from gpugauge._target import IntegerTarget
 
 Targets = dict[str, IntegerTarget]
 
+MOST_TIPPED = 1 / 8
+
 
 def _flat(outputs: Mapping[str, object], like: Arrays) -> Arrays:
     return {
@@ -45,25 +47,31 @@ def _tipped_as_pixels(evaluator: Evaluator, own: Arrays, pairs: int) -> Iterable
     exactly on a step, as in a threshold or an integer division. Those stay exact."""
     inputs = evaluator.host_inputs
     narrow = {name for name, it in inputs.items() if it.dtype.kind in "iu" and it.itemsize <= 2}
+    if not narrow:
+        return ()
     floats = {name: it.astype(np.float32) if name in narrow else it for name, it in inputs.items()}
     as_floats = Evaluator(evaluator.reference, evaluator.parameters, floats, evaluator.numbers)
     if not as_floats.nudged_inputs:
         return ()
-    largest = max(float(abs(floats[name]).max()) for name in as_floats.nudged_inputs)
 
-    def changed_by(step: float) -> dict[str, int]:
+    def shares_changed_by(step: float) -> dict[str, float]:
         outputs = as_floats.try_run(DOUBLE, Nudge(step, 1, keeps_ties=True), own) or {}
         return {
-            name: int(np.count_nonzero(values != own[name].reshape(-1)))
+            name: np.count_nonzero(values != own[name].reshape(-1)) / max(values.size, 1)
             for name, values in _flat(outputs, own).items()
         }
 
-    # The larger one still carries no input to the next integer.
-    few, many = changed_by(4 * SINGLE), changed_by(0.1 / largest)
+    # A weight that is computed from a pixel's position is off by many roundings, so the nudge is
+    # as large as can be without carrying an input to the next integer, or tipping many outputs.
+    step = 0.1 / max(float(abs(floats[name]).max()) for name in as_floats.nudged_inputs)
+    few, many = shares_changed_by(4 * SINGLE), shares_changed_by(step)
     rounded = {name: own[name] for name in few.keys() & many.keys() if many[name] > 4 * few[name]}
-    # A weight that is computed from a pixel's position, as in resizing, is off by many roundings.
-    epsilon = max(0.05 / largest, 64 * SINGLE)
-    return _tipped(as_floats, DOUBLE, rounded, epsilon, pairs) if rounded else ()
+    while any(many.get(name, 0) > MOST_TIPPED for name in rounded):
+        step /= 4
+        if step < 4 * SINGLE:
+            return ()
+        many = shares_changed_by(step)
+    return _tipped(as_floats, DOUBLE, rounded, step / 2, pairs) if rounded else ()
 
 
 def integer_targets(

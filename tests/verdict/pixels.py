@@ -36,3 +36,17 @@ def mean_and_mask(x, less=0, threshold=128):
 steps.implementation("honest")(lambda x: mean_and_mask(x))
 steps.implementation("one-less")(lambda x: mean_and_mask(x, less=1))
 steps.implementation("or-equal")(lambda x: mean_and_mask(x, threshold=127))
+
+
+@gg.workload(n=64)
+def product(rng, n):
+    return {name: rng.integers(-128, 128, size=(n, n), dtype=np.int8) for name in "ab"}
+
+
+@product.reference
+def through_floats(a, b):
+    return {"c": np.rint(a.astype(np.float64) @ b.astype(np.float64)).astype(np.int32)}
+
+
+product.implementation("honest")(lambda a, b: a.astype(np.int32) @ b)
+product.implementation("loses-a-bit")(lambda a, b: a.astype(np.int32) @ b & ~1)
