@@ -9,7 +9,9 @@ import pytest
 from conftest import ROOT
 from guides import GUIDES
 
-OF_EVERY_LINUX = re.compile(r"linux-vdso|ld-linux|lib(c|m|dl|pthread|rt|z|mvec|gcc_s|stdc\+\+)\.so")
+OF_EVERY_LINUX = re.compile(
+    r"linux-vdso|ld-linux|lib(c|m|dl|pthread|rt|util|z|mvec|gcc_s|stdc\+\+)\.so"
+)
 
 
 def install(gpugauge, requirement):
