@@ -176,7 +176,7 @@ double worst_with_rare_ones_excused(const BufferSpec& spec, ConstBytes found,
 
 template <class Integer>
 OutputVerdict check_integers_as(const BufferSpec& spec, ConstBytes found, const JsonNode& target,
-                                const OutputAccuracy& stated, bool may_tip) {
+                                const OutputAccuracy& stated, bool has_float_inputs) {
   struct Mismatches {
     std::size_t count = 0;
     std::size_t first = std::numeric_limits<std::size_t>::max();
@@ -204,7 +204,7 @@ OutputVerdict check_integers_as(const BufferSpec& spec, ConstBytes found, const 
   verdict.accuracy.error = static_cast<double>(wrong.count);
   take_sample(verdict.accuracy, spec.elements(), [&](std::size_t i) {
     const auto value = static_cast<double>(truth[i]);
-    return std::pair(value, may_tip ? std::abs(value) / 1000 : 0);
+    return std::pair(value, has_float_inputs ? std::abs(value) / 1000 : 0);
   });
   if (wrong.count == 0) return verdict;
   verdict.accuracy.limit_used = std::numeric_limits<double>::infinity();
@@ -300,13 +300,13 @@ OutputVerdict check_floats(const BufferSpec& spec, ConstBytes found, const JsonN
 }
 
 OutputVerdict check_integers(const BufferSpec& spec, ConstBytes found, const JsonNode& target,
-                             const OutputAccuracy& stated, bool may_tip) {
+                             const OutputAccuracy& stated, bool has_float_inputs) {
   const ElementType type = spec.type.value();
   const auto as = [&]<class Signed>(Signed /*type*/) {
     return type.kind == NumberKind::signed_integer
-               ? check_integers_as<Signed>(spec, found, target, stated, may_tip)
+               ? check_integers_as<Signed>(spec, found, target, stated, has_float_inputs)
                : check_integers_as<std::make_unsigned_t<Signed>>(spec, found, target, stated,
-                                                                 may_tip);
+                                                                 has_float_inputs);
   };
   if (type.number_bytes == 1) return as(std::int8_t{});
   if (type.number_bytes == 2) return as(std::int16_t{});

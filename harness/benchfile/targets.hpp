@@ -23,8 +23,8 @@ struct OutputVerdict {
 /// `stated` has what the workload says of the output.
 OutputVerdict check_floats(const BufferSpec& spec, ConstBytes found, const JsonNode& described,
                            const OutputAccuracy& stated);
-/// `may_tip` is set if the problem has float inputs.
+/// With float inputs, another machine's reference may give a slightly different sample.
 OutputVerdict check_integers(const BufferSpec& spec, ConstBytes found, const JsonNode& target,
-                             const OutputAccuracy& stated, bool may_tip);
+                             const OutputAccuracy& stated, bool has_float_inputs);
 
 }  // namespace gpugauge

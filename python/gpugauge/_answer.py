@@ -57,18 +57,11 @@ class Answer:
         if not self.evaluator.reference.widen or self.evaluator.epsilons <= {DOUBLE}:
             return None
         try:
-            wide = self.evaluator.run(DOUBLE)
-        except Exception as error:
-            if is_out_of_memory(error):
-                raise
+            wide = self.evaluator.try_run(DOUBLE, None, self.own)
+        except KeyError:  # In float64 it lacks an output.
             return None
-        fits = all(
-            name in wide
-            and tuple(wide[name].shape) == own.shape
-            and is_complex(wide[name]) == is_complex(own)
-            for name, own in self.own.items()
-        )
-        return {name: wide[name] for name in self.own} if fits else None
+        fits = wide and all(is_complex(wide[it]) == is_complex(self.own[it]) for it in wide)
+        return wide if fits else None
 
     def _sampled(self, array: Any) -> Array:
         flat = self.numbers.flat(array) if self._is_loaded(array) else Numbers().flat(array)
@@ -194,8 +187,8 @@ class Answer:
         )
         if self.width:
             forget_exact_steps(evidence)
-        if self.width and is_second_look:
-            add_cancelled_constants(evidence)
+            if is_second_look:
+                add_cancelled_constants(evidence)
         rule = FloatRule(evidence, self.limits[name])
         sizes, suspects, count = rule.survey()
         if not is_second_look:

@@ -139,9 +139,11 @@ class Evaluator:
             }
             return outputs
 
-    def try_run(self, widen_to: float | None, nudge: Nudge, like: Arrays) -> dict[str, Any] | None:
-        """The outputs that are in `like`. None where the nudge breaks something that the reference
-        needs, such as a symmetry."""
+    def try_run(
+        self, widen_to: float | None, nudge: Nudge | None, like: Arrays
+    ) -> dict[str, Any] | None:
+        """The outputs that are in `like`. None where the type or the nudge breaks something that
+        the reference needs, such as a symmetry."""
         try:
             outputs = self.run(widen_to, nudge)
         except Exception as error:

@@ -10,6 +10,7 @@ from gpugauge._target import IntegerTarget
 
 Targets = dict[str, IntegerTarget]
 
+#: A nudge that changes more of the outputs shows their size, and not a rounding.
 MOST_TIPPED = 1 / 8
 
 

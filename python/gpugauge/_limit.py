@@ -34,16 +34,20 @@ def _longest_sum(output: Array, inputs: Arrays) -> float:
     return max([sum(each.size for each in inputs.values()) / max(output.size, 1), *axes])
 
 
-def usual_limit(output: Array, inputs: Arrays) -> float:
+def usual_limit(output: Array, inputs: Arrays, is_extreme: bool) -> float:
     """For a reference that makes next to no error of its own."""
     epsilon = working_epsilon(output, inputs)
     if epsilon != SINGLE:
         return epsilon * (4096 if epsilon == DOUBLE else 0.5)
     # An honest kernel may sum in sequence, and its error grows as the root of the terms.
-    limit = SINGLE * max(16, math.sqrt(_longest_sum(output, inputs)) / 3)
+    terms = _longest_sum(output, inputs)
+    limit = min(SINGLE * max(16, math.sqrt(terms) / 3), MOST_FOR_SINGLE)
+    if is_extreme:
+        # Terms that are nearly equal round the same way, so the error grows with each.
+        limit = max(limit, min(SINGLE * terms / 64, 1e-3))
     # Matrix units cut their sums short: a little for half types, and to 14 bits for float8.
     narrowest = min((each.itemsize for each in inputs.values() if epsilon_of(each)), default=4)
-    return max(min(limit, MOST_FOR_SINGLE), {1: 2.0**-11, 2: 2.0**-16}.get(narrowest, 0))
+    return max(limit, {1: 2.0**-11, 2: 2.0**-16}.get(narrowest, 0))
 
 
 @dataclass
@@ -127,12 +131,7 @@ class FloatRule:
         self.evidence = it = evidence
         self.epsilon = working_epsilon(it.output, it.inputs)
         self.is_half = self.epsilon > SINGLE
-        self.usual = usual_limit(it.output, it.inputs)
-        if it.is_extreme and self.epsilon == SINGLE:
-            # Terms that are nearly equal round the same way, so a sum's error grows with each.
-            self.usual = max(
-                self.usual, min(SINGLE * _longest_sum(it.output, it.inputs) / 64, 1e-3)
-            )
+        self.usual = usual_limit(it.output, it.inputs, it.is_extreme)
         self.places = sample_places(len(it.truth))
         truth, terms = it.at(it.truth, self.places), it.at(it.response.terms, self.places)
         is_result = np.isfinite(truth) & (terms > 0)
