@@ -3,8 +3,8 @@
 #include <array>
 
 // scripts/fit_stockham.py rewrites these. cost.cpp says what each weighs.
-// short_runs_along is half as much again as its fit, which gives real rows of 256 points a slow
-// plan on OpenCL.
+// short_runs_along is 1.5 times its fitted value, with which real rows of 256 points would get a
+// slow plan on OpenCL.
 namespace stockham {
 
 enum class Term {
