@@ -3,6 +3,7 @@
 // The table of algorithms. Of two schedules with the same estimate, the earlier one's wins.
 #define STOCKHAM_ALGORITHMS(ADD) \
   ADD(mixed_radix)               \
+  ADD(two_axes)                  \
   ADD(round_trip)                \
   ADD(bluestein)                 \
   ADD(rader)

@@ -33,6 +33,8 @@ struct Algorithm {
   /// Defines `transform_lines(v, job, cells)`, and may define again the macros of kernel/slots.cl.
   std::string (*source)(const Stage&);
 
+  /// Whether it is for the stages that have an `inner_length`, and not for the others.
+  bool has_two_axes = false;
   /// Whether the passes also run backwards, so that the results end as the first pass's inputs lay.
   bool transposes = false;
   bool has_least_radix_first = false;

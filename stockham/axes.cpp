@@ -5,6 +5,9 @@
 namespace stockham {
 namespace {
 
+/// Smaller ones gain nothing from sharing an axis, which spares the search.
+constexpr std::size_t least_plane_points = 256;
+
 /// Joins the axes that one stride can walk.
 Dimensions merged(Dimensions::const_iterator begin, Dimensions::const_iterator end,
                   std::size_t stride) {
@@ -43,6 +46,40 @@ Stage whole_axis(View in, View out, std::size_t length, bool is_inverse) {
   return stage;
 }
 
+/// Makes two axes of one: its phases, and then the rows of a plane. In a signal a plane's rows lie
+/// `phases` apart, and in a spectrum they are neighbours.
+void share_axis(Arrays& arrays, std::size_t axis, std::size_t plane_rows, bool ends_as_signal) {
+  const std::size_t phases = arrays.lengths[axis] / plane_rows;
+  const auto next = static_cast<std::ptrdiff_t>(axis + 1);
+  for (Array* array : {&arrays.input, &arrays.spectrum, &arrays.output}) {
+    const bool is_signal = array == (ends_as_signal ? &arrays.output : &arrays.input);
+    const std::size_t stride = array->axes[axis].stride;
+    array->axes[axis] = {phases, stride * (is_signal ? 1 : plane_rows)};
+    array->axes.insert(array->axes.begin() + next, {plane_rows, stride * (is_signal ? phases : 1)});
+  }
+  arrays.lengths[axis] = phases;
+  arrays.lengths.insert(arrays.lengths.begin() + next, plane_rows);
+  for (std::size_t& each : arrays.axes) each += each > axis ? 1 : 0;
+  arrays.axes.insert(std::ranges::find(arrays.axes, axis), axis + 1);
+}
+
+/// Those that need a transform, in the order of a forward one.
+std::vector<std::size_t> axes_to_transform(const Arrays& arrays) {
+  std::vector<std::size_t> axes;
+  for (const std::size_t axis : arrays.axes) {
+    if (arrays.lengths[axis] > 1 || (arrays.is_real && axis == arrays.axes.front())) {
+      axes.push_back(axis);
+    }
+  }
+  if (axes.empty()) axes.push_back(arrays.axes.front());
+  return axes;
+}
+
+bool is_whole(const Arrays& arrays, std::size_t axis) {
+  const std::size_t length = arrays.lengths[axis];
+  return arrays.input.axes[axis].extent == length && arrays.output.axes[axis].extent == length;
+}
+
 /// What the stages of one axis do.
 struct Step {
   std::size_t axis = 0;
@@ -55,22 +92,27 @@ struct Step {
 /// late as can be and cropped as early, so the other axes' stages skip those lines.
 class Itinerary {
  public:
-  Itinerary(const Transform& transform, Arrays arrays, const Target& target, bool in_planes)
-      : transform_(transform), arrays_(std::move(arrays)), target_(target), held_(arrays_.input) {
-    for (const std::size_t axis : arrays_.axes) {
-      if (arrays_.lengths[axis] > 1 || is_halved(axis)) axes_.push_back(axis);
+  Itinerary(const Transform& transform, Arrays arrays, const Target& target, Planes planes)
+      : transform_(transform),
+        arrays_(std::move(arrays)),
+        target_(target),
+        planes_(planes),
+        axes_(axes_to_transform(arrays_)) {
+    if (planes.rows > 1) {
+      const std::size_t second = axes_[1];
+      const std::size_t phases = arrays_.lengths[second] / planes.rows;
+      if (phases > 1) {
+        shared_axis_ = {planes.rows, phases};
+        share_axis(arrays_, second, planes.rows, transform.kind == Kind::c2r);
+        axes_ = axes_to_transform(arrays_);
+      }
+      axes_.erase(axes_.begin() + 1);
+      if (planes.joins_third_axis) axes_.erase(axes_.begin() + 2);
     }
-    if (axes_.empty()) axes_.push_back(arrays_.axes.front());
-    if (!in_planes || axes_.size() < (arrays_.filter ? 3 : 2) || !has_whole_planes()) return;
-    const std::size_t rows = arrays_.lengths[axes_[1]];
-    const Step step{axes_[0], transform.kind == Kind::c2r ? Step::inverse : Step::forward};
-    if (as_plane(whole(step), rows, target).empty()) return;
-    plane_rows_ = rows;
-    axes_.erase(axes_.begin() + 1);
+    held_ = arrays_.input;
   }
 
-  [[nodiscard]] bool has_planes() const { return plane_rows_ > 1; }
-
+  /// With no stages, the planes or their phases do not fit a block.
   Route route() && {
     if (arrays_.filter) {
       add_convolution(*arrays_.filter);
@@ -80,7 +122,7 @@ class Itinerary {
       const auto way = transform_.kind == Kind::c2c_inverse ? Step::inverse : Step::forward;
       for (const std::size_t axis : axes_) add({axis, way, axis == axes_.back()});
     }
-    return std::move(route_);
+    return has_failed_ ? Route{} : std::move(route_);
   }
 
  private:
@@ -88,15 +130,8 @@ class Itinerary {
     return arrays_.is_real && axis == arrays_.axes.front();
   }
 
-  /// Whether the first two axes are the fastest two, in order, and the second is not cut short.
-  [[nodiscard]] bool has_whole_planes() const {
-    const std::size_t slower = axes_[1];
-    for (std::size_t axis = slower + 1; axis < arrays_.lengths.size(); ++axis) {
-      if (axis != axes_[0] && arrays_.lengths[axis] > 1) return false;
-    }
-    const std::size_t rows = arrays_.lengths[slower];
-    return slower < axes_[0] && arrays_.input.axes[slower].extent == rows &&
-           arrays_.output.axes[slower].extent == rows;
+  [[nodiscard]] bool has_phases(const Step& step) const {
+    return shared_axis_.phases > 1 && step.axis == axes_[1];
   }
 
   [[nodiscard]] Array after(const Step& step) const {
@@ -115,12 +150,26 @@ class Itinerary {
         whole_axis(view_of(held_, step.axis, is_inverse ? bins : length),
                    view_of(after(step), step.axis, step.way == Step::forward ? bins : length),
                    length, is_inverse);
+    if (has_phases(step)) combine_phases(stage, step);
     stage.in.window = transform_.window;
     if (held_.is_real && !arrays_.is_real) stage.in.form = Form::real;
     if (!step.is_last) return stage;
     stage.writes_decibels = transform_.kind == Kind::power || transform_.kind == Kind::spectrogram;
     if (!arrays_.filter) stage.out.scale = transform_.scale;
     return stage;
+  }
+
+  void combine_phases(Stage& stage, const Step& step) const {
+    if (planes_.joins_third_axis) {
+      const std::size_t third = step.axis - 1;
+      stage.in.rows = view_of(held_, third, 0).rows;
+      stage.out.rows = view_of(after(step), third, 0).rows;
+      stage.rows /= arrays_.lengths[third];
+      stage.inner_length = stage.length;
+      stage.in.points = stage.out.points = stage.length *= arrays_.lengths[third];
+    }
+    stage.shared_axis = shared_axis_;
+    (transform_.kind == Kind::c2r ? stage.out : stage.in).weights = Weights::twiddles;
   }
 
   void append(const Step& step, const Route& next) {
@@ -131,12 +180,16 @@ class Itinerary {
   void add(const Step& step, const Filter& filter = {}) {
     Stage stage = whole(step);
     stage.filter = filter;
-    const auto plan = !is_halved(step.axis)       ? complex_route
+    const auto plan = has_phases(step)            ? in_one_stage
+                      : !is_halved(step.axis)     ? complex_route
                       : step.way == Step::inverse ? to_real
                                                   : from_real;
-    const Route next = step.axis == axes_[0] && has_planes() ? as_plane(stage, plane_rows_, target_)
-                                                             : plan(stage, target_);
-    if (next.empty()) {
+    const bool is_plane = step.axis == axes_[0] && planes_.rows > 1;
+    const Route next = has_failed_ ? Route{}
+                       : is_plane  ? as_plane(stage, planes_.rows, target_)
+                                   : plan(stage, target_);
+    has_failed_ = next.empty();
+    if (has_failed_ && planes_.rows == 1) {
       throw Unsupported("a length of " + std::to_string(stage.length) +
                         " needs more than the device's " +
                         std::to_string(target_.block_shared_bytes) + " bytes of local memory and " +
@@ -174,11 +227,12 @@ class Itinerary {
   const Transform& transform_;
   Arrays arrays_;
   const Target& target_;
-  /// Those that need a transform, in the order of a forward one.
+  Planes planes_;
+  /// With planes, the first stands for two, and so may the second.
   std::vector<std::size_t> axes_;
-  /// Above 1, the first of them stands for two.
-  std::size_t plane_rows_ = 1;
+  SharedAxis shared_axis_;
   Route route_;
+  bool has_failed_ = false;
   /// What the route so far has written.
   Array held_;
 };
@@ -207,15 +261,39 @@ bool can_overwrite(const Stage& stage) {
   return in_bytes(in, in.rows) == in_bytes(out, out.rows) && (has_whole_rows || has_same_points);
 }
 
-std::vector<Stage> plan_stages(const Transform& transform, const Target& target, bool in_planes) {
+std::vector<Planes> ways_to_planes(const Transform& transform) {
+  const Arrays arrays = arrays_of(transform);
+  const std::vector<std::size_t> axes = axes_to_transform(arrays);
+  if (axes.size() < (arrays.filter ? 3 : 2)) return {};
+  // The first two axes must be the fastest two, in order, and the second must not be cut short.
+  const std::size_t second = axes[1];
+  if (second > axes[0] || !is_whole(arrays, second)) return {};
+  for (std::size_t axis = second + 1; axis < arrays.lengths.size(); ++axis) {
+    if (axis != axes[0] && arrays.lengths[axis] > 1) return {};
+  }
+  const std::size_t length = arrays.lengths[second];
+  std::vector<Planes> ways{{length}};
+  if (arrays.filter) return ways;
+
+  const Dimensions& bins = (transform.kind == Kind::c2r ? arrays.input : arrays.output).axes;
+  const bool can_join = axes.size() > 2 && axes[2] + 1 == second && is_whole(arrays, axes[2]) &&
+                        bins[axes[2]].stride == length * bins[second].stride;
+  for (const std::size_t rows : divisors(length)) {
+    if (rows == 1 || rows == length || rows * arrays.lengths[axes[0]] < least_plane_points)
+      continue;
+    ways.push_back({rows});
+    if (can_join && length / rows <= largest_radix) ways.push_back({rows, true});
+  }
+  return ways;
+}
+
+std::vector<Stage> plan_stages(const Transform& transform, const Target& target, Planes planes) {
   Arrays arrays = arrays_of(transform);
-  Itinerary itinerary(transform, arrays, target, in_planes);
-  if (in_planes && !itinerary.has_planes()) return {};
-  Route route = std::move(itinerary).route();
-  if (!transform.in_place || route.size() > 1 || can_overwrite(route.front())) return route;
+  Route route = Itinerary(transform, arrays, target, planes).route();
+  if (!transform.in_place || route.size() != 1 || can_overwrite(route.front())) return route;
   const Array output = arrays.output;
   arrays.output = dense(output.type, output.is_real, output.extents());
-  return joined(Itinerary(transform, arrays, target, in_planes).route(),
+  return joined(Itinerary(transform, arrays, target, planes).route(),
                 copy(arrays.output, output, target));
 }
 

@@ -23,6 +23,22 @@ class ButterflyWriter {
     return split(x, x.size() % 8 == 0 ? 4 : primes.front(), /*is_coprime=*/false);
   }
 
+  /// Transforms along both axes of `rows` rows. The result is transposed.
+  Expressions transform_both_axes(const Expressions& x, std::size_t rows) {
+    const std::size_t columns = x.size() / rows;
+    std::vector<Expressions> middle(rows, Expressions(columns));
+    for (std::size_t j = 0; j < columns; ++j) {
+      Expressions column(rows);
+      for (std::size_t row = 0; row < rows; ++row) column[row] = x[row * columns + j];
+      column = transform(column);
+      for (std::size_t row = 0; row < rows; ++row) middle[row][j] = column[row];
+    }
+    for (Expressions& row : middle) row = transform(row);
+    Expressions y(x.size());
+    for (std::size_t k = 0; k < y.size(); ++k) y[k] = middle[k % rows][k / rows];
+    return y;
+  }
+
   std::string define(const std::string& expression) {
     std::string name = text_of("t", count_++);
     text_ += text_of("  const Complex ", name, " = ", expression, ";\n");
@@ -107,14 +123,14 @@ class ButterflyWriter {
 
 }  // namespace
 
-std::string butterfly_source(std::size_t radix, bool in_f64) {
+std::string butterfly_source(std::size_t radix, std::size_t rows, bool in_f64) {
   ButterflyWriter writer(in_f64);
   Expressions x(radix);
   for (std::size_t j = 0; j < radix; ++j) x[j] = writer.define(text_of("v[", j, "]"));
-  const Expressions y = writer.transform(x);
+  const Expressions y = writer.transform_both_axes(x, rows);
   std::string text = writer.text();
   for (std::size_t k = 0; k < radix; ++k) text += text_of("  v[", k, "] = ", y[k], ";\n");
-  return text_of("INLINE void butterfly_", radix, "(Complex* v) {\n", text, "}\n");
+  return text_of("INLINE void butterfly_", radix, "_", rows, "(Complex* v) {\n", text, "}\n");
 }
 
 }  // namespace stockham

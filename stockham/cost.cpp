@@ -56,12 +56,15 @@ std::size_t point_bytes(const View& view) {
 
 class Estimate {
  public:
-  Estimate(const Stage& stage, const Schedule& schedule, const Target& target, bool is_fused)
+  Estimate(const Stage& stage, const Schedule& schedule, const Target& target, Meeting meeting)
       : stage_(stage),
         schedule_(schedule),
         target_(target),
-        is_fused_(is_fused),
-        is_cached_(!is_fused && stage.rows * stage.out.row_bytes() <= target.cache_bytes * 2 / 3),
+        is_fused_(meeting == Meeting::cache),
+        is_clustered_(meeting == Meeting::cluster),
+        is_cached_(meeting == Meeting::memory &&
+                   stage.lines_in(stage.rows) * stage.line_points() * point_bytes(stage.out) <=
+                       target.cache_bytes * 2 / 3),
         unit_blocks_(
             divide_up(divide_up(stage.lines_in(stage.rows), schedule.tile_lines), target.units)),
         // A double is twice the bytes, and keeps the arithmetic units twice as long.
@@ -75,7 +78,7 @@ class Estimate {
     add_access(/*writes=*/false);
     add_access(/*writes=*/true);
     add_occupancy();
-    if (!is_fused) add_latency();
+    if (!is_fused_) add_latency();
   }
 
   Terms terms{};
@@ -87,18 +90,22 @@ class Estimate {
   }
 
   void add_work() {
-    add_a_point(is_fused_    ? Term::fused_transfer
-                : is_cached_ ? Term::cached_transfer
-                             : Term::memory_transfer,
+    add_a_point(is_fused_       ? Term::fused_transfer
+                : is_clustered_ ? Term::cluster_transfer
+                : is_cached_    ? Term::cached_transfer
+                                : Term::memory_transfer,
                 transfer_);
-    add_a_point(is_fused_    ? Term::fused_arithmetic
-                : is_cached_ ? Term::cached_arithmetic
-                             : Term::arithmetic,
+    add_a_point(is_fused_       ? Term::fused_arithmetic
+                : is_clustered_ ? Term::cluster_arithmetic
+                : is_cached_    ? Term::cached_arithmetic
+                                : Term::arithmetic,
                 arithmetic_);
-    if (!is_cached_) {
+    if (!is_cached_ && !is_clustered_) {
       add_a_point(Term::exposed_arithmetic, std::max(arithmetic_ - hidden_cost * transfer_, 0.0));
     }
-    add_a_point(is_fused_ || is_cached_ ? Term::cached_exchanges : Term::exchanges,
+    add_a_point(is_clustered_             ? Term::cluster_exchanges
+                : is_fused_ || is_cached_ ? Term::cached_exchanges
+                                          : Term::exchanges,
                 work_.exchanges);
     for (const auto& [term, amount] : schedule_.algorithm->terms(stage_, schedule_, arithmetic_)) {
       add_a_point(term, amount);
@@ -129,6 +136,7 @@ class Estimate {
     }
     const std::size_t bytes = stage_.columns > 1 ? view.number_bytes() : point_bytes(view);
     const double shortness = cache_line_bytes / static_cast<double>(schedule_.tile_lines * bytes);
+    if (is_clustered_) return add_a_point(Term::cluster_short_runs, transfer_ * shortness);
     add_a_point(is_cached_ ? Term::cached_short_runs : Term::short_runs_across,
                 transfer_ * std::pow(shortness, is_cached_ ? 1.5 : 2.5));
     if (writes && is_fused_) {
@@ -200,6 +208,7 @@ class Estimate {
   const Schedule& schedule_;
   const Target& target_;
   bool is_fused_;
+  bool is_clustered_;
   bool is_cached_;
   std::size_t unit_blocks_;
   double tile_points_;
@@ -210,6 +219,45 @@ class Estimate {
   double transfer_;
 };
 
+void add_to(Terms& sum, const Terms& terms) {
+  std::ranges::transform(sum, terms, sum.begin(), std::plus());
+}
+
+Terms terms_of(const Launch& launch, const Target& target) {
+  Terms sum{};
+  const auto add = [&](Term term, double amount) { sum[static_cast<std::size_t>(term)] += amount; };
+  add(launch.starts_early ? Term::early_launch : Term::launch, 1);
+  const Meeting meeting = launch.fusion    ? Meeting::cache
+                          : launch.cluster ? Meeting::cluster
+                                           : Meeting::memory;
+  for (std::size_t i = 0; i < launch.stages.size(); ++i) {
+    const Stage& stage = launch.stages[i];
+    add_to(sum, Estimate(stage, stage.schedule, target, meeting).terms);
+    // While a block waits for another, only its neighbours keep the multiprocessor busy.
+    const double points = ratio(
+        stage.lines_in(stage.rows) * stage.line_points() * stage.complex_bytes(), 8 * target.units);
+    const double waits = points * ratio(1, launch.resident_blocks());
+    if (launch.cluster) {
+      add(Term::few_cluster_blocks, waits);
+      add(Term::large_clusters, waits * static_cast<double>(launch.cluster->blocks));
+      add(Term::idle_cluster_blocks,
+          points * (ratio(launch.blocks(), stage.tiles_in(stage.rows)) - 1));
+      if (launch.cluster->local_stage != i)
+        add(i == 0 ? Term::remote_writes : Term::remote_reads, points);
+    }
+    if (!launch.fusion) continue;
+    add(Term::few_fused_blocks, waits);
+    // The more of the cache the rings take, the more of them goes through memory after all.
+    const double share = ratio(launch.scratch_bytes(), target.cache_bytes);
+    if (i > 0) {
+      add(Term::large_rings,
+          share * share *
+              ratio(launch.group_bytes(i - 1) * launch.fusion->groups, 8 * target.units));
+    }
+  }
+  return sum;
+}
+
 double weighed(const Terms& terms, const Target& target) {
   return std::inner_product(terms.begin(), terms.end(), target.weights.begin(), 0.0);
 }
@@ -218,7 +266,7 @@ double weighed(const Terms& terms, const Target& target) {
 
 double cost_ns(const Stage& stage, const Schedule& schedule, const Target& target) {
   if (!target.is_cpu) {
-    return weighed(Estimate(stage, schedule, target, target.meets_in_cache).terms, target) +
+    return weighed(Estimate(stage, schedule, target, target.meeting).terms, target) +
            target.weights[static_cast<std::size_t>(Term::launch)];
   }
   const double instructions = 150 + work_of(stage, schedule).instructions +
@@ -227,30 +275,13 @@ double cost_ns(const Stage& stage, const Schedule& schedule, const Target& targe
          16;
 }
 
+double cost_ns(const Launch& launch, const Target& target) {
+  return weighed(terms_of(launch, target), target);
+}
+
 Terms terms_of(const Recipe& recipe, const Target& target) {
   Terms sum{};
-  for (const Launch& launch : recipe.launches) {
-    sum[static_cast<std::size_t>(launch.starts_early ? Term::early_launch : Term::launch)] += 1;
-    if (launch.fusion) {
-      // The more of the cache the rings take, the more of them goes through memory after all.
-      const std::size_t last = launch.stages.size() - 1;
-      const double share = ratio(launch.ring_offset_bytes(last), target.cache_bytes);
-      for (std::size_t i = 0; i < last; ++i) {
-        sum[static_cast<std::size_t>(Term::large_rings)] +=
-            share * share * ratio(launch.group_bytes(i) * launch.fusion->groups, 8 * target.units);
-      }
-    }
-    for (const Stage& stage : launch.stages) {
-      // While a fused block waits for another, only its neighbours keep the multiprocessor busy.
-      if (launch.fusion) {
-        sum[static_cast<std::size_t>(Term::few_fused_blocks)] +=
-            ratio(stage.lines_in(stage.rows) * stage.line_points() * stage.complex_bytes(),
-                  8 * target.units * launch.resident_blocks());
-      }
-      const Terms terms = Estimate(stage, stage.schedule, target, launch.fusion.has_value()).terms;
-      std::ranges::transform(sum, terms, sum.begin(), std::plus());
-    }
-  }
+  for (const Launch& launch : recipe.launches) add_to(sum, terms_of(launch, target));
   return sum;
 }
 

@@ -57,6 +57,15 @@ enum class Term {
   filter_reads,
   fused_short_runs,
   mirrored_short_runs,
+  cluster_transfer,
+  cluster_arithmetic,
+  cluster_exchanges,
+  cluster_short_runs,
+  few_cluster_blocks,
+  large_clusters,
+  idle_cluster_blocks,
+  remote_writes,
+  remote_reads,
 };
 
 inline constexpr std::array cost_weights{
@@ -109,6 +118,15 @@ inline constexpr std::array cost_weights{
     4.1165e-01,  // filter_reads
     6.8488e-02,  // fused_short_runs
     7.9704e-02,  // mirrored_short_runs
+    2.5000e-01,  // cluster_transfer
+    1.0000e-03,  // cluster_arithmetic
+    1.0000e-02,  // cluster_exchanges
+    1.0000e-02,  // cluster_short_runs
+    1.5000e-01,  // few_cluster_blocks
+    5.0000e-03,  // large_clusters
+    2.0000e-01,  // idle_cluster_blocks
+    3.0000e-02,  // remote_writes
+    3.0000e-02,  // remote_reads
 };
 
 }  // namespace stockham

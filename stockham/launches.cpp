@@ -16,6 +16,8 @@ constexpr std::array<std::size_t, 2> fused_block_shared_bytes{36U << 10U, 72U <<
 constexpr std::size_t groups_in_cache = 85;
 constexpr std::size_t least_groups_in_cache = 6;
 constexpr std::size_t most_fused_stages = 4;
+constexpr std::size_t most_clusters = 4;
+constexpr std::size_t most_outlines = 5;
 constexpr std::size_t most_alternatives = 8;
 
 /// Gives the stage its cheapest schedule that uses most of a launch's threads, if it has one.
@@ -33,9 +35,7 @@ bool fill_block(Stage& stage, std::size_t threads, const Target& target) {
 std::optional<Launch> fused_launch(std::vector<Stage> stages, const Target& target) {
   Launch launch{.stages = std::move(stages), .fusion = Fusion{}};
   const std::size_t unit_bytes = launch.group_bytes(0);
-  // Groups must lie evenly in memory.
-  if (launch.stages.front().in.rows.size() > 1 || launch.stages.back().out.rows.size() > 1 ||
-      launch.units() * unit_bytes < target.cache_bytes / 3 * 2 ||
+  if (launch.units() * unit_bytes < target.cache_bytes / 3 * 2 ||
       unit_bytes > target.cache_bytes / least_groups_in_cache) {
     return std::nullopt;
   }
@@ -58,14 +58,14 @@ std::optional<Launch> fused_launch(std::vector<Stage> stages, const Target& targ
   return launch;
 }
 
-/// A fused launch has read the whole of a unit before it writes any of it.
+/// A launch of several stages has read the whole of a unit before it writes any of it.
 bool can_overwrite(const Launch& launch) {
   const Stage& first = launch.stages.front();
   const Stage& last = launch.stages.back();
-  if (!launch.fusion) return can_overwrite(first);
+  if (launch.stages.size() == 1) return can_overwrite(first);
   const auto has_own_rows = [](const View& view) {
     const std::size_t column_stride = std::ranges::max(view.columns, {}, &Dimension::stride).stride;
-    return view.rows.back().stride > std::max(view.stride, column_stride);
+    return view.rows.size() == 1 && view.rows.back().stride > std::max(view.stride, column_stride);
   };
   return has_own_rows(first.in) && has_own_rows(last.out) &&
          first.rows * first.in.row_bytes() == last.rows * last.out.row_bytes();
@@ -86,11 +86,80 @@ std::vector<Launch> launches_of(const std::vector<Stage>& stages, std::size_t mo
   return launches;
 }
 
+/// The routes to fuse, each with the limits of its blocks.
+std::vector<std::pair<Route, Target>> routes_in_cache(const Transform& transform,
+                                                      const Target& target, Planes planes) {
+  std::vector<std::pair<std::future<Route>, Target>> searches;
+  Target small = target;
+  small.block_threads = std::min(target.block_threads, fused_block_threads);
+  small.meeting = Meeting::cache;
+  const auto search = [&](const Target& costs) {
+    searches.emplace_back(std::async(plan_stages, transform, costs, planes), small);
+  };
+  for (const std::size_t shared_bytes : fused_block_shared_bytes) {
+    small.block_shared_bytes = std::min(target.block_shared_bytes, shared_bytes);
+    search(small);
+  }
+  // A stage's cost leaves out its ring, so those searches can miss a route of fewer stages.
+  Target through_memory = small;
+  through_memory.meeting = Meeting::memory;
+  if (planes.rows == 1) search(through_memory);
+  std::vector<std::pair<Route, Target>> routes;
+  for (auto& [route, limits] : searches) routes.emplace_back(route.get(), limits);
+  return routes;
+}
+
+/// The stages for one choice of planes: a launch each, fused, and with two in a cluster.
+std::vector<std::vector<Launch>> ways_to_launch(const Transform& transform, const Target& target,
+                                                Planes planes) {
+  const Route plain = plan_stages(transform, target, planes);
+  if (plain.empty()) return {};
+  std::vector<std::vector<Launch>> ways;
+  const auto add = [&](std::vector<Launch> launches) {
+    for (Launch& launch : launches) {
+      Stage& stage = launch.stages.front();
+      if (launch.stages.size() == 1) stage.schedule = schedules_for(stage, target).front();
+    }
+    ways.push_back(std::move(launches));
+  };
+  const auto add_clusters = [&](const Route& stages) {
+    for (std::size_t i = 0; i + 1 < stages.size() && target.cluster_blocks > 1; ++i) {
+      std::vector<Launch> clusters = cluster_launches(stages[i], stages[i + 1], target);
+      clusters.resize(std::min(clusters.size(), most_clusters));
+      for (Launch& cluster : clusters) {
+        std::vector<Launch> launches = launches_of(stages, 1, target);
+        launches[i] = std::move(cluster);
+        launches.erase(launches.begin() + static_cast<std::ptrdiff_t>(i + 1));
+        add(std::move(launches));
+      }
+    }
+  };
+  ways.push_back(launches_of(plain, 1, target));
+  add_clusters(plain);
+
+  const auto are_smooth = [](const Stage& first, const Stage& second) {
+    return rough_part(first.length * second.length) == 1;
+  };
+  if (!target.has_ordered_blocks || std::ranges::adjacent_find(plain, are_smooth) == plain.end() ||
+      arrays_of(transform).spectrum.need().bytes < target.cache_bytes / 2) {
+    return ways;
+  }
+  for (const auto& [stages, small] : routes_in_cache(transform, target, planes)) {
+    for (const std::size_t most : {std::size_t{2}, most_fused_stages}) {
+      std::vector<Launch> launches = launches_of(stages, most, small);
+      if (launches.size() < stages.size()) add(std::move(launches));
+    }
+    // These cut a long line in other ways.
+    if (planes.rows == 1) add_clusters(stages);
+  }
+  return ways;
+}
+
 /// Whether a launch can work on what the one before has left in the place of its own results.
 bool keeps_layout(const Launch& launch) {
   const View& in = launch.stages.front().in;
   const View& out = launch.stages.back().out;
-  return !launch.fusion && can_overwrite(launch) && in.type == out.type &&
+  return launch.stages.size() == 1 && can_overwrite(launch) && in.type == out.type &&
          in.is_real == out.is_real && in.points == out.points && in.form == out.form &&
          in.extent == out.extent;
 }
@@ -110,8 +179,7 @@ void assign_places(Recipe& recipe) {
   for (std::size_t i = 0; i < launches.size(); ++i) {
     const Launch& launch = launches[i];
     const Stage& last = launch.stages.back();
-    bytes[0] = std::max(
-        bytes[0], launch.ring_offset_bytes(launch.stages.size() - 1) + launch.progress_bytes());
+    bytes[0] = std::max(bytes[0], launch.scratch_bytes());
     if (parts[i] > 0) bytes[parts[i]] = std::max(bytes[parts[i]], last.rows * last.out.row_bytes());
   }
   const std::array<Place, 3> places{
@@ -177,44 +245,14 @@ std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
     for (std::size_t i = 0; i < recipe.launches.size(); ++i) add_hints(recipe, i, target);
     add_if_new(recipes, std::move(recipe));
   };
-  const Route by_axes = plan_stages(transform, target);
-  add(launches_of(by_axes, 1, target));
-  const Route in_planes = plan_stages(transform, target, /*in_planes=*/true);
-  if (!in_planes.empty()) add(launches_of(in_planes, 1, target));
-
-  const auto are_smooth = [](const Stage& first, const Stage& second) {
-    return rough_part(first.length * second.length) == 1;
-  };
-  const bool may_fuse = target.has_ordered_blocks &&
-                        std::ranges::adjacent_find(by_axes, are_smooth) != by_axes.end() &&
-                        arrays.spectrum.need().bytes >= target.cache_bytes / 2;
-  std::vector<std::pair<Target, std::future<Route>>> searches;
-  if (may_fuse) {
-    Target small = target;
-    small.block_threads = std::min(target.block_threads, fused_block_threads);
-    small.meets_in_cache = true;
-    const auto search = [&](const Target& costs) {
-      searches.emplace_back(small, std::async(plan_stages, transform, costs, /*in_planes=*/false));
-    };
-    for (const std::size_t shared_bytes : fused_block_shared_bytes) {
-      small.block_shared_bytes = std::min(target.block_shared_bytes, shared_bytes);
-      search(small);
-    }
-    // A stage's cost leaves out its ring, so those searches can miss a route of fewer stages.
-    Target through_memory = small;
-    through_memory.meets_in_cache = false;
-    search(through_memory);
+  std::vector<Planes> ways = ways_to_planes(transform);
+  ways.insert(ways.begin(), Planes{});
+  std::vector<std::future<std::vector<std::vector<Launch>>>> searches;
+  for (const Planes planes : ways) {
+    searches.push_back(std::async(ways_to_launch, transform, target, planes));
   }
-  for (auto& [small, search] : searches) {
-    const std::vector<Stage> stages = search.get();
-    for (const std::size_t most : {std::size_t{2}, most_fused_stages}) {
-      std::vector<Launch> launches = launches_of(stages, most, small);
-      for (Launch& launch : launches) {
-        Stage& stage = launch.stages.front();
-        if (!launch.fusion) stage.schedule = schedules_for(stage, target).front();
-      }
-      if (launches.size() < stages.size()) add(std::move(launches));
-    }
+  for (auto& search : searches) {
+    for (std::vector<Launch>& launches : search.get()) add(std::move(launches));
   }
   std::ranges::stable_sort(recipes, {},
                            [&](const Recipe& recipe) { return cost_ns(recipe, target); });
@@ -230,12 +268,12 @@ Recipe rescheduled(Recipe recipe, std::size_t launch, const Schedule& schedule,
 
 std::vector<Recipe> plan_recipes(const Transform& transform, const Target& target) {
   std::vector<Recipe> recipes = outlines(transform, target);
-  recipes.resize(std::min(recipes.size(), most_alternatives));
+  recipes.resize(std::min(recipes.size(), most_outlines));
   // The others are the first outline, with each stage's second schedule, its third, and so on.
   const Recipe best = recipes.front();
   std::vector<Recipe> others(most_alternatives - recipes.size(), best);
   for (std::size_t i = 0; i < best.launches.size(); ++i) {
-    if (best.launches[i].fusion) continue;
+    if (best.launches[i].stages.size() > 1) continue;
     const std::vector<Schedule> schedules = schedules_for(best.launches[i].stages.front(), target);
     for (std::size_t rank = 1; rank <= others.size() && rank < schedules.size(); ++rank) {
       others[rank - 1] = rescheduled(others[rank - 1], i, schedules[rank], target);

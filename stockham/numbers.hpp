@@ -8,6 +8,7 @@ namespace stockham {
 
 /// A prime's butterfly costs its square; past this one Bluestein's algorithm takes over.
 inline constexpr std::size_t largest_direct_prime = 31;
+inline constexpr std::size_t largest_radix = 32;
 
 constexpr std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 constexpr std::size_t round_up(std::size_t a, std::size_t b) { return divide_up(a, b) * b; }

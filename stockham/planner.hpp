@@ -52,6 +52,7 @@ using Route = std::vector<Stage>;
 Route joined(Route first, const Route& second);
 
 /// Each takes an axis as one stage of the whole length, with no schedule.
+Route in_one_stage(const Stage& whole, const Target& target);
 Route complex_route(const Stage& whole, const Target& target);
 Route from_real(const Stage& axis, const Target& target);
 Route to_real(const Stage& axis, const Target& target);
@@ -63,10 +64,19 @@ Route round_trip(const Stage& axis, const Target& target);
 
 // axes.cpp
 
-/// The stages of a transform, in order. Each reads what the one before wrote. With `in_planes`, the
-/// two fastest axes are one stage, and there are no stages if those do not fit a block.
+/// Above 1 row, one stage does the fastest axis together with the next, or with a factor of it.
+struct Planes {
+  std::size_t rows = 1;
+  /// Whether the other factor is in one stage with the third axis.
+  bool joins_third_axis = false;
+};
+
+std::vector<Planes> ways_to_planes(const Transform& transform);
+
+/// The stages of a transform, in order. Each reads what the one before wrote. There are none if the
+/// planes do not fit a block.
 std::vector<Stage> plan_stages(const Transform& transform, const Target& target,
-                               bool in_planes = false);
+                               Planes planes = {});
 
 /// Whether each block writes only over what it has read itself.
 bool can_overwrite(const Stage& stage);
@@ -77,10 +87,20 @@ bool can_overwrite(const Stage& stage);
 /// too long for a block.
 std::vector<Schedule> schedules_for(const Stage& stage, const Target& target);
 
+/// Likewise, with this tile and these threads alone.
+std::vector<Schedule> schedules_for(const Stage& stage, const Target& target,
+                                    std::size_t tile_lines, std::size_t line_threads);
+
+// clusters.cpp
+
+/// The ways in which two stages could meet in a cluster's shared memory, cheapest first.
+std::vector<Launch> cluster_launches(const Stage& first, const Stage& second, const Target& target);
+
 // cost.cpp
 
 /// What a stage takes with this schedule, and its launch.
 double cost_ns(const Stage& stage, const Schedule& schedule, const Target& target);
+double cost_ns(const Launch& launch, const Target& target);
 double cost_ns(const Recipe& recipe, const Target& target);
 Terms terms_of(const Recipe& recipe, const Target& target);
 
@@ -119,7 +139,7 @@ struct SharedLayout {
 /// and `b / done` as the others, of which `row_rest` lie in one row.
 struct Pass {
   std::size_t radix, butterflies, done, row_rest, leg_pitch;
-  /// The length of a plane's rows if the pass goes across them, and otherwise 1.
+  /// The length of a faster axis that the passes before have finished, or 1.
   std::size_t faster;
 };
 
@@ -133,16 +153,17 @@ std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule, const Ta
 
 // butterflies.cpp
 
-/// A function `butterfly_RADIX(v)`, which transforms `v` in straight-line code.
-std::string butterfly_source(std::size_t radix, bool in_f64);
+/// A function `butterfly_RADIX_ROWS(v)`, which transforms `v` in straight-line code. With several
+/// rows, it transforms along both axes, and transposes.
+std::string butterfly_source(std::size_t radix, std::size_t rows, bool in_f64);
 
 // source.cpp
 
 /// All that a device needs for one launch. Only the count of rows is left to run time, so one
 /// compiled kernel serves many batches.
 struct Kernel {
-  std::string source;
-  std::vector<std::byte> tables;
+  std::string source{};
+  std::vector<std::byte> tables{};
   std::size_t shared_bytes = 0;
 };
 

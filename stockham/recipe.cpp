@@ -23,6 +23,7 @@ std::size_t Launch::resident_blocks() const {
 }
 
 std::size_t Launch::blocks() const {
+  if (cluster) return units() * cluster->blocks;
   if (!fusion) return stages.front().tiles_in(units());
   std::size_t step_tiles = 0;
   for (std::size_t i = 0; i < stages.size(); ++i) step_tiles += group_tiles(i);
@@ -58,6 +59,10 @@ std::size_t Launch::progress_bytes() const {
   return fusion ? fusion->groups * stages.size() * sizeof(unsigned) : 0;
 }
 
+std::size_t Launch::scratch_bytes() const {
+  return fusion ? ring_offset_bytes(stages.size() - 1) + progress_bytes() : 0;
+}
+
 bool have_same_choices(const Recipe& first, const Recipe& second) {
   const auto choices = [](const Stage& stage) {
     const Schedule& schedule = stage.schedule;
@@ -65,7 +70,8 @@ bool have_same_choices(const Recipe& first, const Recipe& second) {
                     schedule.tile_lines, schedule.line_threads);
   };
   return std::ranges::equal(first.launches, second.launches, [&](const Launch& a, const Launch& b) {
-    return std::ranges::equal(a.stages, b.stages, {}, choices, choices);
+    return a.cluster.has_value() == b.cluster.has_value() &&
+           std::ranges::equal(a.stages, b.stages, {}, choices, choices);
   });
 }
 
@@ -84,6 +90,7 @@ std::string describe(const Recipe& recipe) {
       text += " (" + std::to_string(schedule.tile_lines) + " lines x " +
               std::to_string(schedule.line_threads) + " threads)";
     }
+    if (launch.cluster) text += " in clusters of " + std::to_string(launch.cluster->blocks);
   }
   return text;
 }

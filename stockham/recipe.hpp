@@ -15,6 +15,7 @@ enum class Caching {
   once,      ///< the first to be evicted, which keeps tables and a fused launch's rings
   fresh,     ///< written by this launch, so it must pass L1 by
   coherent,  ///< as `normal`, without the promise that nothing writes it meanwhile
+  cluster,   ///< in the shared memory of any block of the cluster
 };
 
 /// How the stages of one launch meet in the cache. See kernel/fusion.cl.
@@ -23,6 +24,15 @@ struct Fusion {
   std::size_t groups = 1;
   std::size_t lag = 1;
   std::size_t ring_groups = 1;
+};
+
+/// How two stages meet in the shared memory of a cluster of blocks. See kernel/cluster.cl.
+struct Cluster {
+  std::size_t blocks = 1;
+  /// How much a block holds of what lies between them.
+  std::size_t piece_bytes = 0;
+  /// The stage, if there is one, in which each block touches only its own piece.
+  std::optional<std::size_t> local_stage{};
 };
 
 /// The arrays of a run.
@@ -41,6 +51,7 @@ struct Place {
 struct Launch {
   std::vector<Stage> stages{};
   std::optional<Fusion> fusion{};
+  std::optional<Cluster> cluster{};
   Place from{};
   Place to{};
   Caching reading = Caching::normal;
@@ -69,6 +80,7 @@ struct Launch {
   /// Where the ring after a stage begins. In place of the last ring come the counts of progress.
   [[nodiscard]] std::size_t ring_offset_bytes(std::size_t stage) const;
   [[nodiscard]] std::size_t progress_bytes() const;
+  [[nodiscard]] std::size_t scratch_bytes() const;
 };
 
 /// What a run must bring as one of its buffers.

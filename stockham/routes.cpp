@@ -62,13 +62,6 @@ std::pair<Stage, Stage> split(const Stage& whole, std::size_t first_length) {
   return {first, others};
 }
 
-Route in_one_stage(Stage whole, const Target& target) {
-  const std::vector<Schedule> schedules = schedules_for(whole, target);
-  if (schedules.empty()) return {};
-  whole.schedule = schedules.front();
-  return {whole};
-}
-
 Route in_fewest_stages(const Stage& whole, const Target& target);
 
 /// The last stage of a transform is also the first of its inverse, whose others follow.
@@ -206,6 +199,14 @@ Route joined(Route first, const Route& second) {
   if (first.empty() || second.empty()) return {};
   first.insert(first.end(), second.begin(), second.end());
   return first;
+}
+
+Route in_one_stage(const Stage& whole, const Target& target) {
+  const std::vector<Schedule> schedules = schedules_for(whole, target);
+  if (schedules.empty()) return {};
+  Route route{whole};
+  route.front().schedule = schedules.front();
+  return route;
 }
 
 Route complex_route(const Stage& whole, const Target& target) {

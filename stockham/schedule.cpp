@@ -38,7 +38,7 @@ std::vector<Radices> radix_lists(std::size_t size, std::size_t spare_passes, boo
   Radices begun;
   for (std::size_t count = 1;
        count <= (lists.empty() ? max_passes : lists.front().size() + spare_passes); ++count) {
-    factorise(size, count, 32, in_f64 ? 20 : 32, begun, lists);
+    factorise(size, count, largest_radix, in_f64 ? 20 : largest_radix, begun, lists);
   }
   return lists;
 }
@@ -142,45 +142,58 @@ std::vector<Radices> radix_lists(const Stage& stage, std::size_t length,
   return both;
 }
 
-/// Those whose passes transform `length` points.
-void add_schedules(const Stage& stage, const Target& target, const Algorithm& algorithm,
-                   std::size_t length, std::vector<Schedule>& found) {
-  for (const Radices& radices : radix_lists(stage, length, algorithm)) {
-    for (const std::size_t line_threads :
-         line_thread_counts(product(radices), radices, stage.plane_rows > 1 ? 3 : 2)) {
-      std::set<std::size_t> tile_sizes;
-      for (std::size_t lines = 1; lines * line_threads <= target.block_threads; lines *= 2) {
-        tile_sizes.insert(lines);
-        // Lines that lie end to end need no alignment, so any count that fills the warps will do.
-        if (!stage.writes_across()) {
-          tile_sizes.insert(std::bit_floor(lines * line_threads) / line_threads);
-        }
-      }
-      tile_sizes.erase(0);
-      for (const std::size_t lines : tile_sizes) {
-        Schedule schedule{.algorithm = &algorithm,
-                          .radices = radices,
-                          .line_threads = line_threads,
-                          .tile_lines = lines};
-        if (complete(stage, target, schedule)) found.push_back(std::move(schedule));
+/// Calls `add(schedule)` for each algorithm and list of radices, and sorts what it has added.
+template <class Add>
+std::vector<Schedule> search(const Stage& stage, Add add) {
+  std::vector<Schedule> found;
+  if (stage.line_points() > longest_line) return found;
+  for (const Algorithm* algorithm : all_algorithms()) {
+    if (algorithm->has_two_axes != (stage.inner_length > 1)) continue;
+    for (const std::size_t length : algorithm->lengths(stage)) {
+      for (Radices& radices : radix_lists(stage, length, *algorithm)) {
+        add(Schedule{.algorithm = algorithm, .radices = std::move(radices)}, found);
       }
     }
   }
+  std::ranges::stable_sort(found, {}, &Schedule::cost_ns);
+  return found;
+}
+
+std::set<std::size_t> tile_sizes(const Stage& stage, const Target& target,
+                                 std::size_t line_threads) {
+  std::set<std::size_t> sizes;
+  for (std::size_t lines = 1; lines * line_threads <= target.block_threads; lines *= 2) {
+    sizes.insert(lines);
+    // Lines that lie end to end need no alignment, so any count that fills the warps will do.
+    if (!stage.writes_across()) sizes.insert(std::bit_floor(lines * line_threads) / line_threads);
+  }
+  sizes.erase(0);
+  return sizes;
 }
 
 }  // namespace
 
 std::vector<Schedule> schedules_for(const Stage& stage, const Target& target) {
-  std::vector<Schedule> found;
-  if (stage.line_points() > longest_line) return found;
-  for (const Algorithm* algorithm : all_algorithms()) {
-    for (const std::size_t length : algorithm->lengths(stage)) {
-      add_schedules(stage, target, *algorithm, length, found);
+  return search(stage, [&](const Schedule& begun, std::vector<Schedule>& found) {
+    for (const std::size_t line_threads :
+         line_thread_counts(begun.size(), begun.radices, stage.plane_rows > 1 ? 3 : 2)) {
+      for (const std::size_t lines : tile_sizes(stage, target, line_threads)) {
+        Schedule schedule = begun;
+        schedule.line_threads = line_threads;
+        schedule.tile_lines = lines;
+        if (complete(stage, target, schedule)) found.push_back(std::move(schedule));
+      }
     }
-  }
-  std::stable_sort(found.begin(), found.end(),
-                   [](const Schedule& a, const Schedule& b) { return a.cost_ns < b.cost_ns; });
-  return found;
+  });
+}
+
+std::vector<Schedule> schedules_for(const Stage& stage, const Target& target,
+                                    std::size_t tile_lines, std::size_t line_threads) {
+  return search(stage, [&](Schedule schedule, std::vector<Schedule>& found) {
+    schedule.line_threads = line_threads;
+    schedule.tile_lines = tile_lines;
+    if (complete(stage, target, schedule)) found.push_back(std::move(schedule));
+  });
 }
 
 }  // namespace stockham

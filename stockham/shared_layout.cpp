@@ -81,7 +81,8 @@ std::vector<Pass> passes_of(const Stage& stage, const SharedLayout& layout) {
     if (done * radix <= row) {
       const std::size_t row_rest = row / done / radix;
       passes.push_back(
-          {radix, butterflies, done, row_rest, done == 1 ? layout.digit_pitch : row_rest, 1});
+          done == 1 ? Pass{radix, butterflies, done, row_rest, layout.digit_pitch, 1}
+                    : Pass{radix, butterflies, done, row_rest, row_rest, stage.inner_length});
     } else {
       passes.push_back({radix, butterflies, done, 1, butterflies / done * layout.row_pitch, row});
     }

@@ -43,7 +43,8 @@ Constants enumerators() {
           {"NORMAL", number_of(Caching::normal)},
           {"ONCE", number_of(Caching::once)},
           {"FRESH", number_of(Caching::fresh)},
-          {"COHERENT", number_of(Caching::coherent)}};
+          {"COHERENT", number_of(Caching::coherent)},
+          {"CLUSTER", number_of(Caching::cluster)}};
 }
 
 /// The offset of element `index` of some axes. The slowest one's extent is left out.
@@ -85,6 +86,7 @@ std::string view_definitions(const std::string& name, const View& view, const St
                       {name + "EXTENT", view.extent.value_or(0)},
                       {name + "HAS_ALIGNED_PAIRS", has_aligned_pairs},
                       {name + "NUMBER_BYTES", view.number_bytes()},
+                      {name + "ROW_STRIDE", view.rows.back().stride},
                       {name + "ROW_BYTES", view.row_bytes()},
                       {name + "FORM", number_of(view.form)},
                       {name + "POINTS", view.points},
@@ -111,6 +113,8 @@ Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
           {"REST", stage.rest},
           {"COLUMNS", stage.columns},
           {"PLANE_ROWS", stage.plane_rows},
+          {"INNER_LENGTH", stage.inner_length},
+          {"SHARED_PLANE_ROWS", stage.shared_axis.plane_rows},
           {"REAL_LENGTH", stage.real_length},
           {"PAIRS_ROWS", stage.pairs_rows()},
           {"PAIR_GROUP_ROWS", stage.pairing.group_rows},
@@ -147,6 +151,7 @@ std::string passes_source(const Stage& stage, const SharedLayout& layout) {
                           {"BUTTERFLIES", own.butterflies},
                           {"ROW_REST", own.row_rest},
                           {"FASTER", own.faster},
+                          {"BUTTERFLY_ROWS", pass == 0 ? stage.inner_length : 1},
                           {"ROUNDS", divide_up(own.butterflies, schedule.line_threads)},
                           {"ACROSS", across},
                           {"LEG_PITCH", own.leg_pitch}};
@@ -174,18 +179,15 @@ Constants fusion_constants(const Launch& launch, const Fusion& fusion, std::size
   for (std::size_t i = 0; i <= last; ++i) {
     tiles_before.push_back(tiles_before[i] + launch.group_tiles(i));
   }
-  return {{"STAGE", number},
-          {"LAG", fusion.lag},
+  return {{"LAG", fusion.lag},
           {"RING_GROUPS", fusion.ring_groups},
           {"GROUP_UNITS", fusion.group_units},
-          {"UNIT_ROWS", launch.stages[number].rows / launch.units()},
           {"STEP_TILES", tiles_before.back()},
           {"FIRST_TILE", tiles_before[number]},
           {"GROUP_TILES", launch.group_tiles(number)},
           {"PREVIOUS_TILES", launch.group_tiles(previous)},
           {"NEXT_TILES", launch.group_tiles(std::min(number + 1, last))},
-          {"IN_GROUP_BYTES", number == 0 ? launch.group_rows(0) * launch.stages[0].in.row_bytes()
-                                         : launch.group_bytes(previous)},
+          {"IN_GROUP_BYTES", launch.group_bytes(previous)},
           {"OUT_GROUP_BYTES", launch.group_bytes(number)},
           {"IN_RING", launch.ring_offset_bytes(previous)},
           {"OUT_RING", launch.ring_offset_bytes(number)},
@@ -198,21 +200,40 @@ std::string stage_source(const Launch& launch, std::size_t number, const Target&
   const SharedLayout layout = shared_layout(stage, target);
   kernel.shared_bytes = std::max(kernel.shared_bytes, layout.bytes);
   const bool is_last = number + 1 == launch.stages.size();
-  std::string text =
-      definitions(stage_constants(stage, layout)) +
-      definitions(append_tables(stage, kernel.tables)) + view_definitions("IN_", stage.in, stage) +
-      view_definitions("OUT_", stage.out, stage) +
-      definitions({{"READING", number_of(number == 0 ? launch.reading : Caching::fresh)},
-                   {"WRITING", number_of(is_last ? launch.writing : Caching::normal)}});
+  const bool keeps_to_piece = launch.cluster && launch.cluster->local_stage == number;
+  const bool reaches_cluster = launch.cluster && !keeps_to_piece;
+  const Caching reading = number == 0       ? launch.reading
+                          : reaches_cluster ? Caching::cluster
+                          : keeps_to_piece  ? Caching::coherent
+                                            : Caching::fresh;
+  const Caching writing = is_last           ? launch.writing
+                          : reaches_cluster ? Caching::cluster
+                                            : Caching::normal;
+  const std::size_t unit_rows = stage.rows / launch.units();
+  const std::size_t tile_lines = stage.schedule.tile_lines;
+  const bool has_whole_tiles =
+      launch.cluster ? stage.lines_in(unit_rows) == launch.cluster->blocks * tile_lines
+                     : stage.active_parts() * stage.rest * stage.columns % tile_lines == 0;
+  std::string text = definitions(stage_constants(stage, layout)) +
+                     definitions(append_tables(stage, kernel.tables)) +
+                     view_definitions("IN_", stage.in, stage) +
+                     view_definitions("OUT_", stage.out, stage) +
+                     definitions({{"STAGE", number},
+                                  {"UNIT_ROWS", unit_rows},
+                                  {"HAS_WHOLE_TILES", has_whole_tiles},
+                                  {"KEEPS_TO_ITS_PIECE", keeps_to_piece},
+                                  {"READING", number_of(reading)},
+                                  {"WRITING", number_of(writing)}});
   text += filter_definitions(stage.filter, stage.computes_in_f64);
   text += file("memory.cl") + passes_source(stage, layout) + file("slots.cl") +
           stage.schedule.algorithm->source(stage);
   if (stage.pairs_rows()) text += file("row_pairs.cl");
   text += file("stage.cl");
-  if (!launch.fusion) return text;
-  return text_of("namespace stage", number, " {\n", text,
-                 definitions(fusion_constants(launch, *launch.fusion, number)), file("fusion.cl"),
-                 "}\n");
+  if (launch.stages.size() == 1) return text;
+  text += launch.fusion
+              ? definitions(fusion_constants(launch, *launch.fusion, number)) + file("fusion.cl")
+              : file("cluster.cl");
+  return text_of("namespace stage", number, " {\n", text, "}\n");
 }
 
 /// Whether an offset or a line's number can pass 31 bits.
@@ -233,13 +254,16 @@ bool has_wide_offsets(const Stage& stage) {
 
 Kernel write_kernel(const Launch& launch, const Target& target) {
   const bool in_f64 = launch.stages.front().computes_in_f64;
-  Kernel kernel;
-  std::set<std::size_t> radices;
+  const Cluster cluster = launch.cluster.value_or(Cluster{});
+  Kernel kernel{.shared_bytes = cluster.piece_bytes};
+  std::set<std::pair<std::size_t, std::size_t>> butterflies;
   std::string stages;
   std::string any_stage = "#define ANY_STAGE(call) false";
   for (std::size_t number = 0; number < launch.stages.size(); ++number) {
-    const Schedule& schedule = launch.stages[number].schedule;
-    radices.insert(schedule.radices.begin(), schedule.radices.end());
+    std::size_t rows = launch.stages[number].inner_length;
+    for (const std::size_t radix : launch.stages[number].schedule.radices) {
+      butterflies.emplace(radix, std::exchange(rows, 1));
+    }
     stages += stage_source(launch, number, target, kernel);
     any_stage += text_of(" || stage", number, "::call");
   }
@@ -253,6 +277,8 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
        {"HAS_SHUFFLE", target.has_shuffle},
        {"HAS_ACCURATE_NATIVE_LOG2", target.has_accurate_native_log2},
        {"STAGES", launch.stages.size()},
+       {"CLUSTER_BLOCKS", cluster.blocks},
+       {"CLUSTER_PIECE_BYTES", cluster.piece_bytes},
        {"OVERWRITES", launch.from == launch.to},
        {"LAUNCH_THREADS", launch.threads()},
        {"RESIDENT_BLOCKS", launch.resident_blocks()},
@@ -267,7 +293,7 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
           "\n";
   text += file(target.compiler == Compiler::nvrtc ? "cuda.cuh" : "opencl.cl");
   text += file("ptx.cl") + file("common.cl");
-  for (const std::size_t radix : radices) text += butterfly_source(radix, in_f64);
+  for (const auto& [radix, rows] : butterflies) text += butterfly_source(radix, rows, in_f64);
   text += stages + file("launch.cl");
   return kernel;
 }

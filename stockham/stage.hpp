@@ -32,8 +32,9 @@ inline std::size_t lower_parts_of(std::size_t parts) {
   return std::min(parts, round_up(parts / 2 + 1, 4));
 }
 
-/// What a point is multiplied by on its way in or out, in Bluestein's algorithm over whole stages.
-enum class Weights { none, chirp, conjugate_chirp };
+/// What a point is multiplied by on its way in or out: the chirps of Bluestein's algorithm over
+/// whole stages, or the twiddles between the two shares of a `SharedAxis`.
+enum class Weights { none, chirp, conjugate_chirp, twiddles };
 
 /// How a stage multiplies a spectrum by a filter.
 enum class Filtering {
@@ -104,6 +105,14 @@ struct View {
   [[nodiscard]] std::size_t row_bytes() const { return rows.back().stride * number_bytes(); }
 };
 
+/// The second fastest axis, where a stage of planes has taken only a factor of its length. Each
+/// plane is then every `phases`-th row, and the stage that has the other factor combines those
+/// planes.
+struct SharedAxis {
+  std::size_t plane_rows = 1;
+  std::size_t phases = 1;
+};
+
 struct Algorithm;
 
 /// How a block does its tile.
@@ -170,6 +179,9 @@ struct Stage {
   std::size_t columns = 1;
   /// Above 1, a line is a plane of this many rows, and the stage transforms both of its axes.
   std::size_t plane_rows = 1;
+  SharedAxis shared_axis{};
+  /// Above 1, a line is two axes, of which the faster has this length.
+  std::size_t inner_length = 1;
 
   View in{};
   View out{};

@@ -65,10 +65,15 @@ void add_real_twiddles(const Stage& stage, Tables& tables) {
   const bool joins = stage.out.form == Form::packed_spectrum;
   const bool joins_columns = stage.in.form == Form::lower_parts;
   std::size_t count = joins ? n / 4 + 1 : 0;
-  if (stage.in.form == Form::packed_spectrum) count = n / 2;
+  // The first of several stages makes each from one for its point and one for its line.
+  const bool parts = stage.in.form == Form::packed_spectrum;
+  const std::size_t step = parts ? stage.rest : 1;
+  if (parts) count = n / 2 / step;
+  tables.append("REAL_OFFSET_TABLE", step > 1 ? step : 0,
+                [&](std::size_t offset) { return root_of_unity(offset, n); });
   if (joins_columns) count = stage.length * stage.rest / 2 + 1;
   tables.append("REAL_TWIDDLE_TABLE", count, [&](std::size_t k) {
-    return (joins ? 0.5L : 1) * root_of_unity(4 * k + n, 4 * n);
+    return (joins ? 0.5L : 1) * root_of_unity(4 * k * step + n, 4 * n);
   });
   // An upper part is a lower one's conjugate only once both are twiddled. This makes up for that.
   tables.append("MIRROR_TABLE", joins_columns ? stage.parts : 0,
@@ -76,6 +81,12 @@ void add_real_twiddles(const Stage& stage, Tables& tables) {
 }
 
 void add_weights(const Stage& stage, Tables& tables, const std::string& name, Weights weights) {
+  if (weights == Weights::twiddles) {
+    const auto [rows, phases] = stage.shared_axis;
+    return tables.append(name, phases * rows, [rows = rows, phases = phases](std::size_t i) {
+      return root_of_unity(i / rows * (i % rows), phases * rows);
+    });
+  }
   const std::size_t length = stage.chirp_length;
   tables.append(name, weights == Weights::none ? 0 : length, [&](std::size_t j) {
     return weights == Weights::chirp ? chirp(j, length) : std::conj(chirp(j, length));

@@ -11,6 +11,9 @@ Target nvidia_target(Compiler compiler, int architecture, Target sizes) {
     target.has_shuffle = true;
     target.has_dependent_launch = architecture >= 90;
     target.has_ordered_blocks = architecture >= 70;
+    // Every card that has clusters allows 8 blocks, and a whole Hopper card 16.
+    if (architecture >= 90)
+      target.cluster_blocks = architecture == 90 && sizes.units > 100 ? 16 : 8;
     return target;
   }
   target.splits_exchanges = target.has_accurate_native_log2 = true;

@@ -21,7 +21,8 @@ typedef struct {
   GLOBAL const char* filter;
   Index rows;
   Unsigned tile;
-  // In a fused launch, `in` and `out` begin at this row of the whole, but the filter does not.
+  // In a launch of several stages, where those rows begin in the whole. What lies between two
+  // stages begins with them.
   Index first_row;
 } Job;
 

@@ -19,8 +19,13 @@ typedef float2 Complex;
 #define LOG2 __log2f
 #endif
 
+#if CLUSTER_BLOCKS > 1
+#define CLUSTER_SHAPE __cluster_dims__(CLUSTER_BLOCKS, 1, 1)
+#else
+#define CLUSTER_SHAPE
+#endif
 #define KERNEL(threads, resident_blocks) \
-  extern "C" __global__ __launch_bounds__(threads, resident_blocks)
+  extern "C" __global__ __launch_bounds__(threads, resident_blocks) CLUSTER_SHAPE
 #define INLINE __device__ __forceinline__
 #define GLOBAL
 #define SHARED
@@ -64,16 +69,35 @@ INLINE uint narrow_to_f16(Complex value) {
 
 // The planner asks for what follows only of a device that has the capability; see Target.
 
+// CLUSTER_BLOCKS
+#define ARRIVE_IN_CLUSTER() asm volatile("barrier.cluster.arrive;" ::: "memory")
+#define WAIT_FOR_CLUSTER() asm volatile("barrier.cluster.wait;" ::: "memory")
+
+#if CLUSTER_BLOCKS > 1
+// Where an address lies, if the blocks' pieces are taken to follow each other from `shared` on.
+template <class Value>
+INLINE Value* in_cluster(Value* address) {
+  SHARED_ARRAY(shared, 0);
+  const uint offset = (const char*)address - (const char*)shared;
+  return (Value*)__cluster_map_shared_rank((char*)shared + offset % CLUSTER_PIECE_BYTES,
+                                           offset / CLUSTER_PIECE_BYTES);
+}
+#else
+#define in_cluster(address) (address)
+#endif
+
 // HAS_CACHE_HINTS. Caching, in recipe.hpp, says when each is right.
 template <int caching, class Value>
 INLINE Value load(const Value* address) {
   if constexpr (caching == COHERENT) return *address;
+  if constexpr (caching == CLUSTER) return *in_cluster(address);
   return caching == ONCE ? __ldcs(address) : caching == FRESH ? __ldcg(address) : __ldg(address);
 }
 
 #define LOAD(caching, address) load<caching>(address)
-#define STORE(caching, address, value) \
-  (caching == ONCE ? __stcs(address, value) : void(*(address) = (value)))
+#define STORE(caching, address, value)      \
+  (caching == ONCE ? __stcs(address, value) \
+                   : void(*(caching == CLUSTER ? in_cluster(address) : address) = (value)))
 
 // HAS_SHUFFLE
 #define SHUFFLE_DOWN(lanes, value, distance) __shfl_down_sync(lanes, value, distance)

@@ -21,10 +21,8 @@ INLINE bool transform_in_turn(Job job, GLOBAL char* rings, SHARED Complex* share
   // How many tiles each stage has finished of each group. They are zero at the launch.
   GLOBAL uint* finished = (GLOBAL uint*)(rings + PROGRESS) + (group * STAGES + STAGE);
   const ulong slot = group % RING_GROUPS;
-  job.in =
-      STAGE == 0 ? job.in + (ulong)group * IN_GROUP_BYTES : rings + IN_RING + slot * IN_GROUP_BYTES;
-  job.out = STAGE == STAGES - 1 ? job.out + (ulong)group * OUT_GROUP_BYTES
-                                : rings + OUT_RING + slot * OUT_GROUP_BYTES;
+  if (STAGE > 0) job.in = rings + IN_RING + slot * IN_GROUP_BYTES;
+  if (STAGE < STAGES - 1) job.out = rings + OUT_RING + slot * OUT_GROUP_BYTES;
   const bool reuses_slot = STAGE < STAGES - 1 && group >= RING_GROUPS;
   if (STAGE > 0) wait_for(finished - 1, PREVIOUS_TILES);
   if (reuses_slot) wait_for(finished - RING_GROUPS * STAGES + 1, NEXT_TILES);

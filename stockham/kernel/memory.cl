@@ -16,8 +16,8 @@ INLINE Complex with_cell(Complex point, int turn, Cell cell) { return cell; }
 
 typedef struct {
   Index row, part, offset, column;
-  // In a plane, a real signal's bins mirror those of another row.
-  Index mirror_row;
+  // Counted from `row`, which is the first of its plane.
+  int plane_row;
   // A line past the end reads the last one again and writes nothing; a missing partner likewise.
   bool exists, has_partner;
 } Line;
@@ -36,10 +36,10 @@ INLINE Line line_of(Job job, int line_in_tile) {
   Line line;
   // The grid ends with the last line where that ends a tile. Knowing so spares the branches that
   // would keep the loads of a line's twiddles from overlapping.
-  line.exists = COLUMNS * REST * ACTIVE_PARTS % TILE_LINES == 0 || number < lines_in(job.rows);
+  line.exists = HAS_WHOLE_TILES || number < lines_in(job.rows);
   if (!line.exists) number = lines_in(job.rows) - 1;
-  line.row = line.mirror_row =
-      number / (COLUMNS * REST * ACTIVE_PARTS) * (PAIRS_ROWS ? 2 : PLANE_ROWS);
+  line.row = number / (COLUMNS * REST * ACTIVE_PARTS) * (PAIRS_ROWS ? 2 : PLANE_ROWS);
+  line.plane_row = 0;
   line.part = number / (COLUMNS * REST) % ACTIVE_PARTS;
   line.offset = number / COLUMNS % REST;
   line.column = number % COLUMNS;
@@ -56,14 +56,13 @@ INLINE Line line_of(Job job, int line_in_tile) {
 }
 
 INLINE Line row_of(Line plane, int row) {
-  plane.row += row;
-  plane.mirror_row += row == 0 ? 0 : PLANE_ROWS - row;
+  plane.plane_row = row;
   return plane;
 }
 
+// In a plane, a real signal's bins mirror those of another row.
 INLINE Line mirror_of(Line line) {
-  if (PLANE_ROWS > 1) line.row = line.mirror_row;
-  return line;
+  return row_of(line, line.plane_row == 0 ? 0 : PLANE_ROWS - line.plane_row);
 }
 
 INLINE Line partner_of(Line line) {
@@ -73,11 +72,22 @@ INLINE Line partner_of(Line line) {
 
 INLINE Complex table(Job job, Index at) { return load_table(job.tables + at); }
 
+// A chirp's, or the twiddle of a phase of a shared axis for the plane's row that the line is in.
+INLINE Complex weight(Job job, Index weights, Line line, Index point) {
+  return table(
+      job,
+      weights + point * SHARED_PLANE_ROWS +
+          (SHARED_PLANE_ROWS == 1 ? 0 : (Unsigned)line.column / (COLUMNS / SHARED_PLANE_ROWS)));
+}
+
 INLINE GLOBAL const char* in_line(Job job, Line line) {
-  return job.in + (long)IN_START(line) * IN_NUMBER_BYTES;
+  if (STAGE == 0) line.row += job.first_row;
+  return job.in + (long)(IN_START(line) + (Index)line.plane_row * IN_ROW_STRIDE) * IN_NUMBER_BYTES;
 }
 INLINE GLOBAL char* out_line(Job job, Line line) {
-  return job.out + (long)OUT_START(line) * OUT_NUMBER_BYTES;
+  if (STAGE == STAGES - 1) line.row += job.first_row;
+  return job.out +
+         (long)(OUT_START(line) + (Index)line.plane_row * OUT_ROW_STRIDE) * OUT_NUMBER_BYTES;
 }
 
 INLINE Real load_real(GLOBAL const char* start, Index at) {
@@ -143,7 +153,7 @@ INLINE Complex mirrored(Complex bin, Index j) {
   return COMPLEX(bin.x, is_real ? 0 : 2 * j < REAL_LENGTH ? bin.y : -bin.y);
 }
 
-INLINE Complex read_form(Job job, Line line, Index j) {
+INLINE Complex read_form(Job job, Line line, int point, Index j) {
   if (IN_FORM == REAL || IN_FORM == ROW_PAIR) return COMPLEX(read_real(job, line, j), 0);
   if (IN_FORM == PACKED_REAL && IN_HAS_ALIGNED_PAIRS)
     return IS_PADDING(2 * j) ? COMPLEX(0, 0) : load_complex(in_line(job, line), j);
@@ -160,7 +170,9 @@ INLINE Complex read_form(Job job, Line line, Index j) {
     bin = multiply_add(bin, 0.5f, conjugate(read_bin(job, mirror_of(line), 0)) * (Real)0.5f);
     mirror = multiply_add(mirror, 0.5f, read_bin(job, line, REAL_LENGTH / 2) * (Real)0.5f);
   }
-  return bin + mirror + multiply(bin - mirror, conjugate(table(job, REAL_TWIDDLE_TABLE + j)));
+  Complex twiddle = table(job, REAL_TWIDDLE_TABLE + point);
+  if (REST > 1) twiddle = multiply(twiddle, table(job, REAL_OFFSET_TABLE + line.offset));
+  return bin + mirror + multiply(bin - mirror, conjugate(twiddle));
 }
 
 INLINE Complex read_packed_column(Job job, Line line, uint point) {
@@ -189,10 +201,11 @@ INLINE Complex read_point(Job job, Line line, int point) {
     return read_joined_columns(job, line, (Index)point * REST + line.offset);
   const Index j = (line.part * LINE_LENGTH + point) * REST + line.offset;
   if (IS_PAST_THE_LINE(point) || (IN_IS_CUT && j >= IN_POINTS)) return COMPLEX(0, 0);
-  Complex value = read_form(job, line, j);
+  Complex value = read_form(job, line, point, j);
   if (HAS_WINDOW) value = multiply_parts(value, table(job, WINDOW_TABLE + j));
   if (IN_CONJUGATES) value = conjugate(value);
-  return IN_HAS_WEIGHTS ? multiply(value, table(job, IN_WEIGHT_TABLE + j)) : value;
+  const bool weighs = IN_HAS_WEIGHTS && INNER_LENGTH == 1;
+  return weighs ? multiply(value, weight(job, IN_WEIGHT_TABLE, line, j)) : value;
 }
 
 INLINE void write_bin(Job job, Line line, Index k, Complex bin) {
@@ -209,7 +222,8 @@ INLINE void write_point(Job job, Line line, int point, Complex value) {
   if (!line.exists || IS_PAST_THE_LINE(point) || (OUT_IS_CUT && k >= OUT_POINTS)) {
     return;
   }
-  if (OUT_HAS_WEIGHTS) value = multiply(value, table(job, OUT_WEIGHT_TABLE + k));
+  if (OUT_HAS_WEIGHTS && INNER_LENGTH == 1)
+    value = multiply(value, weight(job, OUT_WEIGHT_TABLE, line, k));
   if (OUT_CONJUGATES) value = conjugate(value);
   value = value * OUT_SCALE;
   if (OUT_FORM == REAL || OUT_FORM == ROW_PAIR) {

@@ -71,6 +71,8 @@ INLINE void OF(twiddle, PASS)(Complex* legs, Job job, uint butterfly, int odd_bi
   }
 }
 
+#define OWN_BUTTERFLY OF(OF(butterfly, OF(RADIX, PASS)), OF(BUTTERFLY_ROWS, PASS))
+
 // By halves, the first pass's points arrive in slots that have yet to be sent, hence the copy; and
 // the other half may still be reading the cells of the exchange before, hence one more barrier.
 #define EXCHANGE(from, to)                                                      \
@@ -94,14 +96,14 @@ INLINE void OF(forward, PASS)(Complex* v, Job job, SHARED Cell* cells, int odd_b
 #endif
   FOR_BUTTERFLIES(PASS) {
     OF(twiddle, PASS)(v + round * OF(RADIX, PASS), job, BUTTERFLY(PASS), odd_bins);
-    OF(butterfly, OF(RADIX, PASS))(v + round * OF(RADIX, PASS));
+    OWN_BUTTERFLY(v + round * OF(RADIX, PASS));
   }
 }
 
 // The same steps in reverse order, which is the transposed transform: nothing need be reordered.
 INLINE void OF(transposed, PASS)(Complex* v, Job job, SHARED Cell* cells, int odd_bins) {
   FOR_BUTTERFLIES(PASS) {
-    OF(butterfly, OF(RADIX, PASS))(v + round * OF(RADIX, PASS));
+    OWN_BUTTERFLY(v + round * OF(RADIX, PASS));
     OF(twiddle, PASS)(v + round * OF(RADIX, PASS), job, BUTTERFLY(PASS), odd_bins);
   }
 #if OF(DONE, PASS) > 1

@@ -88,6 +88,29 @@ INLINE void prefetch_rows(Job job) {
 
 #define WRITES (UNTANGLES ? LINE_LENGTH / 2 + 1 : LINE_LENGTH)
 
+// In a cluster, what lies between the stages takes the place of the cells.
+#define WRITES_OVER_CELLS (CLUSTER_BLOCKS > 1 && STAGE == 0)
+
+INLINE void wait_for_cells() {
+#if WRITES_OVER_CELLS && !KEEPS_TO_ITS_PIECE
+  ARRIVE_IN_CLUSTER();
+  WAIT_FOR_CLUSTER();
+#else
+  if (WRITES_OVER_CELLS) SYNCHRONISE();
+#endif
+}
+
+INLINE void write_item(Job job, int round, Complex result, Complex mirror,
+                       SHARED const Complex* scales) {
+  const Line line = row_of(line_of(job, TILE_LINE(WRITES)), TILE_ROW(WRITES));
+  const Complex scale = PAIRS_ROWS ? scales[TILE_LINE(WRITES)] : COMPLEX(1, 1);
+  if (UNTANGLES) {
+    write_untangled(job, line, TILE_POINT(WRITES), result, mirror, scale);
+  } else {
+    write_point(job, line, TILE_POINT(WRITES), multiply_parts(result, scale));
+  }
+}
+
 INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
                          SHARED const Complex* scales) {
   Complex results[TILE_ROUNDS(WRITES)];
@@ -105,20 +128,17 @@ INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
           (row == 0 ? 0 : PLANE_ROWS - row) * LINE_LENGTH + (k == 0 ? 0 : LINE_LENGTH - k);
       results[round] = with_cell(results[round], turn, points[row * LINE_LENGTH + k]);
       if (UNTANGLES) mirrors[round] = with_cell(mirrors[round], turn, points[mirror]);
-      if (turn < TURNS - 1) continue;
-
-      const Line line = row_of(line_of(job, TILE_LINE(WRITES)), row);
-      const Complex scale = PAIRS_ROWS ? scales[TILE_LINE(WRITES)] : COMPLEX(1, 1);
-      if (UNTANGLES) {
-        write_untangled(job, line, k, results[round], mirrors[round], scale);
-      } else {
-        write_point(job, line, k, multiply_parts(results[round], scale));
-      }
+      if (turn == TURNS - 1 && !WRITES_OVER_CELLS)
+        write_item(job, round, results[round], mirrors[round], scales);
     }
   }
+  wait_for_cells();
+  if (WRITES_OVER_CELLS)
+    FOR_TILE(WRITES) write_item(job, round, results[round], mirrors[round], scales);
 }
 
 INLINE void write_directly(const Complex* v, Job job, SHARED const Complex* scales) {
+  wait_for_cells();
   const Line line = line_of(job, LINE(FINAL));
   if (!line.exists) return;
   const Complex scale = PAIRS_ROWS ? scales[LINE(FINAL)] : COMPLEX(1, 1);
@@ -130,6 +150,12 @@ INLINE void transform_tile(Job job, SHARED Complex* shared) {
   SHARED Cell* cells = (SHARED Cell*)shared;
   SHARED Complex* scales = (SHARED Complex*)(cells + CELLS);
   Complex v[POINTS_HELD];
+#if IN_FORM == PACKED_SPECTRUM && REST > TILE_LINES && COLUMNS == 1 && REST % TILE_LINES == 0 && \
+    STAGES == 1
+  // Tiles that mirror each other read the same bins, so they follow each other while L2 has those.
+  const uint place = job.tile % (REST / TILE_LINES);
+  job.tile += (place % 2 == 0 ? place / 2 : REST / TILE_LINES - 1 - place / 2) - (Unsigned)place;
+#endif
 
 #if PAIRS_ROWS
   read_row_pair(v, job, cells, scales);
@@ -141,6 +167,13 @@ INLINE void transform_tile(Job job, SHARED Complex* shared) {
 #if PREFETCH_TILES > 0
   prefetch_rows(job);
 #endif
+  // Other blocks may still be reading this one's piece, which its cells or its end would destroy.
+#if READING == CLUSTER
+  ARRIVE_IN_CLUSTER();
+  if (LAST > 0 || STAGES_OUTPUT) WAIT_FOR_CLUSTER();
+#else
+  if (CLUSTER_BLOCKS > 1 && STAGE == 1) SYNCHRONISE();
+#endif
 
   transform_lines(v, job, cells);
 
@@ -150,5 +183,8 @@ INLINE void transform_tile(Job job, SHARED Complex* shared) {
   write_staged(v, job, cells, scales);
 #else
   write_directly(v, job, scales);
+#endif
+#if READING == CLUSTER && LAST == 0 && !STAGES_OUTPUT
+  WAIT_FOR_CLUSTER();
 #endif
 }

@@ -14,7 +14,9 @@
 #include <CL/opencl.hpp>
 #include <future>
 #include <iostream>
+#include <numeric>
 #include <random>
+#include <set>
 #include <thread>
 
 #include "planner.hpp"
@@ -23,43 +25,52 @@
 namespace stockham {
 namespace {
 
-/// Of each stage's schedules: the first few, and a few drawn from those that follow.
-constexpr std::size_t best_tried = 4;
-constexpr std::size_t others_tried = 4;
-constexpr std::size_t others_drawn_from = 60;
+constexpr std::size_t outlines_tried = 8;
+constexpr std::size_t outlines_varied = 3;
+/// Of a stage's schedules: the first few, and as many drawn from those that follow.
+constexpr std::size_t schedules_tried = 3;
+constexpr std::size_t schedules_drawn_from = 40;
 constexpr std::size_t weights_tried = 4;
 constexpr std::size_t buffer_bytes = std::size_t{3} << 30U;
+constexpr std::size_t sample_bytes = std::size_t{1} << 18U;
 constexpr unsigned evicting_threads = 1U << 24U;
 
 void check(cudaError_t status) {
   if (status != cudaSuccess) throw Error(cudaGetErrorString(status));
 }
 
-/// Each outline; the best two with one stage's schedule changed; and the outlines under other
-/// weights, which also split long lines in other ways.
+/// The best few outlines of each kind; the best with one stage's schedule changed; and the best
+/// under other weights, which also split long lines in other ways.
 std::vector<Recipe> candidates(const Transform& transform, const Target& target) {
-  const std::vector<Recipe> bases = outlines(transform, target);
-  std::vector<Recipe> recipes = bases;
+  std::vector<Recipe> recipes;
+  std::vector<Recipe> bases;
+  std::map<std::tuple<bool, bool, bool>, std::size_t> kinds;
+  for (const Recipe& recipe : outlines(transform, target)) {
+    const auto has = [&](auto is) { return std::ranges::any_of(recipe.launches, is); };
+    const bool fuses = has([](const Launch& each) { return each.fusion.has_value(); });
+    const bool clusters = has([](const Launch& each) { return each.cluster.has_value(); });
+    const bool shares =
+        has([](const Launch& each) { return each.stages.back().shared_axis.phases > 1 || each.stages.front().shared_axis.phases > 1; });
+    const std::size_t rank = kinds[{fuses, clusters, shares}]++;
+    if (rank < outlines_tried / (fuses || (clusters && recipe.launches.size() > 1) ? 3 : 1)) recipes.push_back(recipe);
+    if (!fuses && !clusters && rank < (shares ? outlines_varied - 1 : 1)) bases.push_back(recipe);
+  }
   std::mt19937 random(1);
-  for (std::size_t base = 0; base < std::min<std::size_t>(bases.size(), 2); ++base) {
-    for (std::size_t i = 0; i < bases[base].launches.size(); ++i) {
-      if (bases[base].launches[i].fusion) continue;
-      std::vector<Schedule> schedules =
-          schedules_for(bases[base].launches[i].stages.front(), target);
-      schedules.resize(std::min(schedules.size(), others_drawn_from));
-      if (schedules.size() > best_tried)
-        std::shuffle(schedules.begin() + best_tried, schedules.end(), random);
-      for (std::size_t k = 1;
-           k < std::min(schedules.size(), (best_tried + others_tried) / (base + 1)); ++k) {
-        recipes.push_back(rescheduled(bases[base], i, schedules[k], target));
-      }
+  for (const Recipe& base : bases) {
+    for (std::size_t i = 0; i < base.launches.size(); ++i) {
+      std::vector<Schedule> schedules = schedules_for(base.launches[i].stages.front(), target);
+      schedules.resize(std::min(schedules.size(), schedules_drawn_from));
+      if (schedules.size() > schedules_tried)
+        std::shuffle(schedules.begin() + schedules_tried, schedules.end(), random);
+      schedules.resize(std::min(schedules.size(), 2 * schedules_tried));
+      for (const Schedule& each : schedules) add_if_new(recipes, rescheduled(base, i, each, target));
     }
   }
-  std::lognormal_distribution<double> factor;
+  std::lognormal_distribution<double> factor(0, 0.6);
   for (std::size_t i = 0; i < weights_tried; ++i) {
     Target other = target;
     for (double& weight : other.weights) weight *= factor(random);
-    for (Recipe& recipe : outlines(transform, other)) add_if_new(recipes, std::move(recipe));
+    add_if_new(recipes, outlines(transform, other).front());
   }
   for (const Recipe& recipe : recipes) {
     if (std::ranges::max(recipe.needs, {}, &Need::bytes).bytes > buffer_bytes)
@@ -100,6 +111,14 @@ struct Cuda {
     fill<<<buffer_bytes / 4 / 256, 256>>>(static_cast<unsigned*>(buffers.back()));
   }
 
+  void clear_output(std::size_t offset_bytes, std::size_t bytes) const {
+    check(cudaMemset(static_cast<char*>(buffers[1]) + offset_bytes, 0, bytes));
+  }
+
+  void read_output(std::size_t offset_bytes, std::size_t bytes, void* to) const {
+    check(cudaMemcpy(to, static_cast<char*>(buffers[1]) + offset_bytes, bytes, cudaMemcpyDefault));
+  }
+
   double time_ns(const CudaRun& run) {
     if (start == nullptr) check(cudaEventCreate(&start));
     if (stop == nullptr) check(cudaEventCreate(&stop));
@@ -133,6 +152,14 @@ struct Opencl {
     launch("fill", buffer_bytes / 4);
   }
 
+  void clear_output(std::size_t offset_bytes, std::size_t bytes) const {
+    queue.enqueueFillBuffer(buffers[1], cl_uchar{0}, offset_bytes, bytes);
+  }
+
+  void read_output(std::size_t offset_bytes, std::size_t bytes, void* to) const {
+    queue.enqueueReadBuffer(buffers[1], /*blocking=*/true, offset_bytes, bytes, to);
+  }
+
   double time_ns(const OpenclRun& run) {
     launch("evict_cache", evicting_threads);
     const cl::Event before = launch("evict_cache", evicting_threads);
@@ -151,24 +178,55 @@ void compile_all(const std::vector<std::string>& problems) {
   for (unsigned first = 0; first < processes; ++first) {
     if (fork() != 0) continue;
     const Api api;
-    for (std::size_t i = first; i < problems.size(); i += processes) {
-      for (const Recipe& recipe : candidates(parse_problem(problems[i]), api.target))
-        api.load(recipe);
+    for (const std::string& problem : problems) {
+      std::set<std::string> seen;
+      for (const Recipe& recipe : candidates(parse_problem(problem), api.target)) {
+        for (const Launch& launch : recipe.launches) {
+          const Recipe alone{.launches = {launch}};
+          const std::string name = problem + describe(alone);
+          if (std::hash<std::string>()(name) % processes == first && seen.insert(name).second) api.load(alone);
+        }
+      }
     }
     std::_Exit(0);
   }
   while (wait(nullptr) > 0) continue;
 }
 
+/// The mean of the middle half. Short times fall into two groups, between which a median jumps.
 template <class Api, class Run>
-double median_ns(Api& api, const Run& run) {
+double typical_ns(Api& api, const Run& run) {
   std::vector<double> times_ns;
-  for (double total_ns = 0; times_ns.size() < 5 || (times_ns.size() < 15 && total_ns < 1e6);
+  for (double total_ns = 0; times_ns.size() < 4 || (times_ns.size() < 32 && total_ns < 1e6);
        total_ns += times_ns.back()) {
     times_ns.push_back(api.time_ns(run));
   }
   std::ranges::sort(times_ns);
-  return times_ns[times_ns.size() / 2];
+  const std::size_t quarter = times_ns.size() / 4;
+  return std::reduce(times_ns.begin() + quarter, times_ns.end() - quarter) /
+         double(times_ns.size() - 2 * quarter);
+}
+
+/// Both ends of what a plan writes.
+template <class Real, class Api, class Run>
+std::vector<double> sample_of(Api& api, const Run& run, std::size_t output_bytes) {
+  const std::size_t bytes = std::min(sample_bytes, output_bytes);
+  const std::size_t count = bytes / sizeof(Real);
+  std::vector<Real> sample(2 * count);
+  for (const std::size_t end : {0, 1}) api.clear_output(end * (output_bytes - bytes), bytes);
+  api.time_ns(run);
+  for (const std::size_t end : {0, 1}) api.read_output(end * (output_bytes - bytes), bytes, &sample[end * count]);
+  return {sample.begin(), sample.end()};
+}
+
+bool agree(const std::vector<double>& first, const std::vector<double>& second) {
+  double difference = 0;
+  double size = 0;
+  for (std::size_t i = 0; i < first.size(); ++i) {
+    difference += std::pow(first[i] - second[i], 2);
+    size += std::pow(first[i], 2);
+  }
+  return difference < 1e-8 * size;
 }
 
 template <class Api>
@@ -178,19 +236,33 @@ void time_plans(const std::string& api_name) {
   compile_all<Api>(problems);
   Api api;
   while (api.buffers.size() < 5) api.add_buffer();
+  bool all_agree = true;
   for (const std::string& problem : problems) {
-    const std::vector<Recipe> recipes = candidates(parse_problem(problem), api.target);
+    const Transform transform = parse_problem(problem);
+    const std::vector<Recipe> recipes = candidates(transform, api.target);
     std::vector<std::future<decltype(api.load({}))>> loading;
     for (const Recipe& recipe : recipes)
       loading.push_back(std::async(std::launch::async, [&] { return api.load(recipe); }));
     for (const auto& each : loading) each.wait();
+    std::vector<double> first_sample;
     for (std::size_t i = 0; i < recipes.size(); ++i) {
+      const auto run = loading[i].get();
+      const std::size_t output_bytes = recipes[i].needs[Role::output].bytes;
+      const auto sample = transform.type == Type::f64 ? sample_of<double>(api, run, output_bytes)
+                                                      : sample_of<float>(api, run, output_bytes);
+      if (i == 0) first_sample = sample;
+      if (bytes_of(transform.type) > 2 && !agree(first_sample, sample)) {
+        std::cerr << problem << ": " << describe(recipes[i]) << " disagrees with the first plan\n";
+        all_agree = false;
+        continue;
+      }
       std::cout << api_name << ' ' << problem << '\t' << describe(recipes[i]) << '\t'
-                << median_ns(api, loading[i].get());
+                << std::lround(typical_ns(api, run));
       for (const double term : terms_of(recipes[i], api.target)) std::cout << '\t' << term;
       std::cout << std::endl;
     }
   }
+  if (!all_agree) throw Error("some plans are wrong");
 }
 
 }  // namespace
