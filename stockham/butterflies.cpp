@@ -23,20 +23,17 @@ class ButterflyWriter {
     return split(x, x.size() % 8 == 0 ? 4 : primes.front(), /*is_coprime=*/false);
   }
 
-  /// Transforms along both axes of `rows` rows. The result is transposed.
-  Expressions transform_both_axes(const Expressions& x, std::size_t rows) {
+  Expressions transform_both_axes(Expressions x, std::size_t rows) {
     const std::size_t columns = x.size() / rows;
-    std::vector<Expressions> middle(rows, Expressions(columns));
-    for (std::size_t j = 0; j < columns; ++j) {
-      Expressions column(rows);
-      for (std::size_t row = 0; row < rows; ++row) column[row] = x[row * columns + j];
-      column = transform(column);
-      for (std::size_t row = 0; row < rows; ++row) middle[row][j] = column[row];
-    }
-    for (Expressions& row : middle) row = transform(row);
-    Expressions y(x.size());
-    for (std::size_t k = 0; k < y.size(); ++k) y[k] = middle[k % rows][k / rows];
-    return y;
+    const auto transform_line = [&](std::size_t first, std::size_t step, std::size_t count) {
+      Expressions line(count);
+      for (std::size_t j = 0; j < count; ++j) line[j] = x[first + j * step];
+      line = transform(line);
+      for (std::size_t k = 0; k < count; ++k) x[first + k * step] = line[k];
+    };
+    for (std::size_t row = 0; row < rows; ++row) transform_line(row * columns, 1, columns);
+    for (std::size_t column = 0; column < columns; ++column) transform_line(column, columns, rows);
+    return x;
   }
 
   std::string define(const std::string& expression) {

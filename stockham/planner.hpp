@@ -140,7 +140,15 @@ struct SharedLayout {
 struct Pass {
   std::size_t radix, butterflies, done, row_rest, leg_pitch;
   /// The length of a faster axis that the passes before have finished, or 1.
-  std::size_t faster;
+  std::size_t faster = 1;
+  /// A pass that ends one axis may begin the next. Its legs are then this many rows.
+  std::size_t leg_rows = 1;
+  std::size_t leg_row_pitch = 0;
+
+  [[nodiscard]] std::size_t row_legs() const { return radix / leg_rows; }
+  [[nodiscard]] std::size_t cell_of_leg(std::size_t leg) const {
+    return leg % row_legs() * leg_pitch + leg / row_legs() * leg_row_pitch;
+  }
 };
 
 std::vector<Pass> passes_of(const Stage& stage, const SharedLayout& layout = {});
@@ -154,7 +162,7 @@ std::size_t pairing_bytes(const Stage& stage, const Schedule& schedule, const Ta
 // butterflies.cpp
 
 /// A function `butterfly_RADIX_ROWS(v)`, which transforms `v` in straight-line code. With several
-/// rows, it transforms along both axes, and transposes.
+/// rows, it transforms along both axes.
 std::string butterfly_source(std::size_t radix, std::size_t rows, bool in_f64);
 
 // source.cpp

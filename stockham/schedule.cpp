@@ -16,6 +16,8 @@ constexpr std::size_t longest_line = 1U << 15U;
 /// What the driver may keep of a block's shared memory.
 constexpr std::size_t spare_shared_bytes = 1024;
 
+constexpr std::size_t largest_composite_radix(bool in_f64) { return in_f64 ? 20 : largest_radix; }
+
 /// Falling lists of `count` radices whose product is n.
 void factorise(std::size_t n, std::size_t count, std::size_t largest, std::size_t largest_composite,
                Radices& begun, std::vector<Radices>& found) {
@@ -38,7 +40,7 @@ std::vector<Radices> radix_lists(std::size_t size, std::size_t spare_passes, boo
   Radices begun;
   for (std::size_t count = 1;
        count <= (lists.empty() ? max_passes : lists.front().size() + spare_passes); ++count) {
-    factorise(size, count, largest_radix, in_f64 ? 20 : largest_radix, begun, lists);
+    factorise(size, count, largest_radix, largest_composite_radix(in_f64), begun, lists);
   }
   return lists;
 }
@@ -122,24 +124,42 @@ std::set<std::size_t> line_thread_counts(std::size_t size, const Radices& radice
   return counts;
 }
 
-std::vector<Radices> radix_lists(const Stage& stage, std::size_t length,
-                                 const Algorithm& algorithm) {
-  const bool is_plane = stage.plane_rows > 1;
-  std::vector<Radices> lists =
-      radix_lists(length, length <= 64 && !is_plane ? 2 : 1, stage.computes_in_f64);
-  // A plane's first radix sets how long the runs are in which it is read.
-  if (algorithm.has_least_radix_first || is_plane) {
-    for (Radices& radices : lists) std::reverse(radices.begin(), radices.end());
-  }
-  if (!is_plane) return lists;
-  std::vector<Radices> both;
-  for (const Radices& across : radix_lists(stage.plane_rows, 1, stage.computes_in_f64)) {
-    for (Radices along : lists) {
-      along.insert(along.end(), across.begin(), across.end());
-      both.push_back(std::move(along));
+/// The passes go along the rows and then across them. The one that ends the rows may also do the
+/// first radix across, which can save an exchange.
+std::vector<Radices> plane_radix_lists(std::size_t length, std::size_t rows, bool in_f64) {
+  std::vector<Radices> lists;
+  const auto add = [&](std::size_t row_legs, std::size_t leg_rows, std::size_t spare_passes) {
+    const std::vector<Radices> alongs = radix_lists(length / row_legs, spare_passes, in_f64);
+    for (const Radices& across : radix_lists(rows / leg_rows, spare_passes, in_f64)) {
+      for (const Radices& along : alongs) {
+        // The first radix sets how long the runs are in which a plane is read.
+        Radices& radices = lists.emplace_back(along.rbegin(), along.rend());
+        if (leg_rows > 1) radices.push_back(row_legs * leg_rows);
+        if (leg_rows < rows) radices.insert(radices.end(), across.begin(), across.end());
+      }
+    }
+  };
+  add(1, 1, 1);
+  if (lists.empty()) return lists;
+  const std::size_t plain_passes = lists.front().size();
+  const auto plain_lists = static_cast<std::ptrdiff_t>(lists.size());
+  for (const std::size_t row_legs : divisors(length)) {
+    for (const std::size_t leg_rows : divisors(rows)) {
+      if (row_legs > 1 && row_legs < length && leg_rows > 1 && row_legs * leg_rows <= largest_composite_radix(in_f64)) add(row_legs, leg_rows, 0);
     }
   }
-  return both;
+  lists.erase(std::remove_if(lists.begin() + plain_lists, lists.end(), [&](const Radices& each) { return each.size() > plain_passes; }), lists.end());
+  return lists;
+}
+
+std::vector<Radices> radix_lists(const Stage& stage, std::size_t length,
+                                 const Algorithm& algorithm) {
+  if (stage.plane_rows > 1) return plane_radix_lists(length, stage.plane_rows, stage.computes_in_f64);
+  std::vector<Radices> lists = radix_lists(length, length <= 64 ? 2 : 1, stage.computes_in_f64);
+  if (algorithm.has_least_radix_first) {
+    for (Radices& radices : lists) std::ranges::reverse(radices);
+  }
+  return lists;
 }
 
 /// Calls `add(schedule)` for each algorithm and list of radices, and sorts what it has added.

@@ -45,7 +45,7 @@ std::size_t exchange_cycles(const Stage& stage, const SharedLayout& layout) {
     const auto cell_of = [&](std::size_t line, std::size_t butterfly) {
       std::size_t cell = line * stage.plane_rows * layout.row_pitch;
       for (std::size_t digit = 0; digit < pass; butterfly /= passes[digit++].radix) {
-        cell += butterfly % passes[digit].radix * passes[digit].leg_pitch;
+        cell += passes[digit].cell_of_leg(butterfly % passes[digit].radix);
       }
       return cell + butterfly % passes[pass].row_rest +
              butterfly / passes[pass].row_rest * layout.row_pitch;
@@ -78,14 +78,22 @@ std::vector<Pass> passes_of(const Stage& stage, const SharedLayout& layout) {
   std::size_t done = 1;
   for (const std::size_t radix : stage.schedule.radices) {
     const std::size_t butterflies = size / radix;
-    if (done * radix <= row) {
-      const std::size_t row_rest = row / done / radix;
-      passes.push_back(
-          done == 1 ? Pass{radix, butterflies, done, row_rest, layout.digit_pitch, 1}
-                    : Pass{radix, butterflies, done, row_rest, row_rest, stage.inner_length});
+    Pass pass{radix, butterflies, done, 1, butterflies / done * layout.row_pitch};
+    if (done >= row) {
+      pass.faster = row;
+    } else if (done * radix > row) {
+      pass.leg_rows = done * radix / row;
+      pass.leg_row_pitch = std::exchange(pass.leg_pitch, 1);
+    } else if (done > 1) {
+      pass.leg_pitch = pass.row_rest = row / done / radix;
+      pass.faster = stage.inner_length;
     } else {
-      passes.push_back({radix, butterflies, done, 1, butterflies / done * layout.row_pitch, row});
+      pass.row_rest = row / radix;
+      pass.leg_pitch = layout.digit_pitch;
+      if (stage.inner_length > 1) pass.leg_rows = radix / stage.inner_length;
+      pass.leg_row_pitch = pass.row_legs() * pass.leg_pitch;
     }
+    passes.push_back(pass);
     done *= radix;
   }
   return passes;

@@ -151,7 +151,9 @@ std::string passes_source(const Stage& stage, const SharedLayout& layout) {
                           {"BUTTERFLIES", own.butterflies},
                           {"ROW_REST", own.row_rest},
                           {"FASTER", own.faster},
-                          {"BUTTERFLY_ROWS", pass == 0 ? stage.inner_length : 1},
+                          {"LEG_ROWS", own.leg_rows},
+{"ROW_LEGS", own.row_legs()},
+{"LEG_ROW_PITCH", own.leg_row_pitch},
                           {"ROUNDS", divide_up(own.butterflies, schedule.line_threads)},
                           {"ACROSS", across},
                           {"LEG_PITCH", own.leg_pitch}};
@@ -260,9 +262,8 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
   std::string stages;
   std::string any_stage = "#define ANY_STAGE(call) false";
   for (std::size_t number = 0; number < launch.stages.size(); ++number) {
-    std::size_t rows = launch.stages[number].inner_length;
-    for (const std::size_t radix : launch.stages[number].schedule.radices) {
-      butterflies.emplace(radix, std::exchange(rows, 1));
+    for (const Pass& pass : passes_of(launch.stages[number])) {
+      butterflies.emplace(pass.radix, pass.leg_rows);
     }
     stages += stage_source(launch, number, target, kernel);
     any_stage += text_of(" || stage", number, "::call");

@@ -110,7 +110,7 @@ Constants append_tables(const Stage& stage, std::vector<std::byte>& bytes) {
   Tables tables(stage.computes_in_f64, bytes);
   std::size_t number = 0;
   for (const Pass& pass : passes_of(stage)) {
-    add_pass(stage, tables, std::to_string(number++), pass.done / pass.faster, pass.radix);
+    add_pass(stage, tables, std::to_string(number++), pass.done / pass.faster, pass.row_legs());
   }
   tables.precisely([&]<class Precise>(Precise) { add_part_twiddles<Precise>(stage, tables); });
   add_real_twiddles(stage, tables);

@@ -9,10 +9,8 @@ namespace {
 
 constexpr int kernel_line = __LINE__ + 1;
 constexpr const char* kernel = R"kernel(
-#define PHASE_LEGS (RADIX_0 / INNER_LENGTH)
 #undef INPUT_POINT
-#define INPUT_POINT \
-  ((BUTTERFLY(0) + leg % PHASE_LEGS * BUTTERFLIES_0) * INNER_LENGTH + leg / PHASE_LEGS)
+#define INPUT_POINT ((BUTTERFLY(0) + leg / INNER_LENGTH * BUTTERFLIES_0) * INNER_LENGTH + leg % INNER_LENGTH)
 
 // Written so that the compiler sees which legs share a twiddle.
 #define OUTPUT_PHASE \
@@ -21,8 +19,8 @@ constexpr const char* kernel = R"kernel(
 INLINE void transform_lines(Complex* v, Job job, SHARED Cell* cells) {
   const Line line = line_of(job, LINE(0));
   FOR_POINTS(0) {
-    if (IN_HAS_WEIGHTS && leg >= PHASE_LEGS)
-      v[SLOT(0)] = multiply(v[SLOT(0)], weight(job, IN_WEIGHT_TABLE, line, leg / PHASE_LEGS));
+    if (IN_HAS_WEIGHTS && leg % INNER_LENGTH > 0)
+      v[SLOT(0)] = multiply(v[SLOT(0)], weight(job, IN_WEIGHT_TABLE, line, leg % INNER_LENGTH));
   }
   OF(forward, LAST)(v, job, cells, 0);
   FOR_POINTS(LAST) {

@@ -91,13 +91,15 @@ INLINE uint narrow(int type, Complex value) {
 #define FOR_POINTS(pass) \
   FOR_BUTTERFLIES(pass) UNROLL for (int leg = 0; leg < OF(RADIX, pass); ++leg)
 #define SLOT(pass) (round * OF(RADIX, pass) + leg)
-#define POINT(pass)                                                \
-  (PLANE_ROWS == 1 ? BUTTERFLY(pass) + leg * OF(BUTTERFLIES, pass) \
-   : pass == 0     ? BUTTERFLY(0) % ROW_REST_0 + leg * ROW_REST_0  \
-                   : BUTTERFLY(pass) % LINE_LENGTH)
+#define POINT(pass)                                                            \
+  (PLANE_ROWS == 1          ? BUTTERFLY(pass) + leg * OF(BUTTERFLIES, pass)     \
+   : pass == 0              ? BUTTERFLY(0) % ROW_REST_0 + leg * ROW_REST_0      \
+   : OF(LEG_ROWS, pass) > 1 ? BUTTERFLY(pass) + leg % OF(ROW_LEGS, pass) * OF(BUTTERFLIES, pass) \
+                            : BUTTERFLY(pass) % LINE_LENGTH)
 #define ROW(pass)                              \
   (PLANE_ROWS == 1 ? 0                         \
    : pass == 0     ? BUTTERFLY(0) / ROW_REST_0 \
+   : OF(LEG_ROWS, pass) > 1 ? leg / OF(ROW_LEGS, pass) \
                    : BUTTERFLY(pass) / LINE_LENGTH + leg * (PLANE_ROWS / OF(RADIX, pass)))
 
 // A table's entry for POINT. With all that is constant in one sum, a thread's entries share one

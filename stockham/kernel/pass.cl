@@ -5,12 +5,17 @@
 // A butterfly writes the cells that it read, so a pass needs one barrier. The outputs so far select
 // the cell by their digits, in reverse; the last pass thereby finds its outputs in natural order.
 
+INLINE int OF(cell_of_leg, PASS)(uint leg) {
+  if (OF(LEG_ROWS, PASS) == 1) return leg * OF(LEG_PITCH, PASS);
+  return leg % OF(ROW_LEGS, PASS) * OF(LEG_PITCH, PASS) + leg / OF(ROW_LEGS, PASS) * OF(LEG_ROW_PITCH, PASS);
+}
+
 INLINE int OF(reversed_digits, PASS)(uint done_index) {
 #if OF(DONE, PASS) == 1
   return 0;
 #else
   return OF(reversed_digits, PREVIOUS)(done_index % OF(DONE, PREVIOUS)) +
-         done_index / OF(DONE, PREVIOUS) * OF(LEG_PITCH, PREVIOUS);
+         OF(cell_of_leg, PREVIOUS)(done_index / OF(DONE, PREVIOUS));
 #endif
 }
 
@@ -36,7 +41,7 @@ INLINE void OF(put, PASS)(const Complex* v, SHARED Cell* cells, int turn) {
     SHARED Cell* first = cells + OF(first_cell, PASS)(BUTTERFLY(PASS), turn);
     UNROLL for (int leg = 0; leg < OF(RADIX, PASS); ++leg) {
       if (OF(has_turn, PASS)(leg, turn))
-        first[leg * OF(LEG_PITCH, PASS)] = cell_of(v[SLOT(PASS)], turn);
+        first[OF(cell_of_leg, PASS)(leg)] = cell_of(v[SLOT(PASS)], turn);
     }
   }
 }
@@ -46,7 +51,7 @@ INLINE void OF(get, PASS)(Complex* v, SHARED const Cell* cells, int turn) {
     SHARED const Cell* first = cells + OF(first_cell, PASS)(BUTTERFLY(PASS), turn);
     UNROLL for (int leg = 0; leg < OF(RADIX, PASS); ++leg) {
       if (OF(has_turn, PASS)(leg, turn))
-        v[SLOT(PASS)] = with_cell(v[SLOT(PASS)], turn, first[leg * OF(LEG_PITCH, PASS)]);
+        v[SLOT(PASS)] = with_cell(v[SLOT(PASS)], turn, first[OF(cell_of_leg, PASS)(leg)]);
     }
   }
 }
@@ -56,22 +61,22 @@ INLINE void OF(twiddle, PASS)(Complex* legs, Job job, uint butterfly, int odd_bi
   const int step = OF(TWIDDLE_STEP, TABLES);
   const int done = OF(DONE, PASS) / OF(FASTER, PASS);
   if (done == 1) return;
-  const int rows = step - 1 + (OF(RADIX, PASS) - 1) / step;
+  const int rows = step - 1 + (OF(ROW_LEGS, PASS) - 1) / step;
   job.tables = job.tables + butterfly / OF(FASTER, PASS) % done +
                (OF(TWIDDLE_TABLE, TABLES) + odd_bins * rows * done);
   Complex fine[OF(TWIDDLE_STEP, TABLES)];
   Complex coarse = COMPLEX(1, 0);
-  UNROLL for (int leg = 1; leg < OF(RADIX, PASS); ++leg) {
+  UNROLL for (int leg = 1; leg < OF(ROW_LEGS, PASS); ++leg) {
     if (leg < step) fine[leg] = table(job, (leg - 1) * done);
     if (leg % step == 0) coarse = table(job, (step + leg / step - 2) * done);
     const Complex twiddle = leg < step        ? fine[leg]
                             : leg % step == 0 ? coarse
                                               : multiply(fine[leg % step], coarse);
-    legs[leg] = multiply(legs[leg], twiddle);
+    UNROLL for (int each = leg; each < OF(RADIX, PASS); each += OF(ROW_LEGS, PASS)) legs[each] = multiply(legs[each], twiddle);
   }
 }
 
-#define OWN_BUTTERFLY OF(OF(butterfly, OF(RADIX, PASS)), OF(BUTTERFLY_ROWS, PASS))
+#define OWN_BUTTERFLY OF(OF(butterfly, OF(RADIX, PASS)), OF(LEG_ROWS, PASS))
 
 // By halves, the first pass's points arrive in slots that have yet to be sent, hence the copy; and
 // the other half may still be reading the cells of the exchange before, hence one more barrier.
