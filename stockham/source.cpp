@@ -8,6 +8,9 @@
 namespace stockham {
 namespace {
 
+/// Fewer would read and write in runs too short for device memory.
+constexpr std::size_t least_lanes = 16;
+
 std::string file(std::string_view name) { return code_at(name, 1, kernel_files().at(name)); }
 
 std::string definition(const std::string& name, const std::string& value,
@@ -103,10 +106,32 @@ std::size_t final_pass(const Stage& stage) {
   return passes > 1 && stage.reads_across() != stage.writes_across() ? passes : 0;
 }
 
+/// How many threads go side by side through `count` things of a row, for the fewest rounds. See
+/// FOR_TILE in kernel/common.cl.
+std::size_t lanes_for(const Stage& stage, std::size_t count) {
+  const Schedule& schedule = stage.schedule;
+  if (stage.columns > 1) return schedule.line_threads;
+  const bool is_plane = stage.plane_rows > 1;
+  const std::size_t threads = is_plane ? schedule.line_threads : schedule.threads();
+  const std::size_t rows = is_plane ? stage.plane_rows : schedule.tile_lines;
+  const auto rounds = [&](std::size_t lanes) {
+    return divide_up(rows, threads / lanes) * divide_up(count, lanes);
+  };
+  std::size_t best = std::min(count, threads);
+  for (std::size_t lanes = best; lanes >= least_lanes; --lanes) {
+    if (rounds(lanes) < rounds(best)) best = lanes;
+  }
+  return best;
+}
+
 Constants stage_constants(const Stage& stage, const SharedLayout& layout) {
   const Schedule& schedule = stage.schedule;
   const std::size_t last = schedule.radices.size() - 1;
+  const std::size_t writes = stage.untangles() ? divide_up(stage.length, 2) : stage.length;
   return {{"LINE_LENGTH", stage.length},
+          {"WRITES", writes},
+          {"READ_LANES", lanes_for(stage, stage.length)},
+          {"WRITE_LANES", lanes_for(stage, writes)},
           {"PARTS", stage.parts},
           {"ACTIVE_PARTS", stage.active_parts()},
           {"LOWER_PARTS_READ", lower_parts_of(stage.length * stage.rest)},

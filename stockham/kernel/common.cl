@@ -107,20 +107,27 @@ INLINE uint narrow(int type, Complex value) {
 #define ENTRY(own_tables, table, pass) \
   load_table(own_tables + (table + round * LINE_THREADS + leg * OF(BUTTERFLIES, pass)))
 
-// All threads go through `count` things a row together, in the order of device memory.
-#define TILE_ITEMS(count) (TILE_LINES * PLANE_ROWS * (count))
-#define TILE_ROUNDS(count) ((TILE_ITEMS(count) + THREADS - 1) / THREADS)
-#define TILE_ITEM (THREAD + round * THREADS)
-#define FOR_TILE(count)                                                  \
-  UNROLL for (int round = 0; round < TILE_ROUNDS(count);                 \
-              ++round) if ((round + 1) * THREADS <= TILE_ITEMS(count) || \
-                           TILE_ITEM < TILE_ITEMS(count))
-#define TILE_LINE(count)                         \
-  (int)(TILE_LINES == 1 ? 0                      \
-        : COLUMNS > 1   ? TILE_ITEM % TILE_LINES \
-                        : TILE_ITEM / (PLANE_ROWS * (count)))
-#define TILE_ROW(count) \
-  (PLANE_ROWS == 1 ? 0 : (int)(TILE_ITEM / (count)) - TILE_LINE(count) * PLANE_ROWS)
-#define TILE_POINT(count)                    \
-  (int)(COLUMNS > 1 ? TILE_ITEM / TILE_LINES \
-                    : TILE_ITEM - (TILE_LINE(count) * PLANE_ROWS + TILE_ROW(count)) * (count))
+// Threads go through `count` things of each row of the tile in the order of device memory, with
+// `lanes` of them side by side. A plane's threads keep to it. A thread's things differ by constants,
+// which spares most of the arithmetic for their addresses.
+#define TEAM_THREADS (PLANE_ROWS > 1 ? LINE_THREADS : THREADS)
+#define TEAM_ROWS (PLANE_ROWS > 1 ? PLANE_ROWS : TILE_LINES)
+#define GROUPS(lanes) (TEAM_THREADS / (lanes))
+#define GROUP(lanes) (int)(COLUMNS > 1 ? THREAD % TILE_LINES : THREAD % TEAM_THREADS / (lanes))
+#define LANE(lanes) (int)(COLUMNS > 1 ? THREAD / TILE_LINES : THREAD % TEAM_THREADS % (lanes))
+#define ROW_ROUNDS(lanes) ((TEAM_ROWS + GROUPS(lanes) - 1) / GROUPS(lanes))
+#define LANE_ROUNDS(count, lanes) (((count) + (lanes)-1) / (lanes))
+#define TILE_ROUNDS(count, lanes) (ROW_ROUNDS(lanes) * LANE_ROUNDS(count, lanes))
+
+#define TEAM_ROW(lanes) (GROUP(lanes) + row_round * GROUPS(lanes))
+#define TILE_LINE(lanes) \
+  (int)(TILE_LINES == 1 ? 0 : PLANE_ROWS > 1 ? THREAD / LINE_THREADS : TEAM_ROW(lanes))
+#define TILE_ROW(lanes) (PLANE_ROWS == 1 ? 0 : TEAM_ROW(lanes))
+#define TILE_POINT(lanes) (LANE(lanes) + lane_round * (lanes))
+#define TILE_SLOT(lanes) (lane_round * ROW_ROUNDS(lanes) + row_round)
+#define FOR_TILE(count, lanes)                                                                 \
+  if (TEAM_THREADS % (lanes) == 0 || GROUP(lanes) < GROUPS(lanes))                             \
+  UNROLL for (int row_round = 0; row_round < ROW_ROUNDS(lanes); ++row_round)                   \
+  if ((row_round + 1) * GROUPS(lanes) <= TEAM_ROWS || TEAM_ROW(lanes) < TEAM_ROWS)             \
+  UNROLL for (int lane_round = 0; lane_round < LANE_ROUNDS(count, lanes); ++lane_round)        \
+  if ((lane_round + 1) * (lanes) <= (count) || TILE_POINT(lanes) < (count))

@@ -258,8 +258,6 @@ INLINE void write_untangled(Job job, Line line, int k, Complex result, Complex m
   }
   const Complex odd = multiply(difference, table(job, REAL_TWIDDLE_TABLE + k));
   write_bin(job, line, k, multiply_add(sum, 0.5f, odd) * OUT_SCALE);
-  if (2 * k != LINE_LENGTH) {
-    write_bin(job, mirror_of(line), LINE_LENGTH - k,
-              conjugate(multiply_add(sum, 0.5f, odd * (Real)-1)) * OUT_SCALE);
-  }
+  write_bin(job, mirror_of(line), LINE_LENGTH - k,
+            conjugate(multiply_add(sum, 0.5f, odd * (Real)-1)) * OUT_SCALE);
 }

@@ -9,10 +9,10 @@
 INLINE void read_staged(Complex* v, Job job, SHARED Cell* cells) {
   ASSUME(THREAD < THREADS);
   UNROLL for (int turn = 0; turn < TURNS; ++turn) {
-    FOR_TILE(LINE_LENGTH) {
-      const int line = TILE_LINE(LINE_LENGTH);
-      const int row = TILE_ROW(LINE_LENGTH);
-      const int j = TILE_POINT(LINE_LENGTH);
+    FOR_TILE(LINE_LENGTH, READ_LANES) {
+      const int line = TILE_LINE(READ_LANES);
+      const int row = TILE_ROW(READ_LANES);
+      const int j = TILE_POINT(READ_LANES);
       cells[line * NATURAL_PITCH + row * LINE_LENGTH + j] =
           cell_of(read_point(job, row_of(line_of(job, line), row), j), turn);
     }
@@ -86,8 +86,6 @@ INLINE void prefetch_rows(Job job) {
 }
 #endif
 
-#define WRITES (UNTANGLES ? LINE_LENGTH / 2 + 1 : LINE_LENGTH)
-
 // In a cluster, what lies between the stages takes the place of the cells.
 #define WRITES_OVER_CELLS (CLUSTER_BLOCKS > 1 && STAGE == 0)
 
@@ -100,41 +98,56 @@ INLINE void wait_for_cells() {
 #endif
 }
 
-INLINE void write_item(Job job, int round, Complex result, Complex mirror,
-                       SHARED const Complex* scales) {
-  const Line line = row_of(line_of(job, TILE_LINE(WRITES)), TILE_ROW(WRITES));
-  const Complex scale = PAIRS_ROWS ? scales[TILE_LINE(WRITES)] : COMPLEX(1, 1);
+INLINE void write_result(Job job, int line_in_tile, int row, int k, Complex result, Complex mirror, SHARED const Complex* scales) {
+  const Line line = row_of(line_of(job, line_in_tile), row);
+  const Complex scale = PAIRS_ROWS ? scales[line_in_tile] : COMPLEX(1, 1);
   if (UNTANGLES) {
-    write_untangled(job, line, TILE_POINT(WRITES), result, mirror, scale);
+    write_untangled(job, line, k, result, mirror, scale);
   } else {
-    write_point(job, line, TILE_POINT(WRITES), multiply_parts(result, scale));
+    write_point(job, line, k, multiply_parts(result, scale));
   }
 }
 
+#define WRITE_RESULT                                                                      \
+  write_result(job, TILE_LINE(WRITE_LANES), TILE_ROW(WRITE_LANES), TILE_POINT(WRITE_LANES), \
+               results[TILE_SLOT(WRITE_LANES)], mirrors[TILE_SLOT(WRITE_LANES)], scales)
+
+// The middle bin of a packed row needs no untangling, and WRITES leaves it out.
+#define MIDDLE_LANES (COLUMNS > 1 ? LINE_THREADS : 1)
+#define FOR_MIDDLES if (OUT_FORM == PACKED_SPECTRUM && LINE_LENGTH % 2 == 0) FOR_TILE(1, MIDDLE_LANES)
+
 INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
                          SHARED const Complex* scales) {
-  Complex results[TILE_ROUNDS(WRITES)];
-  Complex mirrors[TILE_ROUNDS(WRITES)];
+  Complex results[TILE_ROUNDS(WRITES, WRITE_LANES)];
+  Complex mirrors[TILE_ROUNDS(WRITES, WRITE_LANES)];
+  Complex middles[ROW_ROUNDS(MIDDLE_LANES)];
   ASSUME(THREAD < THREADS);
   UNROLL for (int turn = 0; turn < TURNS; ++turn) {
     SYNCHRONISE();
     PUT_RESULTS;
     SYNCHRONISE();
-    FOR_TILE(WRITES) {
-      SHARED const Cell* points = cells + TILE_LINE(WRITES) * NATURAL_PITCH;
-      const int row = TILE_ROW(WRITES);
-      const int k = TILE_POINT(WRITES);
+    FOR_MIDDLES {
+      const int cell = TILE_LINE(MIDDLE_LANES) * NATURAL_PITCH + TILE_ROW(MIDDLE_LANES) * LINE_LENGTH + LINE_LENGTH / 2;
+      middles[row_round] = with_cell(middles[row_round], turn, cells[cell]);
+    }
+    FOR_TILE(WRITES, WRITE_LANES) {
+      SHARED const Cell* points = cells + TILE_LINE(WRITE_LANES) * NATURAL_PITCH;
+      const int slot = TILE_SLOT(WRITE_LANES);
+      const int row = TILE_ROW(WRITE_LANES);
+      const int k = TILE_POINT(WRITE_LANES);
       const int mirror =
           (row == 0 ? 0 : PLANE_ROWS - row) * LINE_LENGTH + (k == 0 ? 0 : LINE_LENGTH - k);
-      results[round] = with_cell(results[round], turn, points[row * LINE_LENGTH + k]);
-      if (UNTANGLES) mirrors[round] = with_cell(mirrors[round], turn, points[mirror]);
-      if (turn == TURNS - 1 && !WRITES_OVER_CELLS)
-        write_item(job, round, results[round], mirrors[round], scales);
+      results[slot] = with_cell(results[slot], turn, points[row * LINE_LENGTH + k]);
+      if (UNTANGLES) mirrors[slot] = with_cell(mirrors[slot], turn, points[mirror]);
+      if (turn == TURNS - 1 && !WRITES_OVER_CELLS) WRITE_RESULT;
     }
   }
   wait_for_cells();
-  if (WRITES_OVER_CELLS)
-    FOR_TILE(WRITES) write_item(job, round, results[round], mirrors[round], scales);
+  if (WRITES_OVER_CELLS) FOR_TILE(WRITES, WRITE_LANES) WRITE_RESULT;
+  FOR_MIDDLES {
+    const Line line = row_of(line_of(job, TILE_LINE(MIDDLE_LANES)), TILE_ROW(MIDDLE_LANES));
+    if (line.exists) write_bin(job, mirror_of(line), LINE_LENGTH / 2, conjugate(middles[row_round]) * OUT_SCALE);
+  }
 }
 
 INLINE void write_directly(const Complex* v, Job job, SHARED const Complex* scales) {
