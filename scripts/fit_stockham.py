@@ -1,15 +1,18 @@
 #!/usr/bin/env python3
-"""Fits the weights of stockham's cost estimate to times measured on a CUDA device.
+"""Fits the weights of stockham's cost estimate to times measured on a GPU.
 
   cmake --build build --target stockham-time-plans
   scripts/fit_stockham.py problems | build/stockham/stockham-time-plans cuda > times.tsv
   scripts/fit_stockham.py fit times.tsv --write
 
 `fit` says how much slower the plan with the least estimate is than the fastest one timed: with
-today's weights, with the new ones, and on problems left out of the fit. It needs NumPy.
+today's weights, with the new ones, and on problems left out of the fit. It also names the terms
+that do not help with those problems. The weights depend on the times alone. It needs NumPy.
 """
 
 import argparse
+import csv
+import gzip
 import math
 import random
 import re
@@ -22,7 +25,7 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 WEIGHTS_FILE = Path(__file__).resolve().parent.parent / "stockham/cost_weights.hpp"
-WEIGHT_LINE = re.compile(r"^ +([0-9.e+-]+),  // (\w+)$", re.MULTILINE)
+TERM = re.compile(r"TERM\((\w+), ([0-9.e+-]+)\)")
 SMOOTH = sorted(
     2**a * 3**b * 5**c * 7**d
     for a in range(1, 12)
@@ -32,12 +35,12 @@ SMOOTH = sorted(
 )
 # Ranking a problem's plans matters more than knowing its time.
 OFFSET_SHARE = 0.15
-# How strongly a weight is held near its last value, where the times say little about it.
-INERTIA = 0.003
-FOCUS = 5
-# Longer times vary less, so they count for more.
-STEADY_NS = 1e5
+# How quickly a plan loses its say as it gets slower than the best.
+FOCUS = 4
+ROUNDS = 8
 FOLDS = 5
+# A term must lower the error on problems left out of the fit by this share.
+LEAST_GAIN = 0.002
 
 
 def problems() -> list[str]:
@@ -76,6 +79,11 @@ def problems() -> list[str]:
         )
         lines.append(line(("c2r", "r2c")[i % 2], ("f64", "f32")[i // 4], shape(1, 200, 4000), 128))
         lines.append(line(*kinds[i % 5], shape(1, 30000, 600000), 256))
+    for i in range(10):
+        lines.append(line(*kinds[i % 5], shape(2, 130, 420), chance.choice([24, 64, 200])))
+        lines.append(line(*kinds[(i + 2) % 5], shape(3, 130, 400), 0))
+    for i, n in enumerate((24576, 32768, 50000, 65536, 98304, 131072, 1 << 23, 3 << 23)):
+        lines.append(line(*kinds[(i + 1) % 5], [n], chance.choice([24, 64, 200])))
     return lines + [line("power", "f32", [n], 256) for n in (400, 4096)]
 
 
@@ -88,39 +96,79 @@ class Problem:
     def regret(self, weights: Floats) -> float:
         return float(self.times_ns[np.argmin(self.terms @ weights)] / self.times_ns.min())
 
+    def equations(self, weights: Floats) -> Floats:
+        """Each plan's terms over its time, and 1. The estimate should make the two equal."""
+        speed = self.times_ns.min() / self.times_ns
+        # What counts is the order of the plans that are fast, or are thought to be.
+        if weights.any():
+            estimates = self.terms @ weights
+            speed = (speed + np.maximum(speed, estimates.min() / estimates)) / 2
+        care = speed**FOCUS
+        rows = np.column_stack([self.terms / self.times_ns[:, None], np.ones(len(care))])
+        centred = rows - (1 - OFFSET_SHARE) * np.average(rows, axis=0, weights=care**2)
+        return np.asarray(centred * care[:, None] / (care @ care) ** 0.25)
 
-def read_times(paths: list[Path]) -> list[Problem]:
+    def squares(self, weights: Floats) -> Floats:
+        rows = self.equations(weights)
+        return np.asarray(rows.T @ rows)
+
+
+def read_times(paths: list[Path], names: list[str]) -> list[Problem]:
+    """A term that a file does not have is 0 there, as a later algorithm's are."""
     rows: dict[str, list[list[float]]] = {}
     for path in paths:
-        for line in path.read_text().splitlines():
-            name, _plan, *numbers = line.split("\t")
-            rows.setdefault(name, []).append([float(each) for each in numbers])
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt") as file:
+            for row in csv.DictReader(file, delimiter="\t"):
+                numbers = [float(row.get(name, 0)) for name in ["ns", *names]]
+                rows.setdefault(row["problem"], []).append(numbers)
     return [Problem(name, np.array(x)[:, 0], np.array(x)[:, 1:]) for name, x in rows.items()]
 
 
-def fit(timed: list[Problem], start: Floats) -> Floats:
-    """Least squares of the logarithms, by Gauss and Newton. The weights stay positive."""
-    weights = start.copy()
-    for _ in range(60):
-        slopes, misses = (
-            [INERTIA**0.5 * np.eye(len(start))],
-            [INERTIA**0.5 * np.log(start / weights)],
-        )
-        for problem in timed:
-            estimates = problem.terms @ weights
-            slope = problem.terms * weights / estimates[:, None]
-            miss = np.log(problem.times_ns / estimates)
-            # What counts is the order of the plans that are fast, or are thought to be.
-            speed = np.maximum(
-                problem.times_ns.min() / problem.times_ns, estimates.min() / estimates
-            )
-            care = speed**FOCUS * (1 if problem.times_ns.min() < STEADY_NS else 2)
-            for whole, parts in ((slope, slopes), (miss, misses)):
-                centred = whole - (1 - OFFSET_SHARE) * np.average(whole, axis=0, weights=care**2)
-                parts.append((centred.T * care).T)
-        step = np.linalg.lstsq(np.vstack(slopes), np.concatenate(misses), rcond=None)[0]
-        weights *= np.exp(np.clip(step, -1, 1) / 4)
+def solve(squares: Floats, without: int | None = None) -> Floats:
+    """Least squares with no negative weight, by Lawson and Hanson's active set."""
+    scale = np.sqrt(np.maximum(np.diag(squares)[:-1], 1e-300))
+    matrix = squares[:-1, :-1] / np.outer(scale, scale) + 1e-6 * np.eye(len(scale))
+    wanted = squares[:-1, -1] / scale
+    weights = np.zeros(len(scale))
+    for _ in range(4 * len(scale)):
+        pull = np.where(weights > 0, 0, wanted - matrix @ weights)
+        if without is not None:
+            pull[without] = 0
+        if pull.max() < 1e-10:
+            break
+        free = weights > 0
+        free[np.argmax(pull)] = True
+        while True:
+            goal = np.zeros(len(scale))
+            goal[free] = np.linalg.solve(matrix[np.ix_(free, free)], wanted[free])
+            falling = np.flatnonzero(goal < 0)
+            if not falling.size:
+                break
+            shares = weights[falling] / (weights[falling] - goal[falling])
+            weights += shares.min() * (goal - weights)
+            free[falling[np.argmin(shares)]] = False
+        weights = goal
+    return np.asarray(weights / scale)
+
+
+def fit(timed: list[Problem]) -> Floats:
+    weights = np.zeros(timed[0].terms.shape[1])
+    for _ in range(ROUNDS):
+        weights = solve(np.sum([each.squares(weights) for each in timed], axis=0))
     return weights
+
+
+def gains(timed: list[Problem], weights: Floats) -> list[float]:
+    """How much the error on problems left out of the fit grows without each term."""
+    squares = np.array([each.squares(weights) for each in timed])
+    folds = [squares[fold::FOLDS].sum(axis=0) for fold in range(FOLDS)]
+
+    def error(without: int | None) -> float:
+        misses = [np.append(solve(squares.sum(axis=0) - fold, without), -1) for fold in folds]
+        return float(sum(miss @ fold @ miss for miss, fold in zip(misses, folds, strict=True)))
+
+    whole = error(None)
+    return [error(term) / whole - 1 for term in range(len(weights))]
 
 
 def summary(regrets: list[float]) -> str:
@@ -130,22 +178,25 @@ def summary(regrets: list[float]) -> str:
 
 def report(paths: list[Path], write: bool) -> None:
     text = WEIGHTS_FILE.read_text()
-    start = np.array([float(value) for value, _ in WEIGHT_LINE.findall(text)])
-    timed = read_times(paths)
-    weights = fit(timed, start)
+    today = {name: float(weight) for name, weight in TERM.findall(text)}
+    timed = read_times(paths, list(today))
+    weights = fit(timed)
     unseen = []
     for fold in range(FOLDS):
-        without = fit([each for i, each in enumerate(timed) if i % FOLDS != fold], start)
+        without = fit([each for i, each in enumerate(timed) if i % FOLDS != fold])
         unseen += [each.regret(without) for each in timed[fold::FOLDS]]
+    start = np.array(list(today.values()))
+    idle = [n for n, gain in zip(today, gains(timed, weights), strict=True) if gain < LEAST_GAIN]
     print(f"{len(timed)} problems, {sum(len(each.times_ns) for each in timed)} plans")
     print("today's weights:", summary([each.regret(start) for each in timed]))
     print("fitted:", summary([each.regret(weights) for each in timed]))
     print("left out of the fit:", summary(unseen))
+    print("terms that do not pay:", ", ".join(idle) or "none")
+    same = np.allclose(weights, start, rtol=1e-3, atol=0)
+    print("the weights", "are today's" if same else "differ from today's")
     if write:
         values = iter(weights)
-        WEIGHTS_FILE.write_text(
-            WEIGHT_LINE.sub(lambda m: f"    {next(values):.4e},  // {m[2]}", text)
-        )
+        WEIGHTS_FILE.write_text(TERM.sub(lambda m: f"TERM({m[1]}, {next(values):.4e})", text))
 
 
 def main() -> None:

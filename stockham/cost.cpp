@@ -228,7 +228,7 @@ Terms terms_of(const Launch& launch, const Target& target) {
   const auto add = [&](Term term, double amount) { sum[static_cast<std::size_t>(term)] += amount; };
   add(launch.starts_early ? Term::early_launch : Term::launch, 1);
   const Meeting meeting = launch.fusion    ? Meeting::cache
-                          : launch.cluster ? Meeting::cluster
+                          : launch.has_clusters() ? Meeting::cluster
                                            : Meeting::memory;
   for (std::size_t i = 0; i < launch.stages.size(); ++i) {
     const Stage& stage = launch.stages[i];
@@ -237,13 +237,11 @@ Terms terms_of(const Launch& launch, const Target& target) {
     const double points = ratio(
         stage.lines_in(stage.rows) * stage.line_points() * stage.complex_bytes(), 8 * target.units);
     const double waits = points * ratio(1, launch.resident_blocks());
-    if (launch.cluster) {
+    if (launch.has_clusters()) {
       add(Term::few_cluster_blocks, waits);
-      add(Term::large_clusters, waits * static_cast<double>(launch.cluster->blocks));
+      add(Term::large_clusters, waits * static_cast<double>(launch.cluster_blocks));
       add(Term::idle_cluster_blocks,
           points * (ratio(launch.blocks(), stage.tiles_in(stage.rows)) - 1));
-      if (launch.cluster->local_stage != i)
-        add(i == 0 ? Term::remote_writes : Term::remote_reads, points);
     }
     if (!launch.fusion) continue;
     add(Term::few_fused_blocks, waits);

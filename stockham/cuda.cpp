@@ -137,7 +137,7 @@ LoadedLaunch load(const Launch& launch, const Kernel& kernel, const std::string&
     STOCKHAM_CALL(cuFuncSetAttribute, loaded.function, name, static_cast<int>(value));
   };
   set(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel.shared_bytes);
-  if (launch.cluster) set(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
+  if (launch.has_clusters()) set(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
   if (launch.keeps_tables) {
     // What the blocks do not need stays first-level cache, where the tables live.
     const std::size_t block_bytes =

@@ -16,7 +16,7 @@ constexpr std::array<std::size_t, 2> fused_block_shared_bytes{36U << 10U, 72U <<
 constexpr std::size_t groups_in_cache = 85;
 constexpr std::size_t least_groups_in_cache = 6;
 constexpr std::size_t most_fused_stages = 4;
-constexpr std::size_t most_clusters = 4;
+constexpr std::size_t most_clusters = 6;
 constexpr std::size_t most_outlines = 5;
 constexpr std::size_t most_alternatives = 8;
 
@@ -135,7 +135,7 @@ std::vector<std::vector<Launch>> ways_to_launch(const Transform& transform, cons
     }
   };
   ways.push_back(launches_of(plain, 1, target));
-  add_clusters(plain);
+  if (planes.rows == 1) add_clusters(plain);
 
   const auto are_smooth = [](const Stage& first, const Stage& second) {
     return rough_part(first.length * second.length) == 1;
@@ -203,6 +203,7 @@ void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
   // A fused launch follows the zeroing of its counts.
   launch.starts_early = target.has_dependent_launch && number > 0 && !launch.fusion;
   if (number > 0) recipe.launches[number - 1].lets_next_start = launch.starts_early;
+  launch.is_reversed = !target.is_cpu && launch.stages.size() == 1 && number > 0 && !recipe.launches[number - 1].is_reversed;
   // After a prefetch of the tables, that compiler assumes that any write may change them.
   // Untangling reads them between its writes, and would then wait for each entry in turn.
   const bool would_stall = target.compiler == Compiler::nvidia_opencl && stage.untangles();

@@ -23,7 +23,7 @@ std::size_t Launch::resident_blocks() const {
 }
 
 std::size_t Launch::blocks() const {
-  if (cluster) return units() * cluster->blocks;
+  if (has_clusters()) return units() * cluster_blocks;
   if (!fusion) return stages.front().tiles_in(units());
   std::size_t step_tiles = 0;
   for (std::size_t i = 0; i < stages.size(); ++i) step_tiles += group_tiles(i);
@@ -70,7 +70,7 @@ bool have_same_choices(const Recipe& first, const Recipe& second) {
                     schedule.tile_lines, schedule.line_threads);
   };
   return std::ranges::equal(first.launches, second.launches, [&](const Launch& a, const Launch& b) {
-    return a.cluster.has_value() == b.cluster.has_value() &&
+    return a.cluster_blocks == b.cluster_blocks &&
            std::ranges::equal(a.stages, b.stages, {}, choices, choices);
   });
 }
@@ -90,7 +90,7 @@ std::string describe(const Recipe& recipe) {
       text += " (" + std::to_string(schedule.tile_lines) + " lines x " +
               std::to_string(schedule.line_threads) + " threads)";
     }
-    if (launch.cluster) text += " in clusters of " + std::to_string(launch.cluster->blocks);
+    if (launch.has_clusters()) text += " in clusters of " + std::to_string(launch.cluster_blocks);
   }
   return text;
 }

@@ -15,6 +15,8 @@ enum class Caching {
   once,      ///< the first to be evicted, which keeps tables and a fused launch's rings
   fresh,     ///< written by this launch, so it must pass L1 by
   coherent,  ///< as `normal`, without the promise that nothing writes it meanwhile
+  streamed,  ///< the first to leave L2, which keeps what lies between two launches
+  wide,  ///< short runs, whose neighbours L2 fetches with them
   cluster,   ///< in the shared memory of any block of the cluster
 };
 
@@ -24,15 +26,6 @@ struct Fusion {
   std::size_t groups = 1;
   std::size_t lag = 1;
   std::size_t ring_groups = 1;
-};
-
-/// How two stages meet in the shared memory of a cluster of blocks. See kernel/cluster.cl.
-struct Cluster {
-  std::size_t blocks = 1;
-  /// How much a block holds of what lies between them.
-  std::size_t piece_bytes = 0;
-  /// The stage, if there is one, in which each block touches only its own piece.
-  std::optional<std::size_t> local_stage{};
 };
 
 /// The arrays of a run.
@@ -51,7 +44,8 @@ struct Place {
 struct Launch {
   std::vector<Stage> stages{};
   std::optional<Fusion> fusion{};
-  std::optional<Cluster> cluster{};
+  /// Above 1, two stages meet in the shared memory of so many blocks. See kernel/cluster.cl.
+  std::size_t cluster_blocks = 1;
   Place from{};
   Place to{};
   Caching reading = Caching::normal;
@@ -63,10 +57,13 @@ struct Launch {
   std::size_t prefetch_tiles = 0;
   /// Where the launch is so short that waiting for a table from device memory would show.
   bool prefetches_tables = false;
+  /// Its blocks begin with what the launch before has touched last, which is still in L2.
+  bool is_reversed = false;
   /// Dependent launch: it starts before the one before has ended, and lets the next do so.
   bool starts_early = false;
   bool lets_next_start = false;
 
+  [[nodiscard]] bool has_clusters() const { return cluster_blocks > 1; }
   [[nodiscard]] std::size_t threads() const;
   [[nodiscard]] std::size_t resident_blocks() const;
   [[nodiscard]] std::size_t blocks() const;

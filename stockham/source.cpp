@@ -47,7 +47,9 @@ Constants enumerators() {
           {"ONCE", number_of(Caching::once)},
           {"FRESH", number_of(Caching::fresh)},
           {"COHERENT", number_of(Caching::coherent)},
-          {"CLUSTER", number_of(Caching::cluster)}};
+          {"STREAMED", number_of(Caching::streamed)},
+{"WIDE", number_of(Caching::wide)},
+{"CLUSTER", number_of(Caching::cluster)}};
 }
 
 /// The offset of element `index` of some axes. The slowest one's extent is left out.
@@ -227,19 +229,13 @@ std::string stage_source(const Launch& launch, std::size_t number, const Target&
   const SharedLayout layout = shared_layout(stage, target);
   kernel.shared_bytes = std::max(kernel.shared_bytes, layout.bytes);
   const bool is_last = number + 1 == launch.stages.size();
-  const bool keeps_to_piece = launch.cluster && launch.cluster->local_stage == number;
-  const bool reaches_cluster = launch.cluster && !keeps_to_piece;
-  const Caching reading = number == 0       ? launch.reading
-                          : reaches_cluster ? Caching::cluster
-                          : keeps_to_piece  ? Caching::coherent
-                                            : Caching::fresh;
-  const Caching writing = is_last           ? launch.writing
-                          : reaches_cluster ? Caching::cluster
-                                            : Caching::normal;
+  const bool in_cluster = launch.has_clusters();
+  const Caching reading = number == 0 ? launch.reading : in_cluster ? Caching::cluster : Caching::fresh;
+  const Caching writing = is_last ? launch.writing : in_cluster ? Caching::cluster : Caching::normal;
   const std::size_t unit_rows = stage.rows / launch.units();
   const std::size_t tile_lines = stage.schedule.tile_lines;
   const bool has_whole_tiles =
-      launch.cluster ? stage.lines_in(unit_rows) == launch.cluster->blocks * tile_lines
+      in_cluster ? stage.lines_in(unit_rows) == launch.cluster_blocks * tile_lines
                      : stage.active_parts() * stage.rest * stage.columns % tile_lines == 0;
   std::string text = definitions(stage_constants(stage, layout)) +
                      definitions(append_tables(stage, kernel.tables)) +
@@ -248,8 +244,7 @@ std::string stage_source(const Launch& launch, std::size_t number, const Target&
                      definitions({{"STAGE", number},
                                   {"UNIT_ROWS", unit_rows},
                                   {"HAS_WHOLE_TILES", has_whole_tiles},
-                                  {"KEEPS_TO_ITS_PIECE", keeps_to_piece},
-                                  {"READING", number_of(reading)},
+                                                 {"READING", number_of(reading)},
                                   {"WRITING", number_of(writing)}});
   text += filter_definitions(stage.filter, stage.computes_in_f64);
   text += file("memory.cl") + passes_source(stage, layout) + file("slots.cl") +
@@ -281,8 +276,7 @@ bool has_wide_offsets(const Stage& stage) {
 
 Kernel write_kernel(const Launch& launch, const Target& target) {
   const bool in_f64 = launch.stages.front().computes_in_f64;
-  const Cluster cluster = launch.cluster.value_or(Cluster{});
-  Kernel kernel{.shared_bytes = cluster.piece_bytes};
+  Kernel kernel;
   std::set<std::pair<std::size_t, std::size_t>> butterflies;
   std::string stages;
   std::string any_stage = "#define ANY_STAGE(call) false";
@@ -303,8 +297,10 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
        {"HAS_SHUFFLE", target.has_shuffle},
        {"HAS_ACCURATE_NATIVE_LOG2", target.has_accurate_native_log2},
        {"STAGES", launch.stages.size()},
-       {"CLUSTER_BLOCKS", cluster.blocks},
-       {"CLUSTER_PIECE_BYTES", cluster.piece_bytes},
+       {"CLUSTER_BLOCKS", launch.cluster_blocks},
+       {"KEPT_LINES", launch.stages.front().schedule.tile_lines},
+       {"IS_REVERSED", launch.is_reversed},
+       {"HAS_L2_HINTS", target.has_l2_hints},
        {"OVERWRITES", launch.from == launch.to},
        {"LAUNCH_THREADS", launch.threads()},
        {"RESIDENT_BLOCKS", launch.resident_blocks()},

@@ -7,6 +7,7 @@ Target nvidia_target(Compiler compiler, int architecture, Target sizes) {
   target.compiler = compiler;
   target.has_prefetch = true;
   target.has_cache_hints = architecture >= 70;
+  target.has_l2_hints = architecture >= 80;
   if (compiler == Compiler::nvrtc) {
     target.has_shuffle = true;
     target.has_dependent_launch = architecture >= 90;

@@ -45,6 +45,7 @@ struct Target {
 
   /// Capabilities, which the language's adapter in kernel/ provides.
   bool has_cache_hints = false;
+  bool has_l2_hints = false;
   bool has_prefetch = false;
   bool has_shuffle = false;
   /// A launch can start while the one before it ends.

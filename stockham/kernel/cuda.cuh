@@ -34,6 +34,7 @@ typedef float2 Complex;
 
 #define THREAD threadIdx.x
 #define BLOCK blockIdx.x
+#define BLOCKS gridDim.x
 // Counts the stage's own threads, since a fused launch may have more for another stage.
 #define SYNCHRONISE() asm volatile("bar.sync 0, %0;" ::"n"((THREADS + 31) / 32 * 32) : "memory")
 #define ASSUME(condition) __builtin_assume(condition)
@@ -69,35 +70,29 @@ INLINE uint narrow_to_f16(Complex value) {
 
 // The planner asks for what follows only of a device that has the capability; see Target.
 
-// CLUSTER_BLOCKS
+// CLUSTER_BLOCKS. A block arrives once it has written its shared memory, or has read the others'.
 #define ARRIVE_IN_CLUSTER() asm volatile("barrier.cluster.arrive;" ::: "memory")
 #define WAIT_FOR_CLUSTER() asm volatile("barrier.cluster.wait;" ::: "memory")
-
-#if CLUSTER_BLOCKS > 1
-// Where an address lies, if the blocks' pieces are taken to follow each other from `shared` on.
-template <class Value>
-INLINE Value* in_cluster(Value* address) {
-  SHARED_ARRAY(shared, 0);
-  const uint offset = (const char*)address - (const char*)shared;
-  return (Value*)__cluster_map_shared_rank((char*)shared + offset % CLUSTER_PIECE_BYTES,
-                                           offset / CLUSTER_PIECE_BYTES);
-}
+// The usual fence takes as long as a visit to L2.
+#if __CUDACC_VER_MAJOR__ * 10 + __CUDACC_VER_MINOR__ >= 128
+#define PUBLISH_TO_CLUSTER() \
+  asm volatile("fence.release.sync_restrict::shared::cta.cluster; barrier.cluster.arrive.relaxed;" ::: "memory")
 #else
-#define in_cluster(address) (address)
+#define PUBLISH_TO_CLUSTER ARRIVE_IN_CLUSTER
 #endif
+#define IN_BLOCK(address, block) (*(Complex*)__cluster_map_shared_rank(address, block))
 
 // HAS_CACHE_HINTS. Caching, in recipe.hpp, says when each is right.
 template <int caching, class Value>
 INLINE Value load(const Value* address) {
-  if constexpr (caching == COHERENT) return *address;
-  if constexpr (caching == CLUSTER) return *in_cluster(address);
+  if constexpr (caching >= COHERENT) return *address;
   return caching == ONCE ? __ldcs(address) : caching == FRESH ? __ldcg(address) : __ldg(address);
 }
 
 #define LOAD(caching, address) load<caching>(address)
 #define STORE(caching, address, value)      \
   (caching == ONCE ? __stcs(address, value) \
-                   : void(*(caching == CLUSTER ? in_cluster(address) : address) = (value)))
+                   : void(*(address) = (value)))
 
 // HAS_SHUFFLE
 #define SHUFFLE_DOWN(lanes, value, distance) __shfl_down_sync(lanes, value, distance)

@@ -22,6 +22,7 @@ typedef float2 Complex;
 
 #define THREAD ((uint)get_local_id(0))
 #define BLOCK get_group_id(0)
+#define BLOCKS get_num_groups(0)
 #define SYNCHRONISE() barrier(CLK_LOCAL_MEM_FENCE | (OVERWRITES ? CLK_GLOBAL_MEM_FENCE : 0))
 #define ASSUME(condition)
 

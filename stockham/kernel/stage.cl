@@ -27,7 +27,7 @@ INLINE void read_staged(Complex* v, Job job, SHARED Cell* cells) {
 INLINE void read_packed_columns(Complex* v, Job job, Line line) {
   const bool is_odd = THREAD % 2 == 1;
   const Index part = is_odd && line.part > 0 ? PARTS - line.part : line.part;
-  FOR_POINTS(0) v[SLOT(0)] = read_bin(job, line, part * (LINE_LENGTH / 2) + (uint)POINT(0) / 2);
+  FOR_POINTS(0) v[SLOT(0)] = read_part(job, line, part, LINE_LENGTH / 2, (uint)POINT(0) / 2);
   FOR_POINTS(0) {
     const Complex own = v[SLOT(0)];
     const Complex other = COMPLEX(SWAP_WITH_NEIGHBOUR(own.x), SWAP_WITH_NEIGHBOUR(own.y));
@@ -86,18 +86,6 @@ INLINE void prefetch_rows(Job job) {
 }
 #endif
 
-// In a cluster, what lies between the stages takes the place of the cells.
-#define WRITES_OVER_CELLS (CLUSTER_BLOCKS > 1 && STAGE == 0)
-
-INLINE void wait_for_cells() {
-#if WRITES_OVER_CELLS && !KEEPS_TO_ITS_PIECE
-  ARRIVE_IN_CLUSTER();
-  WAIT_FOR_CLUSTER();
-#else
-  if (WRITES_OVER_CELLS) SYNCHRONISE();
-#endif
-}
-
 INLINE void write_result(Job job, int line_in_tile, int row, int k, Complex result, Complex mirror, SHARED const Complex* scales) {
   const Line line = row_of(line_of(job, line_in_tile), row);
   const Complex scale = PAIRS_ROWS ? scales[line_in_tile] : COMPLEX(1, 1);
@@ -107,10 +95,6 @@ INLINE void write_result(Job job, int line_in_tile, int row, int k, Complex resu
     write_point(job, line, k, multiply_parts(result, scale));
   }
 }
-
-#define WRITE_RESULT                                                                      \
-  write_result(job, TILE_LINE(WRITE_LANES), TILE_ROW(WRITE_LANES), TILE_POINT(WRITE_LANES), \
-               results[TILE_SLOT(WRITE_LANES)], mirrors[TILE_SLOT(WRITE_LANES)], scales)
 
 // The middle bin of a packed row needs no untangling, and WRITES leaves it out.
 #define MIDDLE_LANES (COLUMNS > 1 ? LINE_THREADS : 1)
@@ -139,11 +123,10 @@ INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
           (row == 0 ? 0 : PLANE_ROWS - row) * LINE_LENGTH + (k == 0 ? 0 : LINE_LENGTH - k);
       results[slot] = with_cell(results[slot], turn, points[row * LINE_LENGTH + k]);
       if (UNTANGLES) mirrors[slot] = with_cell(mirrors[slot], turn, points[mirror]);
-      if (turn == TURNS - 1 && !WRITES_OVER_CELLS) WRITE_RESULT;
+      if (turn == TURNS - 1)
+        write_result(job, TILE_LINE(WRITE_LANES), row, k, results[slot], mirrors[slot], scales);
     }
   }
-  wait_for_cells();
-  if (WRITES_OVER_CELLS) FOR_TILE(WRITES, WRITE_LANES) WRITE_RESULT;
   FOR_MIDDLES {
     const Line line = row_of(line_of(job, TILE_LINE(MIDDLE_LANES)), TILE_ROW(MIDDLE_LANES));
     if (line.exists) write_bin(job, mirror_of(line), LINE_LENGTH / 2, conjugate(middles[row_round]) * OUT_SCALE);
@@ -151,7 +134,6 @@ INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
 }
 
 INLINE void write_directly(const Complex* v, Job job, SHARED const Complex* scales) {
-  wait_for_cells();
   const Line line = line_of(job, LINE(FINAL));
   if (!line.exists) return;
   const Complex scale = PAIRS_ROWS ? scales[LINE(FINAL)] : COMPLEX(1, 1);
@@ -180,24 +162,21 @@ INLINE void transform_tile(Job job, SHARED Complex* shared) {
 #if PREFETCH_TILES > 0
   prefetch_rows(job);
 #endif
-  // Other blocks may still be reading this one's piece, which its cells or its end would destroy.
 #if READING == CLUSTER
+  // Other blocks may still be reading what this one's cells are about to replace.
   ARRIVE_IN_CLUSTER();
-  if (LAST > 0 || STAGES_OUTPUT) WAIT_FOR_CLUSTER();
-#else
-  if (CLUSTER_BLOCKS > 1 && STAGE == 1) SYNCHRONISE();
+  WAIT_FOR_CLUSTER();
 #endif
 
   transform_lines(v, job, cells);
 
   // Lines past the end read the last one, and there is no other barrier before it is overwritten.
-  if (OVERWRITES && LAST == 0) SYNCHRONISE();
-#if STAGES_OUTPUT
+  if ((OVERWRITES && LAST == 0) || WRITING == CLUSTER) SYNCHRONISE();
+#if WRITING == CLUSTER
+  FOR_POINTS(FINAL) cells[POINT(FINAL) * TILE_LINES + LINE(FINAL)] = v[SLOT(FINAL)];
+#elif STAGES_OUTPUT
   write_staged(v, job, cells, scales);
 #else
   write_directly(v, job, scales);
-#endif
-#if READING == CLUSTER && LAST == 0 && !STAGES_OUTPUT
-  WAIT_FOR_CLUSTER();
 #endif
 }

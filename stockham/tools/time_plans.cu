@@ -13,6 +13,7 @@
 
 #include <CL/opencl.hpp>
 #include <future>
+#include <iomanip>
 #include <iostream>
 #include <numeric>
 #include <random>
@@ -28,7 +29,7 @@ namespace {
 constexpr std::size_t outlines_tried = 8;
 constexpr std::size_t outlines_varied = 3;
 /// Of a stage's schedules: the first few, and as many drawn from those that follow.
-constexpr std::size_t schedules_tried = 3;
+constexpr std::size_t schedules_tried = 4;
 constexpr std::size_t schedules_drawn_from = 40;
 constexpr std::size_t weights_tried = 4;
 constexpr std::size_t buffer_bytes = std::size_t{3} << 30U;
@@ -48,7 +49,7 @@ std::vector<Recipe> candidates(const Transform& transform, const Target& target)
   for (const Recipe& recipe : outlines(transform, target)) {
     const auto has = [&](auto is) { return std::ranges::any_of(recipe.launches, is); };
     const bool fuses = has([](const Launch& each) { return each.fusion.has_value(); });
-    const bool clusters = has([](const Launch& each) { return each.cluster.has_value(); });
+    const bool clusters = has([](const Launch& each) { return each.has_clusters(); });
     const bool shares =
         has([](const Launch& each) { return each.stages.back().shared_axis.phases > 1 || each.stages.front().shared_axis.phases > 1; });
     const std::size_t rank = kinds[{fuses, clusters, shares}]++;
@@ -237,6 +238,9 @@ void time_plans(const std::string& api_name) {
   Api api;
   while (api.buffers.size() < 5) api.add_buffer();
   bool all_agree = true;
+  std::cout << "problem\tplan\tns";
+  for (const char* name : term_names) std::cout << '\t' << name;
+  std::cout << '\n' << std::setprecision(4);
   for (const std::string& problem : problems) {
     const Transform transform = parse_problem(problem);
     const std::vector<Recipe> recipes = candidates(transform, api.target);
