@@ -32,6 +32,17 @@ bool fill_block(Stage& stage, std::size_t threads, const Target& target) {
   return false;
 }
 
+Fusion fusion_of(Launch launch, const Target& target) {
+  Fusion& fusion = launch.fusion.emplace(Fusion{.lag = 0});
+  fusion.group_units = std::max<std::size_t>(target.cache_bytes / groups_in_cache / launch.group_bytes(0), 1);
+  // A block should seldom find that the group it waits for is still running.
+  const double steps_in_flight = ratio(target.units * launch.resident_blocks(), launch.blocks());
+  fusion.groups = divide_up(launch.units(), fusion.group_units);
+  fusion.lag = static_cast<std::size_t>(std::ceil(1.4 * steps_in_flight));
+  fusion.ring_groups = fusion.lag + static_cast<std::size_t>(std::ceil(steps_in_flight));
+  return fusion;
+}
+
 std::optional<Launch> fused_launch(std::vector<Stage> stages, const Target& target) {
   Launch launch{.stages = std::move(stages), .fusion = Fusion{}};
   const std::size_t unit_bytes = launch.group_bytes(0);
@@ -44,14 +55,7 @@ std::optional<Launch> fused_launch(std::vector<Stage> stages, const Target& targ
     if (rough_part(stage.length) > 1 || !fill_block(stage, threads, target)) return std::nullopt;
   }
   if (launch.resident_blocks() == 1) return std::nullopt;
-  Fusion& fusion = *launch.fusion;
-  fusion.group_units = std::max<std::size_t>(target.cache_bytes / groups_in_cache / unit_bytes, 1);
-  fusion.lag = 0;
-  // A block should seldom find that the group it waits for is still running.
-  const double steps_in_flight = ratio(target.units * launch.resident_blocks(), launch.blocks());
-  fusion.groups = divide_up(launch.units(), fusion.group_units);
-  fusion.lag = static_cast<std::size_t>(std::ceil(1.4 * steps_in_flight));
-  fusion.ring_groups = fusion.lag + static_cast<std::size_t>(std::ceil(steps_in_flight));
+  launch.fusion = fusion_of(launch, target);
   if (launch.ring_offset_bytes(launch.stages.size() - 1) > target.cache_bytes / 3 * 2) {
     return std::nullopt;
   }
