@@ -21,15 +21,12 @@ bool deal_to_blocks(Stage& stage, std::size_t blocks, std::size_t threads,
   // Its runs in device memory should be whole sectors.
   while (threads % tile_lines != 0 || tile_lines * stage.complex_bytes() % 32 != 0) ++tile_lines;
   if (ratio(unit_lines, tile_lines * blocks) < least_share_used) return false;
-  for (const Schedule& schedule : schedules_for(stage, target, tile_lines, threads / tile_lines)) {
-    if (schedule.algorithm->transposes || schedule.resident_blocks < least_resident_blocks ||
-        ratio(schedule.size(), schedule.points_held() * schedule.line_threads) < least_share_used) {
-      continue;
-    }
-    stage.schedule = schedule;
-    return true;
-  }
-  return false;
+  std::vector<Schedule> schedules = schedules_for(stage, target, tile_lines, threads / tile_lines);
+  std::erase_if(schedules, [](const Schedule& each) {
+    return each.algorithm->transposes || each.resident_blocks < least_resident_blocks ||
+           ratio(each.size(), each.points_held() * each.line_threads) < least_share_used;
+  });
+  return take_cheapest(stage, std::move(schedules), target);
 }
 
 }  // namespace

@@ -107,6 +107,7 @@ class Estimate {
                 : is_fused_ || is_cached_ ? Term::cached_exchanges
                                           : Term::exchanges,
                 work_.exchanges);
+    add_a_point(Term::bank_conflicts, schedule_.bank_conflicts * work_.exchanges / std::max(ratio(schedule_.radices.size() - 1, 1), 1.0));
     for (const auto& [term, amount] : schedule_.algorithm->terms(stage_, schedule_, arithmetic_)) {
       add_a_point(term, amount);
     }

@@ -35,6 +35,7 @@
   TERM(first_wave_arithmetic, 2.0029e-04) \
   TERM(first_wave_transfer, 9.9400e-03) \
   TERM(cached_waves, 1.0055e+02) \
+  TERM(bank_conflicts, 3.0e-02) \
   TERM(exchanges, 1.4755e-02) \
   TERM(cached_exchanges, 5.3278e-03) \
   TERM(unshared_arithmetic, 1.2441e-03) \

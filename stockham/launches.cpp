@@ -22,14 +22,11 @@ constexpr std::size_t most_alternatives = 8;
 
 /// Gives the stage its cheapest schedule that uses most of a launch's threads, if it has one.
 bool fill_block(Stage& stage, std::size_t threads, const Target& target) {
-  for (const Schedule& schedule : schedules_for(stage, target)) {
-    if (schedule.threads() <= threads && 4 * schedule.threads() > 3 * threads &&
-        schedule.resident_blocks > 1) {
-      stage.schedule = schedule;
-      return true;
-    }
-  }
-  return false;
+  std::vector<Schedule> schedules = schedules_for(stage, target);
+  std::erase_if(schedules, [&](const Schedule& each) {
+    return each.threads() > threads || 4 * each.threads() <= 3 * threads || each.resident_blocks == 1;
+  });
+  return take_cheapest(stage, std::move(schedules), target);
 }
 
 Fusion fusion_of(Launch launch, const Target& target) {
@@ -122,7 +119,7 @@ std::vector<std::vector<Launch>> ways_to_launch(const Transform& transform, cons
   const auto add = [&](std::vector<Launch> launches) {
     for (Launch& launch : launches) {
       Stage& stage = launch.stages.front();
-      if (launch.stages.size() == 1) stage.schedule = schedules_for(stage, target).front();
+      if (launch.stages.size() == 1) take_cheapest(stage, schedules_for(stage, target), target);
     }
     ways.push_back(std::move(launches));
   };
@@ -279,7 +276,8 @@ std::vector<Recipe> plan_recipes(const Transform& transform, const Target& targe
   std::vector<Recipe> others(most_alternatives - recipes.size(), best);
   for (std::size_t i = 0; i < best.launches.size(); ++i) {
     if (best.launches[i].stages.size() > 1) continue;
-    const std::vector<Schedule> schedules = schedules_for(best.launches[i].stages.front(), target);
+    const Stage& stage = best.launches[i].stages.front();
+    const std::vector<Schedule> schedules = cheapest(schedules_for(stage, target), others.size() + 1, stage, target);
     for (std::size_t rank = 1; rank <= others.size() && rank < schedules.size(); ++rank) {
       others[rank - 1] = rescheduled(others[rank - 1], i, schedules[rank], target);
     }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <cstddef>
 #include <functional>
 #include <string>
@@ -83,13 +84,18 @@ bool can_overwrite(const Stage& stage);
 
 // schedule.cpp
 
-/// The ways in which one block could do the stage's lines, cheapest first. It is empty if they are
-/// too long for a block.
+/// The ways in which one block could do the stage's lines. There are none if those are too long.
 std::vector<Schedule> schedules_for(const Stage& stage, const Target& target);
 
 /// Likewise, with this tile and these threads alone.
 std::vector<Schedule> schedules_for(const Stage& stage, const Target& target,
                                     std::size_t tile_lines, std::size_t line_threads);
+
+/// The `count` cheapest of those, in order, with their bank conflicts counted.
+std::vector<Schedule> cheapest(std::vector<Schedule> schedules, std::size_t count, Stage stage, const Target& target);
+
+/// Gives the stage the cheapest of those. Returns false if there is none.
+bool take_cheapest(Stage& stage, std::vector<Schedule> schedules, const Target& target);
 
 // clusters.cpp
 
@@ -133,6 +139,10 @@ struct SharedLayout {
   std::size_t natural_pitch = 0;
   std::size_t cells = 0;
   std::size_t bytes = 0;
+  /// By pass: whether neighbouring threads differ in the digits to come, and not in those done.
+  std::bitset<16> has_rest_first{};
+  /// How many more exchanges its bank conflicts are worth.
+  double conflicts = 0;
 };
 
 /// One pass's share of a line. Its butterfly b has `b % done` as the digits already transformed,

@@ -202,11 +202,8 @@ Route joined(Route first, const Route& second) {
 }
 
 Route in_one_stage(const Stage& whole, const Target& target) {
-  const std::vector<Schedule> schedules = schedules_for(whole, target);
-  if (schedules.empty()) return {};
   Route route{whole};
-  route.front().schedule = schedules.front();
-  return route;
+  return take_cheapest(route.front(), schedules_for(whole, target), target) ? route : Route{};
 }
 
 Route complex_route(const Stage& whole, const Target& target) {

@@ -13,6 +13,7 @@ constexpr std::size_t unit_blocks = 16;
 constexpr std::size_t max_passes = 6;
 /// No block holds more, which spares the search.
 constexpr std::size_t longest_line = 1U << 15U;
+constexpr std::size_t most_recounted = 24;
 /// What the driver may keep of a block's shared memory.
 constexpr std::size_t spare_shared_bytes = 1024;
 
@@ -162,7 +163,7 @@ std::vector<Radices> radix_lists(const Stage& stage, std::size_t length,
   return lists;
 }
 
-/// Calls `add(schedule)` for each algorithm and list of radices, and sorts what it has added.
+/// Calls `add` for each algorithm and list of radices, and returns what it has added.
 template <class Add>
 std::vector<Schedule> search(const Stage& stage, Add add) {
   std::vector<Schedule> found;
@@ -175,7 +176,6 @@ std::vector<Schedule> search(const Stage& stage, Add add) {
       }
     }
   }
-  std::ranges::stable_sort(found, {}, &Schedule::cost_ns);
   return found;
 }
 
@@ -214,6 +214,28 @@ std::vector<Schedule> schedules_for(const Stage& stage, const Target& target,
     schedule.tile_lines = tile_lines;
     if (complete(stage, target, schedule)) found.push_back(std::move(schedule));
   });
+}
+
+/// Counting bank conflicts is slow, so it stops once no schedule that is left could be kept.
+std::vector<Schedule> cheapest(std::vector<Schedule> schedules, std::size_t count, Stage stage, const Target& target) {
+  std::ranges::stable_sort(schedules, {}, &Schedule::cost_ns);
+  schedules.resize(std::min(schedules.size(), count + most_recounted));
+  std::vector<Schedule> kept;
+  for (Schedule& schedule : schedules) {
+    if (kept.size() == count && schedule.cost_ns >= kept.back().cost_ns) break;
+    stage.schedule = schedule;
+    schedule.bank_conflicts = shared_layout(stage, target).conflicts;
+    schedule.cost_ns = cost_ns(stage, schedule, target);
+    kept.insert(std::ranges::upper_bound(kept, schedule.cost_ns, {}, &Schedule::cost_ns), schedule);
+    kept.resize(std::min(kept.size(), count));
+  }
+  return kept;
+}
+
+bool take_cheapest(Stage& stage, std::vector<Schedule> schedules, const Target& target) {
+  schedules = cheapest(std::move(schedules), 1, stage, target);
+  if (!schedules.empty()) stage.schedule = schedules.front();
+  return !schedules.empty();
 }
 
 }  // namespace stockham

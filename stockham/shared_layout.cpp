@@ -1,5 +1,5 @@
 #include <array>
-#include <limits>
+#include <cstdint>
 
 #include "planner.hpp"
 
@@ -8,66 +8,109 @@ namespace {
 
 /// Shared memory serves this much in one cycle, if no two cells are in one bank.
 constexpr std::size_t bank_row_bytes = 128;
-constexpr std::size_t simulated_threads = 256;
+constexpr std::size_t simulated_threads = 128;
 
 std::size_t cell_bytes_of(const Stage& stage) {
   return stage.complex_bytes() / (stage.schedule.exchange_turns > 1 ? 2 : 1);
 }
 
-/// The cycles that one access by each thread takes. `cell_of` maps a line and a butterfly to a
-/// cell.
+/// A thread's cell, as the multiples of a layout's pitches that it is the sum of.
+struct Cell {
+  std::size_t rows = 0, digits = 0, rest = 0;
+};
+using Access = std::vector<std::optional<Cell>>;
+
+/// The first threads' cells in one access. `cell_of` maps a line and a butterfly to a cell.
 template <class CellOf>
-std::size_t access_cycles(const Stage& stage, std::size_t pass, bool across, CellOf cell_of) {
-  const Schedule& schedule = stage.schedule;
-  const std::size_t banks = bank_row_bytes / cell_bytes_of(stage);
-  const std::size_t threads = std::min(schedule.threads(), simulated_threads);
-  const std::size_t butterflies = schedule.size() / schedule.radices[pass];
-  std::size_t cycles = 0;
-  for (std::size_t first = 0; first < threads; first += banks) {
-    std::array<std::size_t, bank_row_bytes / 4> uses{};
-    for (std::size_t thread = first; thread < std::min(first + banks, threads); ++thread) {
-      const std::size_t line =
-          across ? thread % schedule.tile_lines : thread / schedule.line_threads;
-      const std::size_t butterfly =
-          across ? thread / schedule.tile_lines : thread % schedule.line_threads;
-      if (butterfly < butterflies) ++uses[cell_of(line, butterfly) % banks];
-    }
-    cycles += *std::max_element(uses.begin(), uses.end());
+Access access_of(const Schedule& schedule, std::size_t butterflies, bool across, CellOf cell_of) {
+  Access cells(std::min(schedule.threads(), simulated_threads));
+  for (std::size_t thread = 0; thread < cells.size(); ++thread) {
+    const std::size_t line = across ? thread % schedule.tile_lines : thread / schedule.line_threads;
+    const std::size_t butterfly =
+        across ? thread / schedule.tile_lines : thread % schedule.line_threads;
+    if (butterfly < butterflies) cells[thread] = cell_of(line, butterfly);
   }
-  return cycles;
+  return cells;
+}
+
+/// The cycles that it takes, over those that it would with no conflict, less 1.
+double conflicts_in(const Access& cells, std::size_t banks, std::size_t row_pitch,
+                    std::size_t digit_pitch) {
+  std::size_t cycles = 0;
+  std::size_t least_cycles = 0;
+  for (std::size_t first = 0; first < cells.size(); first += banks) {
+    std::array<std::uint8_t, bank_row_bytes / 4> uses{};
+    std::uint8_t most = 0;
+    for (std::size_t thread = first; thread < std::min(first + banks, cells.size()); ++thread) {
+      if (const std::optional<Cell>& cell = cells[thread]) {
+        const std::size_t at = cell->rows * row_pitch + cell->digits * digit_pitch + cell->rest;
+        most = std::max(most, ++uses[at & (banks - 1)]);
+      }
+    }
+    cycles += most;
+    least_cycles += most > 0 ? 1 : 0;
+  }
+  return ratio(cycles, least_cycles) - 1;
 }
 
 /// Mirrors `first_cell` in kernel/pass.cl.
-std::size_t exchange_cycles(const Stage& stage, const SharedLayout& layout) {
-  const std::vector<Pass> passes = passes_of(stage, layout);
-  std::size_t cycles = 0;
-  for (std::size_t pass = 0; pass < passes.size(); ++pass) {
-    const auto cell_of = [&](std::size_t line, std::size_t butterfly) {
-      std::size_t cell = line * stage.plane_rows * layout.row_pitch;
-      for (std::size_t digit = 0; digit < pass; butterfly /= passes[digit++].radix) {
-        cell += passes[digit].cell_of_leg(butterfly % passes[digit].radix);
-      }
-      return cell + butterfly % passes[pass].row_rest +
-             butterfly / passes[pass].row_rest * layout.row_pitch;
-    };
-    const std::size_t accesses = pass == 0 || pass + 1 == passes.size() ? 1 : 2;
-    cycles +=
-        accesses * access_cycles(stage, pass,
-                                 pass == 0 ? stage.reads_across() : stage.writes_across(), cell_of);
-    if (pass == 0 && stage.is_round_trip()) {
-      cycles += access_cycles(stage, 0, stage.writes_across(), cell_of);
+Access access_in_pass(const Stage& stage, std::size_t number, bool across, bool has_rest_first) {
+  const auto passes = [&](std::size_t row_pitch, std::size_t digit_pitch) {
+    return passes_of(stage, {row_pitch, digit_pitch});
+  };
+  const std::array by_pitch{passes(0, 0), passes(1, 0), passes(0, 1)};
+  const Pass& own = by_pitch[0][number];
+  const std::size_t rests = own.butterflies / own.done;
+  return access_of(stage.schedule, own.butterflies, across, [&](std::size_t line, std::size_t butterfly) {
+    const std::size_t rest = has_rest_first ? butterfly % rests : butterfly / own.done;
+    Cell cell{line * stage.plane_rows + rest / own.row_rest, 0, rest % own.row_rest};
+    std::size_t done = has_rest_first ? butterfly / rests : butterfly % own.done;
+    for (std::size_t pass = 0; pass < number; done /= by_pitch[0][pass++].radix) {
+      const auto offset = [&](std::size_t pitch) { return by_pitch[pitch][pass].cell_of_leg(done % by_pitch[0][pass].radix); };
+      cell.rest += offset(0);
+      cell.rows += offset(1) - offset(0);
+      cell.digits += offset(2) - offset(0);
     }
-  }
-  return cycles;
+    return cell;
+  });
 }
 
-std::size_t natural_cycles(const Stage& stage, const SharedLayout& layout) {
-  const Schedule& schedule = stage.schedule;
-  return access_cycles(stage, schedule.algorithm->transposes ? 0 : schedule.radices.size() - 1,
-                       stage.writes_across(), [&](std::size_t line, std::size_t point) {
-                         return line * layout.natural_pitch + point;
-                       });
-}
+/// The accesses of a stage's exchanges, to be tried with many pitches.
+class Exchanges {
+ public:
+  explicit Exchanges(const Stage& stage) : banks_(bank_row_bytes / cell_bytes_of(stage)) {
+    const std::size_t last = stage.schedule.radices.size() - 1;
+    if (last == 0) return;
+    ends_ = {access_in_pass(stage, 0, stage.reads_across(), false),
+             access_in_pass(stage, last, stage.writes_across(), false)};
+    if (stage.is_round_trip()) ends_.push_back(access_in_pass(stage, 0, stage.writes_across(), false));
+    for (std::size_t pass = 1; pass < last; ++pass) {
+      // In an exchange by halves, a thread must keep to its half.
+      middles_.push_back({access_in_pass(stage, pass, stage.writes_across(), false),
+                          access_in_pass(stage, pass, stage.writes_across(), stage.schedule.exchange_turns < 4)});
+    }
+  }
+
+  /// Also puts each middle pass's threads in the better order.
+  void count_conflicts(SharedLayout& layout) const {
+    const auto conflicts = [&](const Access& access) {
+      return conflicts_in(access, banks_, layout.row_pitch, layout.digit_pitch);
+    };
+    layout.conflicts = 0;
+    for (const Access& end : ends_) layout.conflicts += conflicts(end) / 2;
+    for (std::size_t i = 0; i < middles_.size(); ++i) {
+      const double done_first = conflicts(middles_[i][0]);
+      const double rest_first = done_first > 0 ? conflicts(middles_[i][1]) : 0;
+      layout.has_rest_first[i + 1] = rest_first < done_first;
+      layout.conflicts += std::min(done_first, rest_first);
+    }
+  }
+
+ private:
+  std::size_t banks_;
+  std::vector<Access> ends_;
+  std::vector<std::array<Access, 2>> middles_;
+};
 
 }  // namespace
 
@@ -132,25 +175,25 @@ SharedLayout shared_layout(const Stage& stage, const Target& target) {
   count_cells(best);
   if (target.is_cpu) return best;
 
-  const auto try_layout = [&](SharedLayout layout, auto cycles_of, std::size_t& fewest) {
+  const auto fits = [&](SharedLayout& layout) {
     count_cells(layout);
-    if (layout.bytes > budget_bytes) return;
-    const std::size_t cycles = cycles_of(stage, layout);
-    if (cycles < fewest) best = layout;
-    fewest = std::min(fewest, cycles);
+    return layout.bytes <= budget_bytes;
   };
-  std::size_t fewest = std::numeric_limits<std::size_t>::max();
-  for (std::size_t digit_pitch = row / first_radix; digit_pitch < row / first_radix + banks;
-       ++digit_pitch) {
-    for (std::size_t padding = 0; padding < banks; ++padding) {
-      try_layout({digit_pitch * first_radix + padding, digit_pitch, natural_points},
-                 exchange_cycles, fewest);
-    }
+  const Exchanges exchanges(stage);
+  exchanges.count_conflicts(best);
+  for (std::size_t padding = 1; padding < banks * banks && best.conflicts > 0; ++padding) {
+    const std::size_t digit_pitch = row / first_radix + padding / banks;
+    SharedLayout layout{digit_pitch * first_radix + padding % banks, digit_pitch, natural_points};
+    if (!fits(layout)) continue;
+    exchanges.count_conflicts(layout);
+    if (layout.conflicts < best.conflicts) best = layout;
   }
-  fewest = std::numeric_limits<std::size_t>::max();
-  for (std::size_t padding = 0; padding < banks; ++padding) {
-    try_layout({best.row_pitch, best.digit_pitch, natural_points + padding}, natural_cycles,
-               fewest);
+
+  const std::size_t final_radix = schedule.algorithm->transposes ? first_radix : schedule.radices.back();
+  const Access natural = access_of(schedule, size / final_radix, stage.writes_across(), [](std::size_t line, std::size_t point) { return Cell{line, 0, point}; });
+  const auto conflicts = [&](const SharedLayout& layout) { return conflicts_in(natural, banks, layout.natural_pitch, 0); };
+  for (SharedLayout layout = best; ++layout.natural_pitch < natural_points + banks && fits(layout);) {
+    if (conflicts(layout) < conflicts(best)) best = layout;
   }
   return best;
 }

@@ -139,6 +139,8 @@ struct Schedule {
   std::size_t registers = 0;
   /// How many blocks should fit in a multiprocessor, which bounds a thread's registers.
   std::size_t resident_blocks = 1;
+  /// See `SharedLayout`. Only the cheapest schedules have theirs counted.
+  double bank_conflicts = 0;
   /// The planner's estimate for the whole stage.
   double cost_ns = 0;
 

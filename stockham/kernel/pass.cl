@@ -5,6 +5,15 @@
 // A butterfly writes the cells that it read, so a pass needs one barrier. The outputs so far select
 // the cell by their digits, in reverse; the last pass thereby finds its outputs in natural order.
 
+// A butterfly's digits that are transformed already, and its others. Between the first pass and the
+// last, either may be the faster, whichever has fewer bank conflicts.
+INLINE uint OF(done_of, PASS)(uint butterfly) {
+  return OF(HAS_REST_FIRST, PASS) ? butterfly / (OF(BUTTERFLIES, PASS) / OF(DONE, PASS)) : butterfly % OF(DONE, PASS);
+}
+INLINE uint OF(rest_of, PASS)(uint butterfly) {
+  return OF(HAS_REST_FIRST, PASS) ? butterfly % (OF(BUTTERFLIES, PASS) / OF(DONE, PASS)) : butterfly / OF(DONE, PASS);
+}
+
 INLINE int OF(cell_of_leg, PASS)(uint leg) {
   if (OF(LEG_ROWS, PASS) == 1) return leg * OF(LEG_PITCH, PASS);
   return leg % OF(ROW_LEGS, PASS) * OF(LEG_PITCH, PASS) + leg / OF(ROW_LEGS, PASS) * OF(LEG_ROW_PITCH, PASS);
@@ -27,9 +36,9 @@ INLINE bool OF(has_turn, PASS)(int leg, int turn) {
 
 INLINE int OF(first_cell, PASS)(uint butterfly, int turn) {
   const int half_start = TURNS < 4 ? 0 : turn % 2 * (RADIX_0 / 2 * LEG_PITCH_0);
-  const uint rest = butterfly / OF(DONE, PASS);
+  const uint rest = OF(rest_of, PASS)(butterfly);
   return LINE(PASS) * (PLANE_ROWS * ROW_PITCH) +
-         OF(reversed_digits, PASS)(butterfly % OF(DONE, PASS)) - half_start +
+         OF(reversed_digits, PASS)(OF(done_of, PASS)(butterfly)) - half_start +
          (PLANE_ROWS == 1 ? rest
                           : rest % OF(ROW_REST, PASS) + rest / OF(ROW_REST, PASS) * ROW_PITCH);
 }
@@ -62,7 +71,7 @@ INLINE void OF(twiddle, PASS)(Complex* legs, Job job, uint butterfly, int odd_bi
   const int done = OF(DONE, PASS) / OF(FASTER, PASS);
   if (done == 1) return;
   const int rows = step - 1 + (OF(ROW_LEGS, PASS) - 1) / step;
-  job.tables = job.tables + butterfly / OF(FASTER, PASS) % done +
+  job.tables = job.tables + OF(done_of, PASS)(butterfly) / OF(FASTER, PASS) +
                (OF(TWIDDLE_TABLE, TABLES) + odd_bins * rows * done);
   Complex fine[OF(TWIDDLE_STEP, TABLES)];
   Complex coarse = COMPLEX(1, 0);

@@ -59,8 +59,8 @@ std::vector<Recipe> candidates(const Transform& transform, const Target& target)
   std::mt19937 random(1);
   for (const Recipe& base : bases) {
     for (std::size_t i = 0; i < base.launches.size(); ++i) {
-      std::vector<Schedule> schedules = schedules_for(base.launches[i].stages.front(), target);
-      schedules.resize(std::min(schedules.size(), schedules_drawn_from));
+      const Stage& stage = base.launches[i].stages.front();
+      std::vector<Schedule> schedules = cheapest(schedules_for(stage, target), schedules_drawn_from, stage, target);
       if (schedules.size() > schedules_tried)
         std::shuffle(schedules.begin() + schedules_tried, schedules.end(), random);
       schedules.resize(std::min(schedules.size(), 2 * schedules_tried));
