@@ -81,7 +81,7 @@ def problems() -> list[str]:
         lines.append(line(*kinds[i % 5], shape(1, 30000, 600000), 256))
     for i in range(10):
         lines.append(line(*kinds[i % 5], shape(2, 130, 420), chance.choice([24, 64, 200])))
-        lines.append(line(*kinds[(i + 2) % 5], shape(3, 134, 400), 0))
+        lines.append(line(*kinds[(i + 2) % 5], shape(3, 150, 400), 0))
     for i, n in enumerate((24576, 32768, 50000, 65536, 98304, 131072, 1 << 23, 3 << 23)):
         lines.append(line(*kinds[(i + 1) % 5], [n], chance.choice([24, 64, 200])))
     return lines + [line("power", "f32", [n], 256) for n in (400, 4096)]

@@ -61,9 +61,9 @@ std::vector<Recipe> candidates(const Transform& transform, const Target& target)
     for (std::size_t i = 0; i < base.launches.size(); ++i) {
       const Stage& stage = base.launches[i].stages.front();
       std::vector<Schedule> schedules = cheapest(schedules_for(stage, target), schedules_drawn_from, stage, target);
-      if (schedules.size() > schedules_tried)
-        std::shuffle(schedules.begin() + schedules_tried, schedules.end(), random);
-      schedules.resize(std::min(schedules.size(), 2 * schedules_tried));
+      const std::size_t first = schedules_tried * (base.launches.size() == 1 ? 2 : 1);
+      if (schedules.size() > first) std::shuffle(schedules.begin() + first, schedules.end(), random);
+      schedules.resize(std::min(schedules.size(), 2 * first));
       for (const Schedule& each : schedules) add_if_new(recipes, rescheduled(base, i, each, target));
     }
   }

@@ -63,6 +63,7 @@ namespace {
 class CudaDevice : public TestDevice {
  public:
   [[nodiscard]] bool is_gpu() const override { return true; }
+  [[nodiscard]] Target target() const override { return current_cuda_target(); }
 
   void transform(const Transform& transform, std::size_t alternative, Bytes& input, Bytes& output,
                  Bytes& filter) override {
@@ -154,6 +155,7 @@ class OpenclDevice : public TestDevice {
   explicit OpenclDevice(const cl::Device& device)
       : device_(device), context_(device), queue_(context_, device) {}
 
+  [[nodiscard]] Target target() const override { return opencl_target(queue_()); }
   [[nodiscard]] bool is_gpu() const override {
     return device_.getInfo<CL_DEVICE_TYPE>() == CL_DEVICE_TYPE_GPU;
   }

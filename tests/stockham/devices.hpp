@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "target.hpp"
+
 namespace stockham {
 
 using Bytes = std::vector<unsigned char>;
@@ -21,6 +23,7 @@ class TestDevice {
  public:
   virtual ~TestDevice() = default;
   [[nodiscard]] virtual bool is_gpu() const = 0;
+  [[nodiscard]] virtual Target target() const = 0;
   /// Uploads the buffers, plans, runs and downloads. In place, it leaves `input` alone.
   virtual void transform(const Transform& transform, std::size_t alternative, Bytes& input,
                          Bytes& output, Bytes& filter) = 0;

@@ -62,6 +62,25 @@ TEST(Plan, TakesAsFewStagesAsTheDeviceAllows) {
   EXPECT_EQ(stages(100003, hopper), 3);
 }
 
+TEST(Plan, AGridWhosePlanesOutgrowABlockIsStillTwoStages) {
+  for (const Kind kind : {Kind::r2c, Kind::c2r}) {
+    const Recipe recipe = outlines({{200, 280, 280}, 1, kind}, hopper).front();
+    ASSERT_EQ(recipe.launches.size(), 2);
+    for (const Launch& launch : recipe.launches) {
+      ASSERT_EQ(launch.stages.size(), 1);
+      expect_runnable(launch.stages.front(), hopper);
+    }
+  }
+}
+
+TEST(Plan, AnAxisThatIsPaddedIsNotShared) {
+  EXPECT_GT(ways_to_planes({.shape = {64, 64, 64}}).size(), 1);
+  EXPECT_THAT(ways_to_planes({.shape = {64, 64, 64}, .input_shape = {64, 60, 64}}), testing::IsEmpty());
+  for (const Planes planes : ways_to_planes({.shape = {64, 64, 64}, .input_shape = {60, 64, 64}})) {
+    EXPECT_FALSE(planes.joins_third_axis);
+  }
+}
+
 TEST(Plan, ALongRealConvolutionTurnsRoundInsideAStage) {
   const auto stages = [](std::size_t length) {
     return plan_stages({{length}, 100, Kind::convolve_real}, hopper).size();
