@@ -120,7 +120,7 @@ def read_times(paths: list[Path], names: list[str]) -> list[Problem]:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rt") as file:
             for row in csv.DictReader(file, delimiter="\t"):
                 numbers = [float(row.get(name, 0)) for name in ["ns", *names]]
-                rows.setdefault(row["problem"], []).append(numbers)
+                rows.setdefault(f"{path.name}: {row['problem']}", []).append(numbers)
     return [Problem(name, np.array(x)[:, 0], np.array(x)[:, 1:]) for name, x in rows.items()]
 
 

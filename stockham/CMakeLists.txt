@@ -33,7 +33,7 @@ endforeach()
 configure_file(kernel_files.hpp.in generated/kernel_files.hpp @ONLY)
 
 file(GLOB algorithms CONFIGURE_DEPENDS algorithms/*.cpp)
-add_library(stockham STATIC ${algorithms} algorithm.cpp axes.cpp butterflies.cpp clusters.cpp cost.cpp
+add_library(stockham STATIC ${algorithms} algorithm.cpp axes.cpp butterflies.cpp cost.cpp hints.cpp
             launches.cpp missing_apis.cpp numbers.cpp recipe.cpp routes.cpp schedule.cpp shared_layout.cpp
             source.cpp tables.cpp target.cpp transform.cpp)
 target_include_directories(stockham PUBLIC include PRIVATE .)

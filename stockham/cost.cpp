@@ -49,22 +49,14 @@ Work work_of(const Stage& stage, const Schedule& schedule) {
   return {own.instructions + exchange * stagings / 2, own.exchanges + stagings, exchange};
 }
 
-std::size_t point_bytes(const View& view) {
-  return view.number_bytes() *
-         (view.form == Form::packed_real || view.form == Form::row_pair ? 2 : 1);
-}
-
 class Estimate {
  public:
-  Estimate(const Stage& stage, const Schedule& schedule, const Target& target, Meeting meeting)
+  Estimate(const Stage& stage, const Schedule& schedule, const Target& target, bool is_fused)
       : stage_(stage),
         schedule_(schedule),
         target_(target),
-        is_fused_(meeting == Meeting::cache),
-        is_clustered_(meeting == Meeting::cluster),
-        is_cached_(meeting == Meeting::memory &&
-                   stage.lines_in(stage.rows) * stage.line_points() * point_bytes(stage.out) <=
-                       target.cache_bytes * 2 / 3),
+        is_fused_(is_fused),
+        is_cached_(!is_fused && stage.written_bytes() <= target.cache_bytes * 2 / 3),
         unit_blocks_(
             divide_up(divide_up(stage.lines_in(stage.rows), schedule.tile_lines), target.units)),
         // A double is twice the bytes, and keeps the arithmetic units twice as long.
@@ -73,7 +65,7 @@ class Estimate {
         arithmetic_(work_.instructions *
                     ratio(schedule.warps(target) * target.warp_threads, schedule.threads())),
         transfer_(
-            ratio(point_bytes(stage.in) + point_bytes(stage.out), 2 * stage.complex_bytes())) {
+            ratio(stage.in.point_bytes() + stage.out.point_bytes(), 2 * stage.complex_bytes())) {
     add_work();
     add_access(/*writes=*/false);
     add_access(/*writes=*/true);
@@ -90,24 +82,21 @@ class Estimate {
   }
 
   void add_work() {
-    add_a_point(is_fused_       ? Term::fused_transfer
-                : is_clustered_ ? Term::cluster_transfer
-                : is_cached_    ? Term::cached_transfer
-                                : Term::memory_transfer,
+    add_a_point(is_fused_    ? Term::fused_transfer
+                : is_cached_ ? Term::cached_transfer
+                             : Term::memory_transfer,
                 transfer_);
-    add_a_point(is_fused_       ? Term::fused_arithmetic
-                : is_clustered_ ? Term::cluster_arithmetic
-                : is_cached_    ? Term::cached_arithmetic
-                                : Term::arithmetic,
+    add_a_point(is_fused_    ? Term::fused_arithmetic
+                : is_cached_ ? Term::cached_arithmetic
+                             : Term::arithmetic,
                 arithmetic_);
-    if (!is_cached_ && !is_clustered_) {
+    if (!is_cached_) {
       add_a_point(Term::exposed_arithmetic, std::max(arithmetic_ - hidden_cost * transfer_, 0.0));
     }
-    add_a_point(is_clustered_             ? Term::cluster_exchanges
-                : is_fused_ || is_cached_ ? Term::cached_exchanges
-                                          : Term::exchanges,
+    add_a_point(is_fused_ || is_cached_ ? Term::cached_exchanges : Term::exchanges,
                 work_.exchanges);
-    add_a_point(Term::bank_conflicts, schedule_.bank_conflicts * work_.exchanges / std::max(ratio(schedule_.radices.size() - 1, 1), 1.0));
+    add_a_point(Term::bank_conflicts, schedule_.bank_conflicts * work_.exchanges /
+                                          std::max(ratio(schedule_.radices.size() - 1, 1), 1.0));
     for (const auto& [term, amount] : schedule_.algorithm->terms(stage_, schedule_, arithmetic_)) {
       add_a_point(term, amount);
     }
@@ -130,14 +119,13 @@ class Estimate {
               ? schedule_.size() / schedule_.radices.back()
               : schedule_.size() / stage_.plane_rows / schedule_.radices.front();
       const std::size_t run_bytes =
-          std::min(schedule_.line_threads, butterflies) * point_bytes(view);
+          std::min(schedule_.line_threads, butterflies) * view.point_bytes();
       return add_a_point(
           Term::short_runs_along,
           transfer_ * std::pow(cache_line_bytes / static_cast<double>(run_bytes), 2));
     }
-    const std::size_t bytes = stage_.columns > 1 ? view.number_bytes() : point_bytes(view);
+    const std::size_t bytes = stage_.columns > 1 ? view.number_bytes() : view.point_bytes();
     const double shortness = cache_line_bytes / static_cast<double>(schedule_.tile_lines * bytes);
-    if (is_clustered_) return add_a_point(Term::cluster_short_runs, transfer_ * shortness);
     add_a_point(is_cached_ ? Term::cached_short_runs : Term::short_runs_across,
                 transfer_ * std::pow(shortness, is_cached_ ? 1.5 : 2.5));
     if (writes && is_fused_) {
@@ -209,7 +197,6 @@ class Estimate {
   const Schedule& schedule_;
   const Target& target_;
   bool is_fused_;
-  bool is_clustered_;
   bool is_cached_;
   std::size_t unit_blocks_;
   double tile_points_;
@@ -228,22 +215,13 @@ Terms terms_of(const Launch& launch, const Target& target) {
   Terms sum{};
   const auto add = [&](Term term, double amount) { sum[static_cast<std::size_t>(term)] += amount; };
   add(launch.starts_early ? Term::early_launch : Term::launch, 1);
-  const Meeting meeting = launch.fusion    ? Meeting::cache
-                          : launch.has_clusters() ? Meeting::cluster
-                                           : Meeting::memory;
   for (std::size_t i = 0; i < launch.stages.size(); ++i) {
     const Stage& stage = launch.stages[i];
-    add_to(sum, Estimate(stage, stage.schedule, target, meeting).terms);
+    add_to(sum, Estimate(stage, stage.schedule, target, launch.fusion.has_value()).terms);
     // While a block waits for another, only its neighbours keep the multiprocessor busy.
     const double points = ratio(
         stage.lines_in(stage.rows) * stage.line_points() * stage.complex_bytes(), 8 * target.units);
     const double waits = points * ratio(1, launch.resident_blocks());
-    if (launch.has_clusters()) {
-      add(Term::few_cluster_blocks, waits);
-      add(Term::large_clusters, waits * static_cast<double>(launch.cluster_blocks));
-      add(Term::idle_cluster_blocks,
-          points * (ratio(launch.blocks(), stage.tiles_in(stage.rows)) - 1));
-    }
     if (!launch.fusion) continue;
     add(Term::few_fused_blocks, waits);
     // The more of the cache the rings take, the more of them goes through memory after all.
@@ -265,17 +243,13 @@ double weighed(const Terms& terms, const Target& target) {
 
 double cost_ns(const Stage& stage, const Schedule& schedule, const Target& target) {
   if (!target.is_cpu) {
-    return weighed(Estimate(stage, schedule, target, target.meeting).terms, target) +
+    return weighed(Estimate(stage, schedule, target, target.meets_in_cache).terms, target) +
            target.weights[static_cast<std::size_t>(Term::launch)];
   }
   const double instructions = 150 + work_of(stage, schedule).instructions +
                               ratio(schedule.points_held(), 4) + ratio(16, schedule.threads());
   return instructions * static_cast<double>(stage.lines_in(2 * stage.rows) * stage.line_points()) /
          16;
-}
-
-double cost_ns(const Launch& launch, const Target& target) {
-  return weighed(terms_of(launch, target), target);
 }
 
 Terms terms_of(const Recipe& recipe, const Target& target) {

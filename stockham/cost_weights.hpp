@@ -55,14 +55,7 @@
   TERM(round_trip_radices, 1.2573e-01) \
   TERM(filter_reads, 4.1165e-01) \
   TERM(fused_short_runs, 7.3683e-02) \
-  TERM(mirrored_short_runs, 7.9704e-02) \
-  TERM(cluster_transfer, 2.5000e-01) \
-  TERM(cluster_arithmetic, 1.0000e-03) \
-  TERM(cluster_exchanges, 1.0000e-02) \
-  TERM(cluster_short_runs, 1.0000e-02) \
-  TERM(few_cluster_blocks, 1.5000e-01) \
-  TERM(large_clusters, 5.0000e-03) \
-  TERM(idle_cluster_blocks, 2.0000e-01)
+  TERM(mirrored_short_runs, 7.9704e-02)
 // clang-format on
 
 namespace stockham {

@@ -137,7 +137,6 @@ LoadedLaunch load(const Launch& launch, const Kernel& kernel, const std::string&
     STOCKHAM_CALL(cuFuncSetAttribute, loaded.function, name, static_cast<int>(value));
   };
   set(CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES, kernel.shared_bytes);
-  if (launch.has_clusters()) set(CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED, 1);
   if (launch.keeps_tables) {
     // What the blocks do not need stays first-level cache, where the tables live.
     const std::size_t block_bytes =
@@ -200,13 +199,19 @@ int cuda_architecture() {
 }
 
 Target current_cuda_target() {
+  // The clock is in kHz, and the bus moves its bits twice in each cycle.
+  const std::size_t bytes_per_ns = attribute(CU_DEVICE_ATTRIBUTE_MEMORY_CLOCK_RATE) *
+                                   attribute(CU_DEVICE_ATTRIBUTE_GLOBAL_MEMORY_BUS_WIDTH) /
+                                   4'000'000;
+  const std::size_t units = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
   return cuda_target(
       cuda_architecture(),
       {.block_threads = attribute(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK),
        .block_shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN),
        .unit_shared_bytes = attribute(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR),
-       .units = attribute(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
-       .cache_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE)});
+       .units = units,
+       .cache_bytes = attribute(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
+       .unit_bytes_per_ns = std::max<std::size_t>(bytes_per_ns / units, 4)});
 }
 
 CudaRun load_on_cuda(const Recipe& recipe, const Target& target) {

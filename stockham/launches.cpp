@@ -16,7 +16,6 @@ constexpr std::array<std::size_t, 2> fused_block_shared_bytes{36U << 10U, 72U <<
 constexpr std::size_t groups_in_cache = 85;
 constexpr std::size_t least_groups_in_cache = 6;
 constexpr std::size_t most_fused_stages = 4;
-constexpr std::size_t most_clusters = 6;
 constexpr std::size_t most_outlines = 5;
 constexpr std::size_t most_alternatives = 8;
 
@@ -24,14 +23,16 @@ constexpr std::size_t most_alternatives = 8;
 bool fill_block(Stage& stage, std::size_t threads, const Target& target) {
   std::vector<Schedule> schedules = schedules_for(stage, target);
   std::erase_if(schedules, [&](const Schedule& each) {
-    return each.threads() > threads || 4 * each.threads() <= 3 * threads || each.resident_blocks == 1;
+    return each.threads() > threads || 4 * each.threads() <= 3 * threads ||
+           each.resident_blocks == 1;
   });
   return take_cheapest(stage, std::move(schedules), target);
 }
 
 Fusion fusion_of(Launch launch, const Target& target) {
   Fusion& fusion = launch.fusion.emplace(Fusion{.lag = 0});
-  fusion.group_units = std::max<std::size_t>(target.cache_bytes / groups_in_cache / launch.group_bytes(0), 1);
+  fusion.group_units =
+      std::max<std::size_t>(target.cache_bytes / groups_in_cache / launch.group_bytes(0), 1);
   // A block should seldom find that the group it waits for is still running.
   const double steps_in_flight = ratio(target.units * launch.resident_blocks(), launch.blocks());
   fusion.groups = divide_up(launch.units(), fusion.group_units);
@@ -59,11 +60,11 @@ std::optional<Launch> fused_launch(std::vector<Stage> stages, const Target& targ
   return launch;
 }
 
-/// A launch of several stages has read the whole of a unit before it writes any of it.
+/// A fused launch has read the whole of a unit before it writes any of it.
 bool can_overwrite(const Launch& launch) {
   const Stage& first = launch.stages.front();
   const Stage& last = launch.stages.back();
-  if (launch.stages.size() == 1) return can_overwrite(first);
+  if (!launch.fusion) return can_overwrite(first);
   const auto has_own_rows = [](const View& view) {
     const std::size_t column_stride = std::ranges::max(view.columns, {}, &Dimension::stride).stride;
     return view.rows.size() == 1 && view.rows.back().stride > std::max(view.stride, column_stride);
@@ -93,7 +94,7 @@ std::vector<std::pair<Route, Target>> routes_in_cache(const Transform& transform
   std::vector<std::pair<std::future<Route>, Target>> searches;
   Target small = target;
   small.block_threads = std::min(target.block_threads, fused_block_threads);
-  small.meeting = Meeting::cache;
+  small.meets_in_cache = true;
   const auto search = [&](const Target& costs) {
     searches.emplace_back(std::async(plan_stages, transform, costs, planes), small);
   };
@@ -103,14 +104,14 @@ std::vector<std::pair<Route, Target>> routes_in_cache(const Transform& transform
   }
   // A stage's cost leaves out its ring, so those searches can miss a route of fewer stages.
   Target through_memory = small;
-  through_memory.meeting = Meeting::memory;
+  through_memory.meets_in_cache = false;
   if (planes.rows == 1) search(through_memory);
   std::vector<std::pair<Route, Target>> routes;
   for (auto& [route, limits] : searches) routes.emplace_back(route.get(), limits);
   return routes;
 }
 
-/// The stages for one choice of planes: a launch each, fused, and with two in a cluster.
+/// The stages for one choice of planes: a launch each, and fused.
 std::vector<std::vector<Launch>> ways_to_launch(const Transform& transform, const Target& target,
                                                 Planes planes) {
   const Route plain = plan_stages(transform, target, planes);
@@ -119,24 +120,11 @@ std::vector<std::vector<Launch>> ways_to_launch(const Transform& transform, cons
   const auto add = [&](std::vector<Launch> launches) {
     for (Launch& launch : launches) {
       Stage& stage = launch.stages.front();
-      if (launch.stages.size() == 1) take_cheapest(stage, schedules_for(stage, target), target);
+      if (!launch.fusion) take_cheapest(stage, schedules_for(stage, target), target);
     }
     ways.push_back(std::move(launches));
   };
-  const auto add_clusters = [&](const Route& stages) {
-    for (std::size_t i = 0; i + 1 < stages.size() && target.cluster_blocks > 1; ++i) {
-      std::vector<Launch> clusters = cluster_launches(stages[i], stages[i + 1], target);
-      clusters.resize(std::min(clusters.size(), most_clusters));
-      for (Launch& cluster : clusters) {
-        std::vector<Launch> launches = launches_of(stages, 1, target);
-        launches[i] = std::move(cluster);
-        launches.erase(launches.begin() + static_cast<std::ptrdiff_t>(i + 1));
-        add(std::move(launches));
-      }
-    }
-  };
   ways.push_back(launches_of(plain, 1, target));
-  if (planes.rows == 1) add_clusters(plain);
 
   const auto are_smooth = [](const Stage& first, const Stage& second) {
     return rough_part(first.length * second.length) == 1;
@@ -150,8 +138,6 @@ std::vector<std::vector<Launch>> ways_to_launch(const Transform& transform, cons
       std::vector<Launch> launches = launches_of(stages, most, small);
       if (launches.size() < stages.size()) add(std::move(launches));
     }
-    // These cut a long line in other ways.
-    if (planes.rows == 1) add_clusters(stages);
   }
   return ways;
 }
@@ -160,7 +146,7 @@ std::vector<std::vector<Launch>> ways_to_launch(const Transform& transform, cons
 bool keeps_layout(const Launch& launch) {
   const View& in = launch.stages.front().in;
   const View& out = launch.stages.back().out;
-  return launch.stages.size() == 1 && can_overwrite(launch) && in.type == out.type &&
+  return !launch.fusion && can_overwrite(launch) && in.type == out.type &&
          in.is_real == out.is_real && in.points == out.points && in.form == out.form &&
          in.extent == out.extent;
 }
@@ -197,35 +183,6 @@ void assign_places(Recipe& recipe) {
   }
 }
 
-/// Sets how a launch uses the caches, and whether it overlaps the one before.
-void add_hints(Recipe& recipe, std::size_t number, const Target& target) {
-  Launch& launch = recipe.launches[number];
-  const Stage& stage = launch.stages.front();
-  // A fused launch follows the zeroing of its counts.
-  launch.starts_early = target.has_dependent_launch && number > 0 && !launch.fusion;
-  if (number > 0) recipe.launches[number - 1].lets_next_start = launch.starts_early;
-  launch.is_reversed = !target.is_cpu && launch.stages.size() == 1 && number > 0 && !recipe.launches[number - 1].is_reversed;
-  // After a prefetch of the tables, that compiler assumes that any write may change them.
-  // Untangling reads them between its writes, and would then wait for each entry in turn.
-  const bool would_stall = target.compiler == Compiler::nvidia_opencl && stage.untangles();
-  launch.prefetches_tables = target.has_prefetch && !would_stall &&
-                             launch.blocks() <= 4 * target.units * launch.resident_blocks();
-
-  const bool transposes = std::ranges::any_of(
-      launch.stages, [](const Stage& each) { return each.schedule.algorithm->transposes; });
-  const bool prefetches = target.has_prefetch && transposes && !launch.fusion &&
-                          !stage.writes_across() && stage.in.rows.size() == 1 &&
-                          stage.in.rows.front().stride <= 2 * stage.in.points;
-  launch.keeps_tables = target.has_cache_hints && transposes &&
-                        stage.schedule.algorithm->may_keep_tables(launch, target);
-  launch.prefetch_tiles = prefetches ? target.units * launch.resident_blocks() / 2 : 0;
-  launch.reading = launch.writing =
-      launch.fusion || (prefetches && target.has_cache_hints) ? Caching::once : Caching::normal;
-  if (launch.reading == Caching::normal && (launch.from == launch.to || launch.starts_early)) {
-    launch.reading = Caching::coherent;
-  }
-}
-
 }  // namespace
 
 void add_if_new(std::vector<Recipe>& recipes, Recipe recipe) {
@@ -244,7 +201,7 @@ std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
     Recipe recipe = empty;
     recipe.launches = std::move(launches);
     assign_places(recipe);
-    for (std::size_t i = 0; i < recipe.launches.size(); ++i) add_hints(recipe, i, target);
+    add_hints(recipe, target);
     add_if_new(recipes, std::move(recipe));
   };
   std::vector<Planes> ways = ways_to_planes(transform);
@@ -264,7 +221,7 @@ std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
 Recipe rescheduled(Recipe recipe, std::size_t launch, const Schedule& schedule,
                    const Target& target) {
   recipe.launches[launch].stages.front().schedule = schedule;
-  add_hints(recipe, launch, target);
+  add_hints(recipe, target);
   return recipe;
 }
 
@@ -275,9 +232,10 @@ std::vector<Recipe> plan_recipes(const Transform& transform, const Target& targe
   const Recipe best = recipes.front();
   std::vector<Recipe> others(most_alternatives - recipes.size(), best);
   for (std::size_t i = 0; i < best.launches.size(); ++i) {
-    if (best.launches[i].stages.size() > 1) continue;
+    if (best.launches[i].fusion) continue;
     const Stage& stage = best.launches[i].stages.front();
-    const std::vector<Schedule> schedules = cheapest(schedules_for(stage, target), others.size() + 1, stage, target);
+    const std::vector<Schedule> schedules =
+        cheapest(schedules_for(stage, target), others.size() + 1, stage, target);
     for (std::size_t rank = 1; rank <= others.size() && rank < schedules.size(); ++rank) {
       others[rank - 1] = rescheduled(others[rank - 1], i, schedules[rank], target);
     }

@@ -87,28 +87,24 @@ bool can_overwrite(const Stage& stage);
 /// The ways in which one block could do the stage's lines. There are none if those are too long.
 std::vector<Schedule> schedules_for(const Stage& stage, const Target& target);
 
-/// Likewise, with this tile and these threads alone.
-std::vector<Schedule> schedules_for(const Stage& stage, const Target& target,
-                                    std::size_t tile_lines, std::size_t line_threads);
-
 /// The `count` cheapest of those, in order, with their bank conflicts counted.
-std::vector<Schedule> cheapest(std::vector<Schedule> schedules, std::size_t count, Stage stage, const Target& target);
+std::vector<Schedule> cheapest(std::vector<Schedule> schedules, std::size_t count, Stage stage,
+                               const Target& target);
 
 /// Gives the stage the cheapest of those. Returns false if there is none.
 bool take_cheapest(Stage& stage, std::vector<Schedule> schedules, const Target& target);
-
-// clusters.cpp
-
-/// The ways in which two stages could meet in a cluster's shared memory, cheapest first.
-std::vector<Launch> cluster_launches(const Stage& first, const Stage& second, const Target& target);
 
 // cost.cpp
 
 /// What a stage takes with this schedule, and its launch.
 double cost_ns(const Stage& stage, const Schedule& schedule, const Target& target);
-double cost_ns(const Launch& launch, const Target& target);
 double cost_ns(const Recipe& recipe, const Target& target);
 Terms terms_of(const Recipe& recipe, const Target& target);
+
+// hints.cpp
+
+/// Sets how the launches use the caches, and whether each overlaps the one before.
+void add_hints(Recipe& recipe, const Target& target);
 
 // launches.cpp
 
@@ -180,8 +176,8 @@ std::string butterfly_source(std::size_t radix, std::size_t rows, bool in_f64);
 /// All that a device needs for one launch. Only the count of rows is left to run time, so one
 /// compiled kernel serves many batches.
 struct Kernel {
-  std::string source{};
-  std::vector<std::byte> tables{};
+  std::string source;
+  std::vector<std::byte> tables;
   std::size_t shared_bytes = 0;
 };
 

@@ -23,7 +23,6 @@ std::size_t Launch::resident_blocks() const {
 }
 
 std::size_t Launch::blocks() const {
-  if (has_clusters()) return units() * cluster_blocks;
   if (!fusion) return stages.front().tiles_in(units());
   std::size_t step_tiles = 0;
   for (std::size_t i = 0; i < stages.size(); ++i) step_tiles += group_tiles(i);
@@ -70,8 +69,7 @@ bool have_same_choices(const Recipe& first, const Recipe& second) {
                     schedule.tile_lines, schedule.line_threads);
   };
   return std::ranges::equal(first.launches, second.launches, [&](const Launch& a, const Launch& b) {
-    return a.cluster_blocks == b.cluster_blocks &&
-           std::ranges::equal(a.stages, b.stages, {}, choices, choices);
+    return std::ranges::equal(a.stages, b.stages, {}, choices, choices);
   });
 }
 
@@ -90,7 +88,6 @@ std::string describe(const Recipe& recipe) {
       text += " (" + std::to_string(schedule.tile_lines) + " lines x " +
               std::to_string(schedule.line_threads) + " threads)";
     }
-    if (launch.has_clusters()) text += " in clusters of " + std::to_string(launch.cluster_blocks);
   }
   return text;
 }

@@ -12,12 +12,9 @@ namespace stockham {
 /// How a kernel's accesses use the caches, on a device that has cache hints.
 enum class Caching {
   normal,
-  once,      ///< the first to be evicted, which keeps tables and a fused launch's rings
+  once,      ///< the first to be evicted, which keeps tables and what lies between stages
   fresh,     ///< written by this launch, so it must pass L1 by
   coherent,  ///< as `normal`, without the promise that nothing writes it meanwhile
-  streamed,  ///< the first to leave L2, which keeps what lies between two launches
-  wide,  ///< short runs, whose neighbours L2 fetches with them
-  cluster,   ///< in the shared memory of any block of the cluster
 };
 
 /// How the stages of one launch meet in the cache. See kernel/fusion.cl.
@@ -44,8 +41,6 @@ struct Place {
 struct Launch {
   std::vector<Stage> stages{};
   std::optional<Fusion> fusion{};
-  /// Above 1, two stages meet in the shared memory of so many blocks. See kernel/cluster.cl.
-  std::size_t cluster_blocks = 1;
   Place from{};
   Place to{};
   Caching reading = Caching::normal;
@@ -63,7 +58,6 @@ struct Launch {
   bool starts_early = false;
   bool lets_next_start = false;
 
-  [[nodiscard]] bool has_clusters() const { return cluster_blocks > 1; }
   [[nodiscard]] std::size_t threads() const;
   [[nodiscard]] std::size_t resident_blocks() const;
   [[nodiscard]] std::size_t blocks() const;

@@ -146,37 +146,26 @@ std::vector<Radices> plane_radix_lists(std::size_t length, std::size_t rows, boo
   const auto plain_lists = static_cast<std::ptrdiff_t>(lists.size());
   for (const std::size_t row_legs : divisors(length)) {
     for (const std::size_t leg_rows : divisors(rows)) {
-      if (row_legs > 1 && row_legs < length && leg_rows > 1 && row_legs * leg_rows <= largest_composite_radix(in_f64)) add(row_legs, leg_rows, 0);
+      if (row_legs > 1 && row_legs < length && leg_rows > 1 &&
+          row_legs * leg_rows <= largest_composite_radix(in_f64))
+        add(row_legs, leg_rows, 0);
     }
   }
-  lists.erase(std::remove_if(lists.begin() + plain_lists, lists.end(), [&](const Radices& each) { return each.size() > plain_passes; }), lists.end());
+  lists.erase(std::remove_if(lists.begin() + plain_lists, lists.end(),
+                             [&](const Radices& each) { return each.size() > plain_passes; }),
+              lists.end());
   return lists;
 }
 
 std::vector<Radices> radix_lists(const Stage& stage, std::size_t length,
                                  const Algorithm& algorithm) {
-  if (stage.plane_rows > 1) return plane_radix_lists(length, stage.plane_rows, stage.computes_in_f64);
+  if (stage.plane_rows > 1)
+    return plane_radix_lists(length, stage.plane_rows, stage.computes_in_f64);
   std::vector<Radices> lists = radix_lists(length, length <= 64 ? 2 : 1, stage.computes_in_f64);
   if (algorithm.has_least_radix_first) {
     for (Radices& radices : lists) std::ranges::reverse(radices);
   }
   return lists;
-}
-
-/// Calls `add` for each algorithm and list of radices, and returns what it has added.
-template <class Add>
-std::vector<Schedule> search(const Stage& stage, Add add) {
-  std::vector<Schedule> found;
-  if (stage.line_points() > longest_line) return found;
-  for (const Algorithm* algorithm : all_algorithms()) {
-    if (algorithm->has_two_axes != (stage.inner_length > 1)) continue;
-    for (const std::size_t length : algorithm->lengths(stage)) {
-      for (Radices& radices : radix_lists(stage, length, *algorithm)) {
-        add(Schedule{.algorithm = algorithm, .radices = std::move(radices)}, found);
-      }
-    }
-  }
-  return found;
 }
 
 std::set<std::size_t> tile_sizes(const Stage& stage, const Target& target,
@@ -191,33 +180,39 @@ std::set<std::size_t> tile_sizes(const Stage& stage, const Target& target,
   return sizes;
 }
 
+void add_schedules(const Stage& stage, const Target& target, const Algorithm& algorithm,
+                   const Radices& radices, std::vector<Schedule>& found) {
+  for (const std::size_t line_threads :
+       line_thread_counts(product(radices), radices, stage.plane_rows > 1 ? 3 : 2)) {
+    for (const std::size_t lines : tile_sizes(stage, target, line_threads)) {
+      Schedule schedule{.algorithm = &algorithm,
+                        .radices = radices,
+                        .line_threads = line_threads,
+                        .tile_lines = lines};
+      if (complete(stage, target, schedule)) found.push_back(std::move(schedule));
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<Schedule> schedules_for(const Stage& stage, const Target& target) {
-  return search(stage, [&](const Schedule& begun, std::vector<Schedule>& found) {
-    for (const std::size_t line_threads :
-         line_thread_counts(begun.size(), begun.radices, stage.plane_rows > 1 ? 3 : 2)) {
-      for (const std::size_t lines : tile_sizes(stage, target, line_threads)) {
-        Schedule schedule = begun;
-        schedule.line_threads = line_threads;
-        schedule.tile_lines = lines;
-        if (complete(stage, target, schedule)) found.push_back(std::move(schedule));
+  std::vector<Schedule> found;
+  if (stage.line_points() > longest_line) return found;
+  for (const Algorithm* algorithm : all_algorithms()) {
+    if (algorithm->has_two_axes != (stage.inner_length > 1)) continue;
+    for (const std::size_t length : algorithm->lengths(stage)) {
+      for (const Radices& radices : radix_lists(stage, length, *algorithm)) {
+        add_schedules(stage, target, *algorithm, radices, found);
       }
     }
-  });
-}
-
-std::vector<Schedule> schedules_for(const Stage& stage, const Target& target,
-                                    std::size_t tile_lines, std::size_t line_threads) {
-  return search(stage, [&](Schedule schedule, std::vector<Schedule>& found) {
-    schedule.line_threads = line_threads;
-    schedule.tile_lines = tile_lines;
-    if (complete(stage, target, schedule)) found.push_back(std::move(schedule));
-  });
+  }
+  return found;
 }
 
 /// Counting bank conflicts is slow, so it stops once no schedule that is left could be kept.
-std::vector<Schedule> cheapest(std::vector<Schedule> schedules, std::size_t count, Stage stage, const Target& target) {
+std::vector<Schedule> cheapest(std::vector<Schedule> schedules, std::size_t count, Stage stage,
+                               const Target& target) {
   std::ranges::stable_sort(schedules, {}, &Schedule::cost_ns);
   schedules.resize(std::min(schedules.size(), count + most_recounted));
   std::vector<Schedule> kept;

@@ -46,10 +46,7 @@ Constants enumerators() {
           {"NORMAL", number_of(Caching::normal)},
           {"ONCE", number_of(Caching::once)},
           {"FRESH", number_of(Caching::fresh)},
-          {"COHERENT", number_of(Caching::coherent)},
-          {"STREAMED", number_of(Caching::streamed)},
-{"WIDE", number_of(Caching::wide)},
-{"CLUSTER", number_of(Caching::cluster)}};
+          {"COHERENT", number_of(Caching::coherent)}};
 }
 
 /// The offset of element `index` of some axes. The slowest one's extent is left out.
@@ -179,9 +176,9 @@ std::string passes_source(const Stage& stage, const SharedLayout& layout) {
                           {"ROW_REST", own.row_rest},
                           {"FASTER", own.faster},
                           {"HAS_REST_FIRST", layout.has_rest_first[pass]},
-{"LEG_ROWS", own.leg_rows},
-{"ROW_LEGS", own.row_legs()},
-{"LEG_ROW_PITCH", own.leg_row_pitch},
+                          {"LEG_ROWS", own.leg_rows},
+                          {"ROW_LEGS", own.row_legs()},
+                          {"LEG_ROW_PITCH", own.leg_row_pitch},
                           {"ROUNDS", divide_up(own.butterflies, schedule.line_threads)},
                           {"ACROSS", across},
                           {"LEG_PITCH", own.leg_pitch}};
@@ -212,6 +209,7 @@ Constants fusion_constants(const Launch& launch, const Fusion& fusion, std::size
   return {{"LAG", fusion.lag},
           {"RING_GROUPS", fusion.ring_groups},
           {"GROUP_UNITS", fusion.group_units},
+          {"UNIT_ROWS", launch.stages[number].rows / launch.units()},
           {"STEP_TILES", tiles_before.back()},
           {"FIRST_TILE", tiles_before[number]},
           {"GROUP_TILES", launch.group_tiles(number)},
@@ -230,33 +228,22 @@ std::string stage_source(const Launch& launch, std::size_t number, const Target&
   const SharedLayout layout = shared_layout(stage, target);
   kernel.shared_bytes = std::max(kernel.shared_bytes, layout.bytes);
   const bool is_last = number + 1 == launch.stages.size();
-  const bool in_cluster = launch.has_clusters();
-  const Caching reading = number == 0 ? launch.reading : in_cluster ? Caching::cluster : Caching::fresh;
-  const Caching writing = is_last ? launch.writing : in_cluster ? Caching::cluster : Caching::normal;
-  const std::size_t unit_rows = stage.rows / launch.units();
-  const std::size_t tile_lines = stage.schedule.tile_lines;
-  const bool has_whole_tiles =
-      in_cluster ? stage.lines_in(unit_rows) == launch.cluster_blocks * tile_lines
-                     : stage.active_parts() * stage.rest * stage.columns % tile_lines == 0;
-  std::string text = definitions(stage_constants(stage, layout)) +
-                     definitions(append_tables(stage, kernel.tables)) +
-                     view_definitions("IN_", stage.in, stage) +
-                     view_definitions("OUT_", stage.out, stage) +
-                     definitions({{"STAGE", number},
-                                  {"UNIT_ROWS", unit_rows},
-                                  {"HAS_WHOLE_TILES", has_whole_tiles},
-                                                 {"READING", number_of(reading)},
-                                  {"WRITING", number_of(writing)}});
+  std::string text =
+      definitions(stage_constants(stage, layout)) +
+      definitions(append_tables(stage, kernel.tables)) + view_definitions("IN_", stage.in, stage) +
+      view_definitions("OUT_", stage.out, stage) +
+      definitions({{"STAGE", number},
+                   {"READING", number_of(number == 0 ? launch.reading : Caching::fresh)},
+                   {"WRITING", number_of(is_last ? launch.writing : Caching::normal)}});
   text += filter_definitions(stage.filter, stage.computes_in_f64);
   text += file("memory.cl") + passes_source(stage, layout) + file("slots.cl") +
           stage.schedule.algorithm->source(stage);
   if (stage.pairs_rows()) text += file("row_pairs.cl");
   text += file("stage.cl");
-  if (launch.stages.size() == 1) return text;
-  text += launch.fusion
-              ? definitions(fusion_constants(launch, *launch.fusion, number)) + file("fusion.cl")
-              : file("cluster.cl");
-  return text_of("namespace stage", number, " {\n", text, "}\n");
+  if (!launch.fusion) return text;
+  return text_of("namespace stage", number, " {\n", text,
+                 definitions(fusion_constants(launch, *launch.fusion, number)), file("fusion.cl"),
+                 "}\n");
 }
 
 /// Whether an offset or a line's number can pass 31 bits.
@@ -298,10 +285,7 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
        {"HAS_SHUFFLE", target.has_shuffle},
        {"HAS_ACCURATE_NATIVE_LOG2", target.has_accurate_native_log2},
        {"STAGES", launch.stages.size()},
-       {"CLUSTER_BLOCKS", launch.cluster_blocks},
-       {"KEPT_LINES", launch.stages.front().schedule.tile_lines},
        {"IS_REVERSED", launch.is_reversed},
-       {"HAS_L2_HINTS", target.has_l2_hints},
        {"OVERWRITES", launch.from == launch.to},
        {"LAUNCH_THREADS", launch.threads()},
        {"RESIDENT_BLOCKS", launch.resident_blocks()},

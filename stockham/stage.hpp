@@ -102,6 +102,9 @@ struct View {
   double scale = 1;
 
   [[nodiscard]] std::size_t number_bytes() const { return bytes_of(type) * (is_real ? 1 : 2); }
+  [[nodiscard]] std::size_t point_bytes() const {
+    return number_bytes() * (form == Form::packed_real || form == Form::row_pair ? 2 : 1);
+  }
   [[nodiscard]] std::size_t row_bytes() const { return rows.back().stride * number_bytes(); }
 };
 
@@ -216,6 +219,10 @@ struct Stage {
   }
   [[nodiscard]] std::size_t tiles_in(std::size_t row_count) const {
     return divide_up(lines_in(row_count), schedule.tile_lines);
+  }
+  /// Roughly.
+  [[nodiscard]] std::size_t written_bytes() const {
+    return lines_in(rows) * line_points() * out.point_bytes();
   }
 
   /// Whether neighbours in memory belong to neighbouring lines, and not to one line.

@@ -7,14 +7,10 @@ Target nvidia_target(Compiler compiler, int architecture, Target sizes) {
   target.compiler = compiler;
   target.has_prefetch = true;
   target.has_cache_hints = architecture >= 70;
-  target.has_l2_hints = architecture >= 80;
   if (compiler == Compiler::nvrtc) {
     target.has_shuffle = true;
     target.has_dependent_launch = architecture >= 90;
     target.has_ordered_blocks = architecture >= 70;
-    // Every card that has clusters allows 8 blocks, and a whole Hopper card 16.
-    if (architecture >= 90)
-      target.cluster_blocks = architecture == 90 && sizes.units > 100 ? 16 : 8;
     return target;
   }
   target.splits_exchanges = target.has_accurate_native_log2 = true;

@@ -10,10 +10,6 @@ namespace stockham {
 /// What compiles the kernel. All but NVRTC take OpenCL C.
 enum class Compiler { nvrtc, nvidia_opencl, other_opencl };
 
-/// Where a stage hands its results to the next: in device memory, between launches, or within one
-/// launch in L2 or in a cluster's shared memory.
-enum class Meeting { memory, cache, cluster };
-
 /// An estimate is a weighted sum of terms, so that scripts/fit_stockham.py can fit the weights.
 using Terms = std::array<double, cost_weights.size()>;
 
@@ -26,8 +22,8 @@ struct Target {
   std::size_t unit_shared_bytes = 96U << 10U;
   std::size_t units = 1;
   std::size_t cache_bytes = 0;
-  /// The most blocks that can reach each other's shared memory.
-  std::size_t cluster_blocks = 1;
+  /// A multiprocessor's share of device memory's bandwidth. OpenCL does not tell it.
+  std::size_t unit_bytes_per_ns = 25;
 
   std::size_t warp_threads = 32;
   /// A multiprocessor has four sets of this many registers, and a warp lives in one of them.
@@ -40,12 +36,11 @@ struct Target {
   bool is_cpu = false;
   /// Whether to exchange a tile in several turns, where it would not fit otherwise.
   bool splits_exchanges = false;
-  /// What the stages are scheduled for.
-  Meeting meeting = Meeting::memory;
+  /// Whether stages will be fused, so that memory is not what they wait for.
+  bool meets_in_cache = false;
 
   /// Capabilities, which the language's adapter in kernel/ provides.
   bool has_cache_hints = false;
-  bool has_l2_hints = false;
   bool has_prefetch = false;
   bool has_shuffle = false;
   /// A launch can start while the one before it ends.

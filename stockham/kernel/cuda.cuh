@@ -19,13 +19,8 @@ typedef float2 Complex;
 #define LOG2 __log2f
 #endif
 
-#if CLUSTER_BLOCKS > 1
-#define CLUSTER_SHAPE __cluster_dims__(CLUSTER_BLOCKS, 1, 1)
-#else
-#define CLUSTER_SHAPE
-#endif
 #define KERNEL(threads, resident_blocks) \
-  extern "C" __global__ __launch_bounds__(threads, resident_blocks) CLUSTER_SHAPE
+  extern "C" __global__ __launch_bounds__(threads, resident_blocks)
 #define INLINE __device__ __forceinline__
 #define GLOBAL
 #define SHARED
@@ -70,29 +65,16 @@ INLINE uint narrow_to_f16(Complex value) {
 
 // The planner asks for what follows only of a device that has the capability; see Target.
 
-// CLUSTER_BLOCKS. A block arrives once it has written its shared memory, or has read the others'.
-#define ARRIVE_IN_CLUSTER() asm volatile("barrier.cluster.arrive;" ::: "memory")
-#define WAIT_FOR_CLUSTER() asm volatile("barrier.cluster.wait;" ::: "memory")
-// The usual fence takes as long as a visit to L2.
-#if __CUDACC_VER_MAJOR__ * 10 + __CUDACC_VER_MINOR__ >= 128
-#define PUBLISH_TO_CLUSTER() \
-  asm volatile("fence.release.sync_restrict::shared::cta.cluster; barrier.cluster.arrive.relaxed;" ::: "memory")
-#else
-#define PUBLISH_TO_CLUSTER ARRIVE_IN_CLUSTER
-#endif
-#define IN_BLOCK(address, block) (*(Complex*)__cluster_map_shared_rank(address, block))
-
 // HAS_CACHE_HINTS. Caching, in recipe.hpp, says when each is right.
 template <int caching, class Value>
 INLINE Value load(const Value* address) {
-  if constexpr (caching >= COHERENT) return *address;
+  if constexpr (caching == COHERENT) return *address;
   return caching == ONCE ? __ldcs(address) : caching == FRESH ? __ldcg(address) : __ldg(address);
 }
 
 #define LOAD(caching, address) load<caching>(address)
-#define STORE(caching, address, value)      \
-  (caching == ONCE ? __stcs(address, value) \
-                   : void(*(address) = (value)))
+#define STORE(caching, address, value) \
+  (caching == ONCE ? __stcs(address, value) : void(*(address) = (value)))
 
 // HAS_SHUFFLE
 #define SHUFFLE_DOWN(lanes, value, distance) __shfl_down_sync(lanes, value, distance)

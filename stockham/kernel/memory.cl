@@ -36,7 +36,7 @@ INLINE Line line_of(Job job, int line_in_tile) {
   Line line;
   // The grid ends with the last line where that ends a tile. Knowing so spares the branches that
   // would keep the loads of a line's twiddles from overlapping.
-  line.exists = HAS_WHOLE_TILES || number < lines_in(job.rows);
+  line.exists = COLUMNS * REST * ACTIVE_PARTS % TILE_LINES == 0 || number < lines_in(job.rows);
   if (!line.exists) number = lines_in(job.rows) - 1;
   line.row = number / (COLUMNS * REST * ACTIVE_PARTS) * (PAIRS_ROWS ? 2 : PLANE_ROWS);
   line.plane_row = 0;
@@ -97,9 +97,6 @@ INLINE Real load_real(GLOBAL const char* start, Index at) {
 
 INLINE Complex load_complex(GLOBAL const char* start, Index at) {
   if (IS_NARROW(IN_TYPE)) return widen(IN_TYPE, LOAD(READING, (GLOBAL const uint*)start + at));
-#if READING == STREAMED || READING == WIDE
-  return load_with_hint(READING, (GLOBAL const Complex*)start + at);
-#endif
   return LOAD(READING, (GLOBAL const Complex*)start + at);
 }
 
@@ -114,8 +111,6 @@ INLINE void store_real(GLOBAL char* start, Index at, Real value) {
 INLINE void store_complex(GLOBAL char* start, Index at, Complex value) {
   if (IS_NARROW(OUT_TYPE)) {
     STORE(WRITING, (GLOBAL uint*)start + at, narrow(OUT_TYPE, value));
-  } else if (WRITING == STREAMED) {
-    store_streamed((GLOBAL Complex*)start + at, value);
   } else {
     STORE(WRITING, (GLOBAL Complex*)start + at, value);
   }
@@ -180,22 +175,11 @@ INLINE Complex read_form(Job job, Line line, int point, Index j) {
   return bin + mirror + multiply(bin - mirror, conjugate(twiddle));
 }
 
-// Number j of the `count` that the stage before has made for a part. In a cluster, each block has
-// kept those of its own tile.
-INLINE Complex read_part(Job job, Line line, Index part, Index count, uint j) {
-#if READING == CLUSTER
-  SHARED_ARRAY(shared, 0);
-  return IN_BLOCK(shared + part * KEPT_LINES + j % KEPT_LINES, j / KEPT_LINES);
-#else
-  return read_bin(job, line, part * count + j);
-#endif
-}
-
 INLINE Complex read_packed_column(Job job, Line line, uint point) {
   const Index mirror_part = line.part == 0 ? 0 : PARTS - line.part;
   const Index pair = point / 2;
-  const Complex bin = read_part(job, line, line.part, LINE_LENGTH / 2, pair);
-  const Complex mirror = conjugate(read_part(job, line, mirror_part, LINE_LENGTH / 2, pair));
+  const Complex bin = read_bin(job, line, line.part * (LINE_LENGTH / 2) + pair);
+  const Complex mirror = conjugate(read_bin(job, line, mirror_part * (LINE_LENGTH / 2) + pair));
   return point % 2 == 0 ? bin + mirror : times_i(mirror - bin);
 }
 
@@ -213,7 +197,6 @@ INLINE Complex read_joined_columns(Job job, Line line, Index part) {
 
 INLINE Complex read_point(Job job, Line line, int point) {
   if (IN_FORM == PACKED_COLUMNS) return read_packed_column(job, line, point);
-  if (READING == CLUSTER) return read_part(job, line, line.part, LINE_LENGTH, point);
   if (IN_FORM == LOWER_PARTS)
     return read_joined_columns(job, line, (Index)point * REST + line.offset);
   const Index j = (line.part * LINE_LENGTH + point) * REST + line.offset;

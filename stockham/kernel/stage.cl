@@ -27,7 +27,7 @@ INLINE void read_staged(Complex* v, Job job, SHARED Cell* cells) {
 INLINE void read_packed_columns(Complex* v, Job job, Line line) {
   const bool is_odd = THREAD % 2 == 1;
   const Index part = is_odd && line.part > 0 ? PARTS - line.part : line.part;
-  FOR_POINTS(0) v[SLOT(0)] = read_part(job, line, part, LINE_LENGTH / 2, (uint)POINT(0) / 2);
+  FOR_POINTS(0) v[SLOT(0)] = read_bin(job, line, part * (LINE_LENGTH / 2) + (uint)POINT(0) / 2);
   FOR_POINTS(0) {
     const Complex own = v[SLOT(0)];
     const Complex other = COMPLEX(SWAP_WITH_NEIGHBOUR(own.x), SWAP_WITH_NEIGHBOUR(own.y));
@@ -68,10 +68,16 @@ INLINE void read_directly(Complex* v, Job job) {
 // A multiprocessor that holds few blocks would leave memory idle while they compute, so each block
 // calls the rows of a later one into L2.
 INLINE void prefetch_rows(Job job) {
-  const int line_rows = PAIRS_ROWS ? 2 : PLANE_ROWS;
+  job.tile += IS_REVERSED ? -PREFETCH_TILES : PREFETCH_TILES;
+  if (job.tile >= lines_in(job.rows) / TILE_LINES) return;
+#if PLANE_ROWS > 1
+  const int pieces = (LINE_LENGTH * IN_NUMBER_BYTES * (IN_FORM == PACKED_REAL ? 2 : 1) + 127) / 128;
+  const Line plane = line_of(job, THREAD / LINE_THREADS);
+  for (int piece = THREAD % LINE_THREADS; piece < PLANE_ROWS * pieces; piece += LINE_THREADS)
+    PREFETCH(in_line(job, row_of(plane, piece / pieces)) + piece % pieces * 128);
+#else
+  const int line_rows = PAIRS_ROWS ? 2 : 1;
   const int tile_bytes = TILE_LINES * line_rows * IN_ROW_BYTES;
-  job.tile += PREFETCH_TILES;
-  if ((job.tile + 1) * TILE_LINES > lines_in(job.rows)) return;
   UNROLL for (int first = 0; first < tile_bytes; first += THREADS * 128) {
     uint offset = first + THREAD * 128;
     if (offset >= tile_bytes) continue;
@@ -83,22 +89,15 @@ INLINE void prefetch_rows(Job job) {
 #endif
     PREFETCH(job.in + row * IN_ROW_BYTES + offset);
   }
+#endif
 }
 #endif
 
-INLINE void write_result(Job job, int line_in_tile, int row, int k, Complex result, Complex mirror, SHARED const Complex* scales) {
-  const Line line = row_of(line_of(job, line_in_tile), row);
-  const Complex scale = PAIRS_ROWS ? scales[line_in_tile] : COMPLEX(1, 1);
-  if (UNTANGLES) {
-    write_untangled(job, line, k, result, mirror, scale);
-  } else {
-    write_point(job, line, k, multiply_parts(result, scale));
-  }
-}
-
 // The middle bin of a packed row needs no untangling, and WRITES leaves it out.
 #define MIDDLE_LANES (COLUMNS > 1 ? LINE_THREADS : 1)
-#define FOR_MIDDLES if (OUT_FORM == PACKED_SPECTRUM && LINE_LENGTH % 2 == 0) FOR_TILE(1, MIDDLE_LANES)
+#define FOR_MIDDLES                                        \
+  if (OUT_FORM == PACKED_SPECTRUM && LINE_LENGTH % 2 == 0) \
+    FOR_TILE(1, MIDDLE_LANES)
 
 INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
                          SHARED const Complex* scales) {
@@ -111,7 +110,8 @@ INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
     PUT_RESULTS;
     SYNCHRONISE();
     FOR_MIDDLES {
-      const int cell = TILE_LINE(MIDDLE_LANES) * NATURAL_PITCH + TILE_ROW(MIDDLE_LANES) * LINE_LENGTH + LINE_LENGTH / 2;
+      const int cell = TILE_LINE(MIDDLE_LANES) * NATURAL_PITCH +
+                       TILE_ROW(MIDDLE_LANES) * LINE_LENGTH + LINE_LENGTH / 2;
       middles[row_round] = with_cell(middles[row_round], turn, cells[cell]);
     }
     FOR_TILE(WRITES, WRITE_LANES) {
@@ -123,13 +123,21 @@ INLINE void write_staged(const Complex* v, Job job, SHARED Cell* cells,
           (row == 0 ? 0 : PLANE_ROWS - row) * LINE_LENGTH + (k == 0 ? 0 : LINE_LENGTH - k);
       results[slot] = with_cell(results[slot], turn, points[row * LINE_LENGTH + k]);
       if (UNTANGLES) mirrors[slot] = with_cell(mirrors[slot], turn, points[mirror]);
-      if (turn == TURNS - 1)
-        write_result(job, TILE_LINE(WRITE_LANES), row, k, results[slot], mirrors[slot], scales);
+      if (turn < TURNS - 1) continue;
+
+      const Line line = row_of(line_of(job, TILE_LINE(WRITE_LANES)), row);
+      const Complex scale = PAIRS_ROWS ? scales[TILE_LINE(WRITE_LANES)] : COMPLEX(1, 1);
+      if (UNTANGLES) {
+        write_untangled(job, line, k, results[slot], mirrors[slot], scale);
+      } else {
+        write_point(job, line, k, multiply_parts(results[slot], scale));
+      }
     }
   }
   FOR_MIDDLES {
     const Line line = row_of(line_of(job, TILE_LINE(MIDDLE_LANES)), TILE_ROW(MIDDLE_LANES));
-    if (line.exists) write_bin(job, mirror_of(line), LINE_LENGTH / 2, conjugate(middles[row_round]) * OUT_SCALE);
+    if (line.exists)
+      write_bin(job, mirror_of(line), LINE_LENGTH / 2, conjugate(middles[row_round]) * OUT_SCALE);
   }
 }
 
@@ -162,19 +170,12 @@ INLINE void transform_tile(Job job, SHARED Complex* shared) {
 #if PREFETCH_TILES > 0
   prefetch_rows(job);
 #endif
-#if READING == CLUSTER
-  // Other blocks may still be reading what this one's cells are about to replace.
-  ARRIVE_IN_CLUSTER();
-  WAIT_FOR_CLUSTER();
-#endif
 
   transform_lines(v, job, cells);
 
   // Lines past the end read the last one, and there is no other barrier before it is overwritten.
-  if ((OVERWRITES && LAST == 0) || WRITING == CLUSTER) SYNCHRONISE();
-#if WRITING == CLUSTER
-  FOR_POINTS(FINAL) cells[POINT(FINAL) * TILE_LINES + LINE(FINAL)] = v[SLOT(FINAL)];
-#elif STAGES_OUTPUT
+  if (OVERWRITES && LAST == 0) SYNCHRONISE();
+#if STAGES_OUTPUT
   write_staged(v, job, cells, scales);
 #else
   write_directly(v, job, scales);

@@ -45,26 +45,30 @@ void check(cudaError_t status) {
 std::vector<Recipe> candidates(const Transform& transform, const Target& target) {
   std::vector<Recipe> recipes;
   std::vector<Recipe> bases;
-  std::map<std::tuple<bool, bool, bool>, std::size_t> kinds;
+  std::map<std::pair<bool, bool>, std::size_t> kinds;
   for (const Recipe& recipe : outlines(transform, target)) {
     const auto has = [&](auto is) { return std::ranges::any_of(recipe.launches, is); };
     const bool fuses = has([](const Launch& each) { return each.fusion.has_value(); });
-    const bool clusters = has([](const Launch& each) { return each.has_clusters(); });
-    const bool shares =
-        has([](const Launch& each) { return each.stages.back().shared_axis.phases > 1 || each.stages.front().shared_axis.phases > 1; });
-    const std::size_t rank = kinds[{fuses, clusters, shares}]++;
-    if (rank < outlines_tried / (fuses || (clusters && recipe.launches.size() > 1) ? 3 : 1)) recipes.push_back(recipe);
-    if (!fuses && !clusters && rank < (shares ? outlines_varied - 1 : 1)) bases.push_back(recipe);
+    const bool shares = has([](const Launch& each) {
+      return each.stages.back().shared_axis.phases > 1 ||
+             each.stages.front().shared_axis.phases > 1;
+    });
+    const std::size_t rank = kinds[{fuses, shares}]++;
+    if (rank < outlines_tried / (fuses ? 2 : 1)) recipes.push_back(recipe);
+    if (!fuses && rank < (shares ? outlines_varied - 1 : 1)) bases.push_back(recipe);
   }
   std::mt19937 random(1);
   for (const Recipe& base : bases) {
     for (std::size_t i = 0; i < base.launches.size(); ++i) {
       const Stage& stage = base.launches[i].stages.front();
-      std::vector<Schedule> schedules = cheapest(schedules_for(stage, target), schedules_drawn_from, stage, target);
+      std::vector<Schedule> schedules =
+          cheapest(schedules_for(stage, target), schedules_drawn_from, stage, target);
       const std::size_t first = schedules_tried * (base.launches.size() == 1 ? 2 : 1);
-      if (schedules.size() > first) std::shuffle(schedules.begin() + first, schedules.end(), random);
+      if (schedules.size() > first)
+        std::shuffle(schedules.begin() + first, schedules.end(), random);
       schedules.resize(std::min(schedules.size(), 2 * first));
-      for (const Schedule& each : schedules) add_if_new(recipes, rescheduled(base, i, each, target));
+      for (const Schedule& each : schedules)
+        add_if_new(recipes, rescheduled(base, i, each, target));
     }
   }
   std::lognormal_distribution<double> factor(0, 0.6);
@@ -185,7 +189,8 @@ void compile_all(const std::vector<std::string>& problems) {
         for (const Launch& launch : recipe.launches) {
           const Recipe alone{.launches = {launch}};
           const std::string name = problem + describe(alone);
-          if (std::hash<std::string>()(name) % processes == first && seen.insert(name).second) api.load(alone);
+          if (std::hash<std::string>()(name) % processes == first && seen.insert(name).second)
+            api.load(alone);
         }
       }
     }
@@ -216,7 +221,8 @@ std::vector<double> sample_of(Api& api, const Run& run, std::size_t output_bytes
   std::vector<Real> sample(2 * count);
   for (const std::size_t end : {0, 1}) api.clear_output(end * (output_bytes - bytes), bytes);
   api.time_ns(run);
-  for (const std::size_t end : {0, 1}) api.read_output(end * (output_bytes - bytes), bytes, &sample[end * count]);
+  for (const std::size_t end : {0, 1})
+    api.read_output(end * (output_bytes - bytes), bytes, &sample[end * count]);
   return {sample.begin(), sample.end()};
 }
 

@@ -296,7 +296,8 @@ TEST(Library, AFewTransformsAreRightOnEachDevice) {
 /// Of the first alternative whose description has these words.
 void expect_right_with(const std::string& words, const Transform& transform, TestDevice& device) {
   const std::vector<Recipe> recipes = plan_recipes(transform, device.target());
-  const auto found = std::ranges::find_if(recipes, [&](const Recipe& each) { return describe(each).find(words) != std::string::npos; });
+  const auto found = std::ranges::find_if(
+      recipes, [&](const Recipe& each) { return describe(each).find(words) != std::string::npos; });
   ASSERT_NE(found, recipes.end()) << "no plan has " << words;
   SCOPED_TRACE(describe(*found));
   expect_right(transform, device, static_cast<std::size_t>(found - recipes.begin()));
@@ -305,22 +306,12 @@ void expect_right_with(const std::string& words, const Transform& transform, Tes
 TEST(Library, TwoStagesCanShareAnAxis) {
   if (test_devices().empty()) GTEST_SKIP() << "there is no device";
   for (const auto& device : test_devices()) {
-    expect_right_with("two axes", {{6, 10, 64}, 2, Kind::r2c, Type::f32, true, {3960, 660, 66, 1}, {1980, 330, 33, 1}}, *device);
+    expect_right_with(
+        "two axes",
+        {{6, 10, 64}, 2, Kind::r2c, Type::f32, true, {3960, 660, 66, 1}, {1980, 330, 33, 1}},
+        *device);
     expect_right_with("two axes", {{7, 9, 90}, 1, Kind::c2r, Type::f64}, *device);
     expect_right_with("3x100", {{111, 100}, 2, Kind::c2c_inverse}, *device);
-  }
-}
-
-TEST(Library, ALongRowCanStayInACluster) {
-  if (test_devices().empty() || test_devices().front()->target().cluster_blocks < 16) {
-    GTEST_SKIP() << "no device has large clusters";
-  }
-  for (const Transform& transform : {Transform{{65536}, 9, Kind::c2c_inverse, Type::f32, true},
-                                     {{40960}, 9, Kind::c2c, Type::f16},
-                                     {{32768}, 9, Kind::c2c, Type::f64},
-                                     {{131072}, 5, Kind::c2r},
-                                     {{131072}, 5, Kind::power}}) {
-    expect_right_with("clusters", transform, *test_devices().front());
   }
 }
 
