@@ -23,6 +23,11 @@ struct Work {
 /// Terms of the estimate, each with its amount for one point.
 using PointTerms = std::vector<std::pair<Term, double>>;
 
+/// For an algorithm that waits for tables and shared memory, which only other warps can hide.
+inline double want_of_warps(const Stage& stage, const Schedule& schedule) {
+  return ratio(8, schedule.resident_blocks * schedule.threads() * stage.complex_bytes());
+}
+
 /// How a block turns its lines into their results by means of passes. Each is a file of
 /// algorithms/, and has a line in the table of algorithm.cpp. Only the first three have no default.
 struct Algorithm {
@@ -51,9 +56,7 @@ struct Algorithm {
   /// Its work, from that of running the passes once.
   Work (*work)(const Stage&, const Schedule&, Work) = [](const Stage&, const Schedule&,
                                                          Work passes) { return passes; };
-  /// The terms that weigh its spilt registers and its want of warps, and those that are its alone.
-  Term spills = Term::spills;
-  Term few_warps = Term::few_warps;
+  /// The terms of the estimate that are its alone.
   PointTerms (*terms)(const Stage&, const Schedule&, double instructions) =
       [](const Stage&, const Schedule&, double) { return PointTerms(); };
 };

@@ -10,10 +10,18 @@
 namespace stockham {
 namespace {
 
-/// In instructions a point: twiddling it and passing it through shared memory, and how much
-/// arithmetic hides behind reading and writing it.
+/// In instructions a point: twiddling it and passing it through shared memory, a bank conflict in
+/// each such pass, untangling it, a spilt register, and what hides behind reading and writing it.
 constexpr double exchange_cost = 14;
+constexpr double conflict_cost = 8;
+constexpr double untangling_cost = 8;
+constexpr double spill_cost = 1;
 constexpr double hidden_cost = 90;
+/// What an instruction takes for each point, and reading and writing a point in L2 and in memory of
+/// the usual speed. These set only the shape of `overlapped_work`.
+constexpr double instruction_ns = 0.0045;
+constexpr double cached_point_ns = 0.35;
+constexpr double memory_point_ns = 0.7;
 constexpr std::size_t sector_bytes = 32;
 constexpr double cache_line_bytes = 128;
 
@@ -49,6 +57,12 @@ Work work_of(const Stage& stage, const Schedule& schedule) {
   return {own.instructions + exchange * stagings / 2, own.exchanges + stagings, exchange};
 }
 
+/// If all multiprocessors had an equal share.
+double points_a_unit(const Stage& stage, const Target& target) {
+  return ratio(stage.lines_in(stage.rows) * stage.line_points() * stage.complex_bytes(),
+               8 * target.units);
+}
+
 class Estimate {
  public:
   Estimate(const Stage& stage, const Schedule& schedule, const Target& target, bool is_fused)
@@ -70,7 +84,7 @@ class Estimate {
     add_access(/*writes=*/false);
     add_access(/*writes=*/true);
     add_occupancy();
-    if (!is_fused_) add_latency();
+    if (!is_fused) add_latency();
   }
 
   Terms terms{};
@@ -81,35 +95,47 @@ class Estimate {
     add(term, amount * tile_points_ * static_cast<double>(unit_blocks_));
   }
 
+  /// What arithmetic adds to the transfer. The two overlap, and the better the more blocks there
+  /// are.
+  [[nodiscard]] double overlapped_work(double transfer_ns) const {
+    const std::size_t limit = schedule_.register_limit(target_);
+    const double instructions =
+        arithmetic_ + conflict_cost * schedule_.bank_conflicts +
+        (stage_.real_length > 0 ? untangling_cost : 0) +
+        spill_cost * static_cast<double>(std::max(schedule_.registers, limit) - limit);
+    const double work_ns =
+        instructions * instruction_ns * (1 + ratio(2, schedule_.resident_blocks));
+    return std::cbrt(std::pow(work_ns, 3) + std::pow(transfer_ns, 3)) - transfer_ns;
+  }
+
   void add_work() {
-    add_a_point(is_fused_    ? Term::fused_transfer
-                : is_cached_ ? Term::cached_transfer
-                             : Term::memory_transfer,
-                transfer_);
-    add_a_point(is_fused_    ? Term::fused_arithmetic
-                : is_cached_ ? Term::cached_arithmetic
-                             : Term::arithmetic,
-                arithmetic_);
-    if (!is_cached_) {
-      add_a_point(Term::exposed_arithmetic, std::max(arithmetic_ - hidden_cost * transfer_, 0.0));
+    const double memory = transfer_ * ratio(Target().unit_bytes_per_ns, target_.unit_bytes_per_ns);
+    const bool stays_in_cache = is_fused_ || is_cached_;
+    add(Term::points, points_a_unit(stage_, target_));
+    if (!is_fused_) {
+      add_a_point(is_cached_ ? Term::cached_transfer : Term::memory_transfer,
+                  is_cached_ ? transfer_ : memory);
+      const double share =
+          ratio(stage_.written_bytes(), std::max<std::size_t>(target_.cache_bytes, 1));
+      add_a_point(Term::cache_misses, memory * std::clamp(share - 0.3, 0.0, 1.5));
     }
-    add_a_point(is_fused_ || is_cached_ ? Term::cached_exchanges : Term::exchanges,
-                work_.exchanges);
-    add_a_point(Term::bank_conflicts, schedule_.bank_conflicts * work_.exchanges /
-                                          std::max(ratio(schedule_.radices.size() - 1, 1), 1.0));
+    add_a_point(Term::overlapped_work, overlapped_work(stays_in_cache ? transfer_ * cached_point_ns
+                                                                      : memory * memory_point_ns));
+    if (!is_cached_)
+      add_a_point(Term::exposed_arithmetic, std::max(arithmetic_ - hidden_cost * memory, 0.0));
+    if (stays_in_cache) add_a_point(Term::cached_exchanges, work_.exchanges);
+    add_a_point(Term::bank_conflicts, schedule_.bank_conflicts);
+    add_a_point(Term::planes, stage_.plane_rows > 1 ? 1 : 0);
     for (const auto& [term, amount] : schedule_.algorithm->terms(stage_, schedule_, arithmetic_)) {
       add_a_point(term, amount);
     }
     // A long filter comes from L2.
     add_a_point(Term::filter_reads,
                 ratio(stage_.filter.use == Filtering::on_reading, schedule_.resident_blocks));
-    const std::size_t limit = schedule_.register_limit(target_);
-    add_a_point(schedule_.algorithm->spills,
-                static_cast<double>(std::max(schedule_.registers, limit) - limit));
   }
 
   /// Runs that other blocks continue cost more than runs that the same threads continue, and most
-  /// of all when two blocks each write part of a sector.
+  /// of all when two blocks each touch part of a sector.
   void add_access(bool writes) {
     const View& view = writes ? stage_.out : stage_.in;
     if (!(writes ? stage_.writes_across() : stage_.reads_across())) {
@@ -134,47 +160,32 @@ class Estimate {
     if (writes && view.form == Form::half_spectrum) {
       add_a_point(Term::mirrored_short_runs, shortness);
     }
+    if (!is_cached_ && !is_fused_) add_a_point(Term::runs_across, transfer_ * shortness);
     const std::size_t step = stage_.rest * stage_.columns * (writes ? stage_.parts : 1);
-    if (!is_cached_ && !is_fused_) {
-      add_a_point(Term::runs_across, transfer_ * shortness);
-      add_a_point(Term::distant_runs,
-                  transfer_ * shortness * std::max(std::log2(ratio(step * bytes, 8192)), 0.0));
+    if (step * bytes % sector_bytes != 0 || view.row_bytes() % sector_bytes != 0) {
+      add_a_point(Term::misaligned, shortness);
     }
-    if (step * bytes % sector_bytes == 0 && view.row_bytes() % sector_bytes == 0) return;
-    add_a_point(writes && !is_fused_ && !is_cached_ ? Term::misaligned_writes : Term::misaligned,
-                shortness);
   }
 
-  /// Few blocks cannot overlap their loads with each other's arithmetic, few warps cannot hide each
-  /// other's latency, and a thread with many points takes long to start and to finish.
+  /// Few blocks cannot overlap their loads with each other's arithmetic, and a thread with many
+  /// points takes long to start and to finish.
   void add_occupancy() {
     const std::size_t blocks = schedule_.resident_blocks;
     add_a_point(Term::few_blocks, ratio(1, blocks));
-    add_a_point(Term::unshared_arithmetic, arithmetic_ * ratio(1, blocks));
-    add_a_point(Term::few_loads, 1 / (tile_points_ * transfer_ * static_cast<double>(blocks)));
-    const bool reads_twice =
-        stage_.in.form == Form::packed_spectrum || stage_.in.form == Form::lower_parts ||
-        (stage_.in.form == Form::packed_columns && !schedule_.shares_column_reads);
-    add_a_point(Term::double_reads, ratio(reads_twice, blocks));
-    add_a_point(Term::few_staging_blocks, ratio(schedule_.stages_output, blocks));
-    const double shortage = ratio(1, blocks * schedule_.threads());
-    add_a_point(
-        schedule_.algorithm->few_warps,
-        shortage * (schedule_.algorithm->transposes ? ratio(8, stage_.complex_bytes()) : 1));
     add_a_point(Term::small_blocks, ratio(1, schedule_.threads()));
-    add_a_point(is_fused_ ? Term::fused_tiles : Term::tiles, 1 / tile_points_);
-    add_a_point(Term::tiny_tiles, std::max(256 / (tile_points_ * transfer_) - 1, 0.0));
+    if (is_fused_) add_a_point(Term::fused_tiles, 1 / tile_points_);
     const double words = ratio(schedule_.points_held() * stage_.complex_bytes(), 4);
-    add_a_point(Term::words_held, words);
+    add_a_point(Term::words_held, words * words);
+    if (stage_.untangles()) add_a_point(Term::untangled_words, words);
     // Only NVRTC can be told to fit `resident_blocks`.
-    if (target_.compiler != Compiler::nvrtc && stage_.parts > 1) {
-      const std::size_t radix = schedule_.radices.front();
-      const std::size_t loads =
-          stage_.in.form == Form::packed_columns ? schedule_.points_in_pass(radix) : radix;
-      add_a_point(Term::uncapped_words, ratio(loads * stage_.complex_bytes(), 4));
+    if (target_.compiler != Compiler::nvrtc &&
+        (stage_.parts > 1 || stage_.in.form == Form::packed_spectrum)) {
+      add_a_point(Term::uncapped_words, words);
     }
-    const auto [least, most] = std::ranges::minmax(schedule_.radices);
-    add_a_point(Term::uneven_radices, static_cast<double>(most - least));
+    // What the blocks do not take as shared memory is the first-level cache.
+    const double shared =
+        tile_points_ * ratio(8 * blocks, schedule_.exchange_turns * target_.unit_shared_bytes);
+    add_a_point(Term::small_first_cache, std::max(shared - 0.7, 0.0));
   }
 
   /// The first blocks all read, compute and write at the same time, so nothing overlaps.
@@ -183,14 +194,6 @@ class Estimate {
         arithmetic_ * ratio(stage_.line_points(), schedule_.line_threads));
     add(Term::passes, static_cast<double>(schedule_.radices.size() + schedule_.stages_input +
                                           schedule_.stages_output));
-    const double wave_points =
-        tile_points_ * static_cast<double>(std::min(unit_blocks_, schedule_.resident_blocks));
-    add(Term::first_wave_arithmetic, wave_points * arithmetic_);
-    add(Term::first_wave_transfer, wave_points * transfer_);
-    if (is_cached_) {
-      add(Term::cached_waves,
-          static_cast<double>(divide_up(unit_blocks_, schedule_.resident_blocks)));
-    }
   }
 
   const Stage& stage_;
@@ -218,19 +221,14 @@ Terms terms_of(const Launch& launch, const Target& target) {
   for (std::size_t i = 0; i < launch.stages.size(); ++i) {
     const Stage& stage = launch.stages[i];
     add_to(sum, Estimate(stage, stage.schedule, target, launch.fusion.has_value()).terms);
-    // While a block waits for another, only its neighbours keep the multiprocessor busy.
-    const double points = ratio(
-        stage.lines_in(stage.rows) * stage.line_points() * stage.complex_bytes(), 8 * target.units);
-    const double waits = points * ratio(1, launch.resident_blocks());
     if (!launch.fusion) continue;
-    add(Term::few_fused_blocks, waits);
+    // While a block waits for another, only its neighbours keep the multiprocessor busy.
+    const double points = points_a_unit(stage, target);
+    add(Term::few_fused_blocks, points * ratio(1, launch.resident_blocks()));
     // The more of the cache the rings take, the more of them goes through memory after all.
-    const double share = ratio(launch.scratch_bytes(), target.cache_bytes);
-    if (i > 0) {
+    if (i > 0)
       add(Term::large_rings,
-          share * share *
-              ratio(launch.group_bytes(i - 1) * launch.fusion->groups, 8 * target.units));
-    }
+          points * std::pow(ratio(launch.scratch_bytes(), target.cache_bytes), 2));
   }
   return sum;
 }

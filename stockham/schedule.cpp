@@ -176,7 +176,12 @@ std::set<std::size_t> tile_sizes(const Stage& stage, const Target& target,
     // Lines that lie end to end need no alignment, so any count that fills the warps will do.
     if (!stage.writes_across()) sizes.insert(std::bit_floor(lines * line_threads) / line_threads);
   }
-  sizes.erase(0);
+  // A GPU's block should fill most of a warp.
+  const std::size_t least_threads =
+      target.is_cpu ? 1 : std::min(target.warp_threads * 3 / 4, target.block_threads / 2);
+  std::erase_if(sizes, [&](std::size_t lines) {
+    return lines * line_threads < std::max<std::size_t>(least_threads, 1);
+  });
   return sizes;
 }
 

@@ -86,6 +86,10 @@ Work work(const Stage& stage, const Schedule& schedule, Work passes) {
   return {(4 * passes.instructions + 20) * padding, passes.exchanges * (4 * padding)};
 }
 
+PointTerms terms(const Stage& stage, const Schedule& schedule, double /*instructions*/) {
+  return {{Term::few_convolving_warps, want_of_warps(stage, schedule)}};
+}
+
 /// The chirp as [j], and its filter as [half][k].
 void add_tables(const Stage& stage, Tables& tables) {
   const std::size_t size = stage.schedule.size();
@@ -126,7 +130,6 @@ extern const Algorithm algorithm{.name = " by Bluestein",
                                  .add_tables = add_tables,
                                  .may_keep_tables = may_keep_tables,
                                  .work = work,
-                                 .spills = Term::bluestein_spills,
-                                 .few_warps = Term::few_convolving_warps};
+                                 .terms = terms};
 
 }  // namespace stockham::algorithms::bluestein

@@ -81,10 +81,9 @@ Work work(const Stage& /*stage*/, const Schedule& /*schedule*/, Work passes) {
   return {2 * passes.instructions + 8 + passes.exchange_instructions, 2 * passes.exchanges + 3};
 }
 
-/// Where a tile has several lines, each bin that is written has to find its own.
 PointTerms terms(const Stage& stage, const Schedule& schedule, double instructions) {
   return {{Term::rader_arithmetic, instructions},
-          {Term::rader_lines, schedule.tile_lines > 1 && !stage.writes_across() ? 1 : 0}};
+          {Term::few_round_trip_warps, want_of_warps(stage, schedule)}};
 }
 
 /// The powers modulo a prime, from 0 up, of its least generator: every number from 1 to prime - 1.
@@ -133,7 +132,6 @@ extern const Algorithm algorithm{.name = " by Rader",
                                  .arrange = arrange,
                                  .add_tables = add_tables,
                                  .work = work,
-                                 .few_warps = Term::few_round_trip_warps,
                                  .terms = terms};
 
 }  // namespace stockham::algorithms::rader

@@ -36,12 +36,8 @@ Work work(const Stage& /*stage*/, const Schedule& /*schedule*/, Work passes) {
   return {2 * passes.instructions + 8, 2 * passes.exchanges};
 }
 
-/// A long filter comes from L2, and a thread that is short of registers waits for each bin.
 PointTerms terms(const Stage& stage, const Schedule& schedule, double /*instructions*/) {
-  if (!stage.writes_across()) return {};
-  const double words = ratio(schedule.points_held() * stage.complex_bytes(), 4);
-  return {{Term::round_trip_words, std::max(words / 32 - 1, 0.0)},
-          {Term::round_trip_radices, std::ranges::max(schedule.radices) > 16 ? 1 : 0}};
+  return {{Term::few_round_trip_warps, want_of_warps(stage, schedule)}};
 }
 
 void add_tables(const Stage& stage, Tables& tables) {
@@ -66,7 +62,6 @@ extern const Algorithm algorithm{.name = " and back",
                                  .transposes = true,
                                  .add_tables = add_tables,
                                  .work = work,
-                                 .few_warps = Term::few_round_trip_warps,
                                  .terms = terms};
 
 }  // namespace stockham::algorithms::round_trip
