@@ -26,7 +26,7 @@
 namespace stockham {
 namespace {
 
-constexpr std::size_t outlines_tried = 8;
+constexpr std::size_t outlines_tried = 6;
 constexpr std::size_t outlines_varied = 3;
 /// Of a stage's schedules: the first few, and as many drawn from those that follow.
 constexpr std::size_t schedules_tried = 4;
@@ -63,7 +63,7 @@ std::vector<Recipe> candidates(const Transform& transform, const Target& target)
       const Stage& stage = base.launches[i].stages.front();
       std::vector<Schedule> schedules =
           cheapest(schedules_for(stage, target), schedules_drawn_from, stage, target);
-      const std::size_t first = schedules_tried * (base.launches.size() == 1 ? 2 : 1);
+      const std::size_t first = schedules_tried * (base.launches.size() == 1 ? 3 : 1);
       if (schedules.size() > first)
         std::shuffle(schedules.begin() + first, schedules.end(), random);
       schedules.resize(std::min(schedules.size(), 2 * first));
