@@ -36,18 +36,21 @@ function(gpugauge_pytest name label markers path)
                        ENVIRONMENT GPUGAUGE_BUILD_DIR=${PROJECT_BINARY_DIR})
 endfunction()
 
-# The tests in cli/ drive the built program. Those that need a GPU are a test of their own, so that
-# CTest reports them as skipped where there is none.
-file(GLOB cli_tests CONFIGURE_DEPENDS cli/test_*.py)
-foreach(path IN LISTS cli_tests)
-  cmake_path(GET path STEM name)
-  gpugauge_pytest(cli.${name} cli "not gpu" ${path})
+# The tests in cli/ drive the built program. Those in heavy/ are slow, and for scripts/test --all.
+foreach(folder cli heavy)
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/test_*.py)
+  foreach(path IN LISTS files)
+    cmake_path(GET path STEM name)
+    gpugauge_pytest(${folder}.${name} ${folder} "not gpu" ${path})
+    # Those that need a GPU are tests of their own, so that CTest reports them as skipped where there
+    # is none. Files that take its fixtures run side by side.
+    file(STRINGS ${path} uses REGEX "any_gpu|cuda_gpu|kernel_device|device_arrays")
+    if(uses)
+      gpugauge_pytest(gpu.${name} gpu gpu ${path})
+    elseif(folder STREQUAL cli)
+      list(APPEND other_files ${path})
+    endif()
+  endforeach()
 endforeach()
-gpugauge_pytest(gpu gpu "gpu" "tests/cli;tests/heavy/test_limits.py;tests/heavy/test_installed.py")
-
-# Slow or heavy checks, for scripts/test --all.
-file(GLOB heavy_tests CONFIGURE_DEPENDS heavy/test_*.py)
-foreach(path IN LISTS heavy_tests)
-  cmake_path(GET path STEM name)
-  gpugauge_pytest(heavy.${name} heavy "not gpu" ${path})
-endforeach()
+gpugauge_pytest(gpu.others gpu gpu "${other_files}")
+set_tests_properties(gpu.test_true_times PROPERTIES RUN_SERIAL ON)

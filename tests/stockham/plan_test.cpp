@@ -24,7 +24,7 @@ void expect_runnable(const Stage& stage, const Target& target) {
   EXPECT_LE(shared_layout(stage, target).bytes, target.block_shared_bytes);
   EXPECT_TRUE(schedule.exchange_turns == 1 || target.splits_exchanges);
   EXPECT_EQ(rough_part(schedule.size()), 1);
-  EXPECT_THAT(schedule.algorithm->lengths(stage), testing::Contains(schedule.size()));
+  EXPECT_THAT(schedule.algorithm->lengths(stage), testing::Contains(schedule.size() / stage.plane_rows));
 }
 
 TEST(Plan, SeededProblemsFitEachDeviceAndTheirStagesJoinUp) {
