@@ -1,175 +1,195 @@
-// Sorts digests by using that they are uniform. An entry is a digest's top 32 bits and its index.
-// A partition deals the entries into buckets of about 2000, and a block deals each bucket into
-// slots of about one, in shared memory. An entry's rank is then its slot's start plus the entries
-// there that precede it; only equal prefixes send it back to the digests. So 8 bytes an entry move
-// two or three times, where a radix sort moves 20 bytes sixteen times, and bandwidth is the bound.
-// Buckets that repeats have swollen are left to merge_sort.cuh.
+// The sort of one bucket: entries whose keys share their top bits, in order of index. Two stable
+// passes in shared memory put them into slots by the next bits. Few slots get two digests, and
+// equal digests are in order already, so they move as one run. Only equal keys send an entry back
+// to its digest; with many repeats those gathers are the bound, and with few the ranking is.
 
 #pragma once
 
-#include "merge_sort.cuh"
-#include "partition.cuh"
+#include "radix_pass.cuh"
 
 namespace gpugauge::hash_sort {
 
-using Prefixed = Entry<std::uint32_t>;
-using PrefixTile = Tile<std::uint32_t>;
+/// In shared memory an entry is one word: the key's bits below the bucket's, and then its place.
+constexpr uint32_t place_bits = 12;
+constexpr uint32_t place_mask = (1U << place_bits) - 1;
+static_assert(tile_size <= 1U << place_bits);
 
-/// Also clears the counters.
-__global__ void __launch_bounds__(block_threads)
-    take_prefixes(const Digest* __restrict__ digests, std::uint32_t n,
-                  Prefixed* __restrict__ entries, std::uint32_t* __restrict__ counters,
-                  std::uint32_t counter_count) {
-  const std::uint32_t i = blockIdx.x * block_threads + threadIdx.x;
-  if (i < n) entries[i] = {static_cast<std::uint32_t>(digests[i].high >> 32U), i};
-  if (i < counter_count) counters[i] = 0;
-}
+constexpr uint32_t slot_digit_bits = 8;
+constexpr uint32_t slot_shift = 32 - 2 * slot_digit_bits;
 
-/// The level before has put the entries in order of its own bins, so no entry of a tile has a lower
-/// bin than this.
-__device__ inline std::uint32_t first_bin_of(const Prefixed* tile, const plan::Level& level) {
-  return tile->key >> level.shift >> level.new_bits << level.new_bits;
-}
+/// There is code for each multiple of this many entries a thread, since a count that is known only
+/// at run time nearly doubles the instructions.
+constexpr uint32_t item_step = 3;
+static_assert(tile_items % item_step == 0);
 
-__global__ void __launch_bounds__(block_threads)
-    count_bins(const Prefixed* __restrict__ entries, std::uint32_t n, plan::Level level,
-               std::uint32_t* __restrict__ bin_counts) {
-  __shared__ std::uint32_t counts[block_threads];
-  const std::uint32_t first = blockIdx.x * PrefixTile::size;
-  const std::uint32_t first_bin = first_bin_of(entries + first, level);
-  PrefixTile tile;
-  tile.load(entries + first, n - first);
-  counts[threadIdx.x] = 0;
-  __syncthreads();
+struct alignas(16) Bucket {
+  /// The whole array that it lies in.
+  const Prefixed* entries;
+  Span span;
+};
+
+/// A run is a stretch of equal digests, and its first entry is its head. A joint is a head that
+/// follows another run in its slot.
+struct BucketSort {
+  const Digest* __restrict__ digests;
+  uint32_t size;
+  uint32_t* order;
+
+  __device__ static uint32_t word_at(uint32_t i) { return stage.bucket.words[i]; }
+  __device__ static uint32_t index_of(uint32_t word) {
+    return stage.bucket.indices[word & place_mask];
+  }
+  __device__ Digest digest_of(uint32_t word) const { return digests[index_of(word)]; }
+
+  __device__ bool is_less(uint32_t a, uint32_t b) const {
+    return (a ^ b) > place_mask ? a < b : digest_of(a) < digest_of(b);
+  }
+
+  __device__ bool is_in_slot(uint32_t i, uint32_t word) const {
+    return i < size && (word_at(i) ^ word) >> slot_shift == 0;
+  }
+
+  template <uint32_t items>
+  __device__ void fill_slots(const Prefixed* entries, uint32_t bucket_bits) const {
+    const uint32_t first = held(0, items);
+    Prefixed mine[items];
 #pragma unroll
-  for (std::uint32_t k = 0; k < PrefixTile::items; ++k) {
-    if (!tile.has(k)) continue;
-    const std::uint32_t bin = tile.entries[k].key >> level.shift;
-    if (bin - first_bin < block_threads) {
-      atomicAdd(counts + (bin - first_bin), 1);
-    } else {
-      atomicAdd(bin_counts + bin, 1);
+    for (uint32_t k = 0; k < items; ++k) {
+      // Padding lines up last.
+      mine[k] = {~0U, 0};
+      if (first + 32 * k < size) mine[k] = (entries + first)[32 * k];
+    }
+    uint32_t words[items];
+#pragma unroll
+    for (uint32_t k = 0; k < items; ++k) {
+      words[k] = (mine[k].key << bucket_bits & ~place_mask) | (first + 32 * k);
+      stage.bucket.indices[first + 32 * k] = mine[k].value;
+    }
+    const auto pass = [&](uint32_t shift) {
+      line_up<slot_digit_bits>(words, {shift, (1U << slot_digit_bits) - 1},
+                               [&](uint32_t k, uint32_t i) { stage.bucket.words[i] = words[k]; });
+      __syncthreads();
+    };
+    pass(slot_shift);
+#pragma unroll
+    for (uint32_t k = 0; k < items; ++k) words[k] = word_at(first + 32 * k);
+    pass(slot_shift + slot_digit_bits);
+  }
+
+  /// Writes the order as it stands, marks the heads, and lists the joints.
+  template <uint32_t items>
+  __device__ void find_runs(uint32_t& joint_count) const {
+    const uint32_t first = held(0, items);
+    uint32_t followers = 0;
+    uint32_t indices[items];
+#pragma unroll
+    for (uint32_t k = 0; k < items; ++k) {
+      const uint32_t i = first + 32 * k;
+      indices[k] = index_of(word_at(i));
+      const bool shares_slot =
+          (word_at(k == 0 && i == 0 ? 0 : i - 1) ^ word_at(i)) >> slot_shift == 0;
+      const bool follows = shares_slot && i - 1 < size - 1;
+      followers |= uint32_t{follows} << k;
+      const uint32_t heads = __ballot_sync(~0U, !follows);
+      if (threadIdx.x % 32 == 0) stage.runs.heads[first / 32 + k] = heads;
+    }
+#pragma unroll
+    for (uint32_t k = 0; k < items; ++k) {
+      if (first + 32 * k < size) (order + first)[32 * k] = indices[k];
+    }
+    __syncwarp();
+    // The few that follow another in their slot get a loop of their own, so that a warp waits for
+    // their gathers together.
+    for (; followers != 0; followers &= followers - 1) {
+      const uint32_t i = held(__ffs(followers) - 1, items);
+      if ((word_at(i - 1) ^ word_at(i)) <= place_mask) {
+        const Digest before = digest_of(word_at(i - 1));
+        const Digest own = digest_of(word_at(i));
+        if (((before.low ^ own.low) | (before.high ^ own.high)) == 0) continue;
+      }
+      atomicOr(stage.runs.heads + i / 32, 1U << i % 32);
+      stage.runs.joints[atomicAdd(&joint_count, 1)] = i;
     }
   }
-  __syncthreads();
-  if (counts[threadIdx.x] != 0) {
-    atomicAdd(bin_counts + first_bin + threadIdx.x, counts[threadIdx.x]);
+
+  __device__ static uint32_t head_of(uint32_t i) {
+    for (;; i = (i & ~31U) - 1) {
+      const uint32_t heads = stage.runs.heads[i / 32] << (31 - i % 32);
+      if (heads != 0) return i - __clz(heads);
+    }
   }
-}
 
-/// Turns counts into starts, a block for each bin of the level before, whose cursors have reached
-/// their bins' ends.
-__global__ void __launch_bounds__(block_threads)
-    start_bins(const std::uint32_t* coarse_ends, plan::Level level, std::uint32_t* cursors) {
-  const bool has_bin = threadIdx.x < 1U << level.new_bits;
-  const std::uint32_t bin = (blockIdx.x << level.new_bits) + threadIdx.x;
-  const std::uint32_t coarse_start = blockIdx.x == 0 ? 0 : coarse_ends[blockIdx.x - 1];
-  std::uint32_t total;
-  const std::uint32_t start = sum_before(has_bin ? cursors[bin] : 0, total);
-  if (has_bin) cursors[bin] = coarse_start + start;
-}
-
-__global__ void __launch_bounds__(block_threads, 4)
-    fill_bins(const Prefixed* entries, std::uint32_t n, plan::Level level,
-              Bins<std::uint32_t> bins) {
-  const std::uint32_t first = blockIdx.x * PrefixTile::size;
-  const std::uint32_t first_bin = first_bin_of(entries + first, level);
-  PrefixTile tile;
-  tile.load(entries + first, n - first);
-  // A tile that spans several old bins can reach past its counters. Such entries go alone.
-#pragma unroll
-  for (std::uint32_t k = 0; k < PrefixTile::items; ++k) {
-    if (!tile.has(k)) continue;
-    const std::uint32_t bin = tile.entries[k].key >> level.shift;
-    if (bin - first_bin < block_threads) continue;
-    bins.entries[bins.reserve(bin, 1)] = tile.entries[k];
-    tile.present &= ~(1U << k);
+  __device__ uint32_t end_of(uint32_t head) const {
+    for (uint32_t i = head + 1; i < size; i = (i | 31U) + 1) {
+      const uint32_t heads = stage.runs.heads[i / 32] >> i % 32;
+      if (heads != 0) return i + __ffs(heads) - 1;
+    }
+    return size;
   }
-  tile.deal(bins, first_bin);
-}
 
-/// Turns the counts of a block's slots into starts, and adds the end of the last.
-template <std::uint32_t slots>
-__device__ void start_slots(std::uint32_t* counts) {
-  constexpr std::uint32_t share = slots / block_threads;
-  std::uint32_t* const mine = counts + threadIdx.x * share;
-  std::uint32_t before[share];
-  std::uint32_t sum = 0;
-#pragma unroll
-  for (std::uint32_t k = 0; k < share; ++k) {
-    before[k] = sum;
-    sum += mine[k];
+  /// Moves a run past those in its slot that are on the wrong side of it.
+  __device__ void move_run(uint32_t head) const {
+    const uint32_t word = word_at(head);
+    const uint32_t own_end = end_of(head);
+    uint32_t rank = head;
+    for (uint32_t begin, end = head; is_in_slot(end - 1, word); end = begin) {
+      begin = head_of(end - 1);
+      if (is_less(word, word_at(begin))) rank -= end - begin;
+    }
+    for (uint32_t end, begin = own_end; is_in_slot(begin, word); begin = end) {
+      end = end_of(begin);
+      if (is_less(word_at(begin), word)) rank += end - begin;
+    }
+    if (rank == head) return;
+    for (uint32_t i = head; i < own_end; ++i) order[rank++] = index_of(word_at(i));
   }
-  std::uint32_t total;
-  const std::uint32_t start = sum_before(sum, total);
-#pragma unroll
-  for (std::uint32_t k = 0; k < share; ++k) mine[k] = start + before[k];
-  if (threadIdx.x == 0) counts[slots] = total;
-  __syncthreads();
-}
 
-/// A Turing multiprocessor holds only 1,024 threads.
-#if __CUDA_ARCH__ == 750
-constexpr int resident_bucket_sorts = 4;
-#else
-constexpr int resident_bucket_sorts = 5;
-#endif
-
-/// A block a bucket.
-__global__ void __launch_bounds__(block_threads, resident_bucket_sorts)
-    sort_buckets(const Digest* __restrict__ digests, const Prefixed* __restrict__ entries,
-                 const std::uint32_t* __restrict__ bucket_ends, std::uint32_t bucket_shift,
-                 MergeList merges, std::uint32_t* __restrict__ order) {
-  constexpr std::uint32_t items = plan::bucket_items;
-  constexpr std::uint32_t slots = 1U << plan::slot_bits;
-  __shared__ Prefixed lined_up[items * block_threads];
-  __shared__ alignas(16) std::uint32_t starts[slots + 1];
-  const auto slot_of = [&](const Prefixed& entry) {
-    return (entry.key >> (bucket_shift - plan::slot_bits)) % slots;
-  };
-
-  const std::uint32_t begin = blockIdx.x == 0 ? 0 : bucket_ends[blockIdx.x - 1];
-  const std::uint32_t size = bucket_ends[blockIdx.x] - begin;
-  Prefixed mine[items];
-#pragma unroll
-  for (std::uint32_t k = 0; k < items; ++k) {
-    const std::uint32_t i = k * block_threads + threadIdx.x;
-    if (i < size) mine[k] = entries[begin + i];
-  }
-#pragma unroll
-  for (std::uint32_t k = 0; k < slots; k += block_threads) starts[k + threadIdx.x] = 0;
-  __syncthreads();
-  std::uint32_t ranks[items];
-  bool is_swollen = size > items * block_threads;
-#pragma unroll
-  for (std::uint32_t k = 0; k < items; ++k) {
-    if (k * block_threads + threadIdx.x >= size) continue;
-    ranks[k] = atomicAdd(starts + slot_of(mine[k]), 1);
-    is_swollen |= ranks[k] >= plan::slot_limit;
-  }
-  if (__syncthreads_or(is_swollen)) return merges.add_bucket(begin, size);
-
-  start_slots<slots>(starts);
-#pragma unroll
-  for (std::uint32_t k = 0; k < items; ++k) {
-    if (k * block_threads + threadIdx.x >= size) continue;
-    lined_up[starts[slot_of(mine[k])] + ranks[k]] = mine[k];
-  }
-  __syncthreads();
-
-  for (std::uint32_t i = threadIdx.x; i < size; i += block_threads) {
-    const Prefixed entry = lined_up[i];
-    const std::uint32_t end = starts[slot_of(entry) + 1];
-    std::uint32_t rank = starts[slot_of(entry)];
-#pragma unroll 1
-    for (std::uint32_t other = rank; other < end; ++other) {
-      const Prefixed rival = lined_up[other];
-      rank += rival.key < entry.key;
-      if (rival.key == entry.key && other != i) {
-        rank += key_at(digests, rival.value) < key_at(digests, entry.value);
+  /// Leaves only the runs that share a slot out of order.
+  template <uint32_t items = item_step>
+  __device__ void sort_roughly(const Prefixed* entries, uint32_t bucket_bits,
+                               uint32_t& joint_count) const {
+    if constexpr (items < tile_items) {
+      if (size > items * block_threads) {
+        return sort_roughly<items + item_step>(entries, bucket_bits, joint_count);
       }
     }
-    order[begin + rank] = entry.value;
+    fill_slots<items>(entries, bucket_bits);
+    find_runs<items>(joint_count);
+  }
+
+  __device__ void sort(const Prefixed* entries, uint32_t bucket_bits) const {
+    __shared__ uint32_t joint_count;
+    if (threadIdx.x == 0) joint_count = 0;
+    sort_roughly(entries, bucket_bits, joint_count);
+    __syncthreads();
+    // A slot's first run has no joint, so the second run's stands in for it.
+    for (uint32_t j = threadIdx.x; j < 2 * joint_count; j += block_threads) {
+      const uint32_t head = head_of(stage.runs.joints[j / 2] - j % 2);
+      if (j % 2 == 0 || !is_in_slot(head - 1, word_at(head))) move_run(head);
+    }
+  }
+};
+
+/// The buckets that the passes make, and after them the pieces of those that were too large.
+struct BucketList {
+  Bucket* buckets;
+  uint32_t bits;
+  uint32_t* piece_count;
+
+  __device__ void add_piece(const Bucket& piece) const {
+    buckets[(1U << bits) + atomicAdd(piece_count, 1)] = piece;
+  }
+};
+
+/// A block a bucket.
+__global__ void __launch_bounds__(block_threads, 4)
+    sort_buckets(const Digest* __restrict__ digests, BucketList list, uint32_t* order) {
+  const uint32_t count = (1U << list.bits) + *list.piece_count;
+  for (uint32_t b = blockIdx.x; b < count; b += gridDim.x) {
+    const auto [entries, span] = list.buckets[b];
+    if (span.size == 0) continue;
+    BucketSort{digests, span.size, order + span.begin}.sort(entries + span.begin, list.bits);
+    if (b + gridDim.x < count) __syncthreads();
   }
 }
 

@@ -1,7 +1,7 @@
-// One pass of a partition by key, shared by the sort and the scatter. A block counts its tile's
-// entries by bin, reserves room in each bin with one global atomic, and lines the entries up in
-// shared memory, so that they leave in runs. Blocks never wait for each other, and the order within
-// a bin is left to chance. A pass is bound by memory bandwidth.
+// One pass of the scatter's partition by key. A block counts its tile's entries by bin, reserves
+// room in each bin with one global atomic, and lines the entries up in shared memory, so that they
+// leave in runs. Blocks never wait for each other, and the order within a bin is left to chance. A
+// pass is bound by memory bandwidth.
 
 #pragma once
 

@@ -1,47 +1,78 @@
+// Sorts digests by using that they are uniform. Stable passes over their top bits deal them into
+// buckets of about 2000, which are finished in shared memory. So 8 bytes an entry move two or three
+// times, where a radix sort of whole digests moves 20 bytes sixteen times.
+
 #include "bindings.hpp"
-#include "bucket_sort.cuh"
 #include "gpugauge/cuda_launch.cuh"
+#include "quick_sort.cuh"
 
 namespace gpugauge::cuda {
 
 Enqueue hash_sort_tuned(Device& device, const Params& params, Buffers buffers) {
   using namespace hash_sort;
-  const std::size_t n = params.count("n");
-  const plan::Sort sort = plan::plan_sort(device, n);
-  const auto* digests = buffers[digests_buffer].as<Digest>();
-  auto* order = buffers[order_buffer].as<std::uint32_t>();
-  auto* counters = sort.counters.as<std::uint32_t>();
-  auto* entries = sort.entries[0].as<Prefixed>();
-  auto* spare = sort.entries[1].as<Prefixed>();
+  const auto n = static_cast<uint32_t>(params.count("n"));
+  const auto* digests = buffers[digests_buffer].as<const Digest>();
+  auto* order = buffers[order_buffer].as<uint32_t>();
+
+  std::vector<Buffer> scratch;
+  const auto allocate = [&]<class T>(T*& pointer, std::size_t count) {
+    pointer = scratch.emplace_back(device.allocate(count * sizeof(T))).template as<T>();
+  };
+  // At least a block of find_buckets, which also leaves a key room for its side.
+  const uint32_t bucket_bits = std::bit_width(
+      std::max<std::size_t>(blocks_for(n, plan::bucket_mean_limit), block_warps) - 1);
+  const uint32_t buckets = 1U << bucket_bits;
+  constexpr uint32_t counter_count = 3;
+  uint32_t* counters;
+  allocate(counters, counter_count);
+  BucketList list{nullptr, bucket_bits, counters};
+  // A piece, with the entries that equal its pivot, holds 16 of the pivot's samples.
+  allocate(list.buckets, buckets + n / 16);
+  TileCounts counts{nullptr, static_cast<uint32_t>(blocks_for(n, tile_size))};
+  allocate(counts.words, std::size_t{counts.tiles + 1} * block_threads);
+  Round round{nullptr, nullptr, counters + 1};
+  Round next{nullptr, nullptr, counters + 2};
+  for (Round* each : {&round, &next}) {
+    allocate(each->entries, n);
+    // A part is larger than a tile, so rounding up does not double its jobs.
+    allocate(each->jobs, 2 * counts.tiles);
+  }
 
   std::vector<Enqueue> steps;
   const auto add = [&](auto kernel, std::size_t blocks, auto... arguments) {
     steps.push_back(bind_kernel(device, kernel, {blocks, block_threads}, arguments...));
   };
-  add(take_prefixes, blocks_for(n, block_threads), digests, n, entries, counters,
-      sort.partition.counters);
-  const std::size_t tiles = blocks_for(n, PrefixTile::size);
-  const std::uint32_t* bin_ends = nullptr;
-  for (const plan::Level& level : sort.partition.levels) {
-    std::uint32_t* cursors = counters + level.first_counter;
-    add(count_bins, tiles, entries, n, level, cursors);
-    add(start_bins, level.bins >> level.new_bits, bin_ends, level, cursors);
-    add(fill_bins, tiles, entries, n, level, Bins<std::uint32_t>{spare, cursors, level.shift, 0});
-    std::swap(entries, spare);
-    bin_ends = cursors;
+  for (uint32_t left = bucket_bits; left != 0; std::swap(round, next)) {
+    // Equal shares keep the runs that a tile writes as long as they can be.
+    const uint32_t bits = blocks_for(left, blocks_for(left, digit_bits));
+    const Digit digit{32 - left, (1U << bits) - 1};
+    if (left == bucket_bits) {
+      auto* keys = reinterpret_cast<uint32_t*>(round.entries);
+      add(take_keys, counts.tiles, digests, n, digit, counts, keys, counters, counter_count);
+      add(sum_counts, digit.mask + 1, counts);
+      add(deal_digits<uint32_t>, counts.tiles, keys, n, digit, counts, next.entries);
+    } else {
+      add(count_digits, counts.tiles, round.entries, n, digit, counts);
+      add(sum_counts, digit.mask + 1, counts);
+      add(deal_digits<Prefixed>, counts.tiles, round.entries, n, digit, counts, next.entries);
+    }
+    left -= bits;
   }
 
-  const plan::Level& buckets = sort.partition.levels.back();
-  const MergeList merges{counters, sort.merge_tiles.as<MergeTile>()};
-  add(sort_buckets, buckets.bins, digests, entries, bin_ends, buckets.shift, merges, order);
-
-  const Runs runs{order, reinterpret_cast<std::uint32_t*>(spare)};
-  const std::size_t merge_blocks = sort.merge_blocks(device.properties().multiProcessorCount);
-  add(sort_tiles, merge_blocks, digests, entries, merges, runs);
-  for (std::uint32_t pass = 0; pass < sort.merge_passes; ++pass) {
-    add(merge_runs, merge_blocks, digests, merges, runs, pass);
-  }
-  return keeping(sort, in_sequence(std::move(steps)));
+  int per_unit = 0;
+  GPUGAUGE_CUDA(
+      cudaOccupancyMaxActiveBlocksPerMultiprocessor(&per_unit, split_buckets, block_threads, 0));
+  const uint32_t split_blocks =
+      std::min<uint32_t>(per_unit * device.properties().multiProcessorCount, 2 * counts.tiles);
+  add(find_buckets, buckets / block_warps, round, n, list, split_blocks);
+  steps.push_back([=, from = digests, stream = device.stream()]() mutable {
+    void* arguments[] = {&from, &round, &next, &list, &order};
+    GPUGAUGE_CUDA(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(split_buckets), split_blocks,
+                                              block_threads, arguments, 0, stream));
+  });
+  // The blocks beyond the buckets start on the pieces.
+  add(sort_buckets, buckets + split_blocks, digests, list, order);
+  return keeping(std::move(scratch), in_sequence(std::move(steps)));
 }
 
 }  // namespace gpugauge::cuda

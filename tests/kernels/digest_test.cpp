@@ -46,6 +46,10 @@ std::map<std::string, Pattern> patterns() {
       {"one in two equal", [](std::uint64_t i) { return uniform(i % 2 == 0 ? 0 : i); }},
       {"groups of 20", [](std::uint64_t i) { return uniform(noise.bits(i / 20)); }},
       {"a hundred values", [](std::uint64_t i) { return uniform(noise.below(100, i)); }},
+      {"a few values in one bucket",
+       [](std::uint64_t i) {
+         return Digest{noise.below(3, i), uniform(noise.below(7, i)).high >> 12U};
+       }},
       {"high halves in threes",
        [](std::uint64_t i) {
          return Digest{noise.bits(i), uniform(i / 3).high};
@@ -73,7 +77,7 @@ HostBuffer stable_order(const std::vector<Digest>& digests) {
 
 TEST_P(OnDevice, SortIsStableOnAnyDigests) {
   for (const auto& [name, pattern] : patterns()) {
-    for (const std::int64_t n : {1, 33, 1025, 2561, 9001}) {
+    for (const std::int64_t n : {1, 33, 1025, 2561, 3072, 3073, 9001}) {
       SCOPED_TRACE(name + ", n = " + std::to_string(n));
       const std::vector<Digest> digests = tabulate(n, pattern);
       expect_output("hash-sort", {{"n", n}}, sort_buffers(digests), hash_sort::order_buffer,
@@ -89,6 +93,15 @@ TEST_P(OnDevice, SortTakesDigestsThatCrowdAtOneEnd) {
   const std::vector<Digest> digests = tabulate(n, [](std::uint64_t i) {
     return Digest{uniform(i).low, uniform(i).high >> (i % 200 == 0 ? 0U : 9U)};
   });
+  expect_output("hash-sort", {{"n", n}}, sort_buffers(digests), hash_sort::order_buffer,
+                stable_order(digests));
+}
+
+/// One bucket has more tiles than a GPU has room for blocks, so that each block splits several.
+TEST_P(OnDevice, SortTakesOneDigestThatFillsMostOfALargeInput) {
+  constexpr std::int64_t n = 2'000'003;
+  const std::vector<Digest> digests =
+      tabulate(n, [](std::uint64_t i) { return uniform(i % 10 == 0 ? i : 0); });
   expect_output("hash-sort", {{"n", n}}, sort_buffers(digests), hash_sort::order_buffer,
                 stable_order(digests));
 }
