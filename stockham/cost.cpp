@@ -152,13 +152,9 @@ class Estimate {
     }
     const std::size_t bytes = stage_.columns > 1 ? view.number_bytes() : view.point_bytes();
     const double shortness = cache_line_bytes / static_cast<double>(schedule_.tile_lines * bytes);
-    add_a_point(is_cached_ ? Term::cached_short_runs : Term::short_runs_across,
-                transfer_ * std::pow(shortness, is_cached_ ? 1.5 : 2.5));
+    if (is_cached_) add_a_point(Term::cached_short_runs, transfer_ * std::pow(shortness, 1.5));
     if (writes && is_fused_) {
       add_a_point(Term::fused_short_runs, transfer_ * std::max(shortness - 1, 0.0));
-    }
-    if (writes && view.form == Form::half_spectrum) {
-      add_a_point(Term::mirrored_short_runs, shortness);
     }
     if (!is_cached_ && !is_fused_) add_a_point(Term::runs_across, transfer_ * shortness);
     const std::size_t step = stage_.rest * stage_.columns * (writes ? stage_.parts : 1);
@@ -172,20 +168,10 @@ class Estimate {
   void add_occupancy() {
     const std::size_t blocks = schedule_.resident_blocks;
     add_a_point(Term::few_blocks, ratio(1, blocks));
-    add_a_point(Term::small_blocks, ratio(1, schedule_.threads()));
     if (is_fused_) add_a_point(Term::fused_tiles, 1 / tile_points_);
     const double words = ratio(schedule_.points_held() * stage_.complex_bytes(), 4);
     add_a_point(Term::words_held, words * words);
     if (stage_.untangles()) add_a_point(Term::untangled_words, words);
-    // Only NVRTC can be told to fit `resident_blocks`.
-    if (target_.compiler != Compiler::nvrtc &&
-        (stage_.parts > 1 || stage_.in.form == Form::packed_spectrum)) {
-      add_a_point(Term::uncapped_words, words);
-    }
-    // What the blocks do not take as shared memory is the first-level cache.
-    const double shared =
-        tile_points_ * ratio(8 * blocks, schedule_.exchange_turns * target_.unit_shared_bytes);
-    add_a_point(Term::small_first_cache, std::max(shared - 0.7, 0.0));
   }
 
   /// The first blocks all read, compute and write at the same time, so nothing overlaps.

@@ -111,18 +111,31 @@ def test_paired_rows_do_not_disturb_each_other(gpugauge, kernel_device, kind, n)
     assert [each["status"] for each in report["results"]] == ["pass"]
 
 
-def test_the_fit_repeats_and_learns_the_weights_behind_made_up_times(tmp_path):
-    text = (ROOT / "stockham/cost_weights.hpp").read_text()
-    today = np.array(re.findall(r"^ +(\S+),  // ", text, re.M), float)
+def fit(*timings):
+    command = [sys.executable, "-B", ROOT / "scripts/fit_stockham.py", "fit", *timings]
+    env = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
+    return subprocess.check_output(command, text=True, env=env)
+
+
+def test_the_weights_are_the_fit_of_the_timings_and_each_pays():
+    said = fit(*sorted((ROOT / "stockham/timings").iterdir()))
+    assert "the weights are today's" in said
+    assert "terms that do not pay: none" in said
+
+
+def test_the_fit_learns_the_weights_behind_made_up_times(tmp_path):
+    terms = re.findall(r"TERM\((\w+), (\d\S+)\)", (ROOT / "stockham/cost_weights.hpp").read_text())
+    names, today = [name for name, _ in terms], np.array([weight for _, weight in terms], float)
     rng = np.random.default_rng(1)
     truth = today * rng.lognormal(size=len(today))
+    truth[-1] = 0
     with (tmp_path / "times.tsv").open("w") as file:
-        for plan in range(400):
-            terms = rng.exponential(size=len(today)) ** 2 / today
-            print(f"problem {plan // 10}", plan, terms @ truth, *terms, sep="\t", file=file)
-    command = [sys.executable, ROOT / "scripts/fit_stockham.py", "fit", tmp_path / "times.tsv"]
-    env = {**os.environ, "OPENBLAS_NUM_THREADS": "1"}
-    first, second = (subprocess.check_output(command, text=True, env=env) for _ in range(2))
-    assert first == second
-    before, _, unseen = map(float, re.findall(r"([\d.]+)% on geometric mean", first))
+        print("problem", "plan", "ns", *names, sep="\t", file=file)
+        for plan in range(1000):
+            amounts = rng.exponential(size=len(today)) ** 2 / today
+            time_ns = amounts @ truth * rng.normal(1, 0.01)
+            print(f"problem {plan // 10}", plan, time_ns, *amounts, sep="\t", file=file)
+    said = fit(tmp_path / "times.tsv")
+    before, _, unseen = map(float, re.findall(r"([\d.]+)% on geometric mean", said))
     assert unseen < 1 < 5 < before
+    assert f"terms that do not pay: {names[-1]}\n" in said
