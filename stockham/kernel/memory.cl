@@ -72,12 +72,16 @@ INLINE Line partner_of(Line line) {
 
 INLINE Complex table(Job job, Index at) { return load_table(job.tables + at); }
 
+// For a count that is a quotient. Given `entries + x / 8`, NVIDIA's OpenCL compiler may add x bytes.
+INLINE GLOBAL const Complex* skipped(GLOBAL const Complex* entries, uint count) {
+  return (GLOBAL const Complex*)((GLOBAL const char*)entries + count * (uint)sizeof(Complex));
+}
+
 // A chirp's, or the twiddle of a phase of a shared axis for the plane's row that the line is in.
 INLINE Complex weight(Job job, Index weights, Line line, Index point) {
-  return table(
-      job,
-      weights + point * SHARED_PLANE_ROWS +
-          (SHARED_PLANE_ROWS == 1 ? 0 : (Unsigned)line.column / (COLUMNS / SHARED_PLANE_ROWS)));
+  if (SHARED_PLANE_ROWS > 1)
+    job.tables = skipped(job.tables, (Unsigned)line.column / (COLUMNS / SHARED_PLANE_ROWS));
+  return table(job, weights + point * SHARED_PLANE_ROWS);
 }
 
 INLINE GLOBAL const char* in_line(Job job, Line line) {

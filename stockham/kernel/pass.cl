@@ -71,7 +71,7 @@ INLINE void OF(twiddle, PASS)(Complex* legs, Job job, uint butterfly, int odd_bi
   const int done = OF(DONE, PASS) / OF(FASTER, PASS);
   if (done == 1) return;
   const int rows = step - 1 + (OF(ROW_LEGS, PASS) - 1) / step;
-  job.tables = job.tables + OF(done_of, PASS)(butterfly) / OF(FASTER, PASS) +
+  job.tables = skipped(job.tables, OF(done_of, PASS)(butterfly) / OF(FASTER, PASS)) +
                (OF(TWIDDLE_TABLE, TABLES) + odd_bins * rows * done);
   Complex fine[OF(TWIDDLE_STEP, TABLES)];
   Complex coarse = COMPLEX(1, 0);
