@@ -93,15 +93,16 @@ __device__ Span line_up(const uint32_t (&keys)[items], Digit digit, Place place)
   std::uint16_t* const counts = stage.digits.counts[threadIdx.x / 32];
 #pragma unroll
   for (uint32_t d = 0; d < block_threads; d += 32) counts[d + threadIdx.x % 32] = 0;
+  __syncwarp();
   uint32_t ranks[items];
 #pragma unroll
   for (uint32_t k = 0; k < items; ++k) {
     const uint32_t own = digit.of(keys[k]);
     const uint32_t peers = lanes_with<bits>(own);
-    __syncwarp();
     ranks[k] = counts[own] + __popc(peers & earlier_lanes());
     __syncwarp();
     if ((peers & ~1U << threadIdx.x % 32) == 0) counts[own] = ranks[k] + 1;
+    __syncwarp();
   }
   __syncthreads();
 
@@ -137,13 +138,22 @@ __device__ void deal_tile(const From* from, Span span, Digit digit, Reserve rese
   uint32_t keys[tile_items];
   uint32_t indices[tile_items];
   const uint32_t first = span.begin + held(0, tile_items);
-#pragma unroll
-  for (uint32_t k = 0; k < tile_items; ++k) {
-    // Padding lines up last.
-    Prefixed entry{~0U, 0};
-    if (held(k, tile_items) < span.size) entry = entry_at(from + first + 32 * k, first + 32 * k);
+  const auto load = [&](uint32_t k) {
+    const Prefixed entry = entry_at(from + first + 32 * k, first + 32 * k);
     keys[k] = entry.key;
     indices[k] = entry.value;
+  };
+  // With a test on each load of a full tile, the compiler has it wait for one key after another.
+  if (span.size >= tile_size) {
+#pragma unroll
+    for (uint32_t k = 0; k < tile_items; ++k) load(k);
+  } else {
+#pragma unroll
+    for (uint32_t k = 0; k < tile_items; ++k) {
+      // Padding lines up last.
+      keys[k] = indices[k] = ~0U;
+      if (held(k, tile_items) < span.size) load(k);
+    }
   }
   const Span places = line_up<bits>(keys, digit, [&](uint32_t k, uint32_t i) {
     stage.lined_up[i] = {keys[k], indices[k]};
@@ -239,8 +249,7 @@ __global__ void __launch_bounds__(block_threads) sum_counts(TileCounts counts) {
 
 template <class From>
 __global__ void __launch_bounds__(block_threads, 4)
-    deal_digits(const From* __restrict__ from, uint32_t n, Digit digit, TileCounts counts,
-                Prefixed* __restrict__ to) {
+    deal_digits(const From* from, uint32_t n, Digit digit, TileCounts counts, Prefixed* to) {
   const bool has_digit = threadIdx.x <= digit.mask;
   const uint32_t in_digit = has_digit ? counts.row(threadIdx.x)[blockIdx.x] : 0;
   const uint32_t digit_size = has_digit ? counts.row(threadIdx.x)[counts.tiles] : 0;

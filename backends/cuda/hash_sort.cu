@@ -65,11 +65,13 @@ Enqueue hash_sort_tuned(Device& device, const Params& params, Buffers buffers) {
   const uint32_t split_blocks =
       std::min<uint32_t>(per_unit * device.properties().multiProcessorCount, 2 * counts.tiles);
   add(find_buckets, buckets / block_warps, round, n, list, split_blocks);
-  steps.push_back([=, from = digests, stream = device.stream()]() mutable {
+  const Enqueue split = [=, from = digests, stream = device.stream()]() mutable {
     void* arguments[] = {&from, &round, &next, &list, &order};
     GPUGAUGE_CUDA(cudaLaunchCooperativeKernel(reinterpret_cast<void*>(split_buckets), split_blocks,
                                               block_threads, arguments, 0, stream));
-  });
+  };
+  // No bucket is larger than the input.
+  if (n > tile_size) steps.push_back(split);
   // The blocks beyond the buckets start on the pieces.
   add(sort_buckets, buckets + split_blocks, digests, list, order);
   return keeping(std::move(scratch), in_sequence(std::move(steps)));
