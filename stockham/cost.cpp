@@ -171,6 +171,7 @@ class Estimate {
     if (is_fused_) add_a_point(Term::fused_tiles, 1 / tile_points_);
     const double words = ratio(schedule_.points_held() * stage_.complex_bytes(), 4);
     add_a_point(Term::words_held, words * words);
+    if (is_fused_) add_a_point(Term::fused_words, std::max(words - 48, 0.0));
     if (stage_.untangles()) add_a_point(Term::untangled_words, words);
   }
 
@@ -211,6 +212,7 @@ Terms terms_of(const Launch& launch, const Target& target) {
     // While a block waits for another, only its neighbours keep the multiprocessor busy.
     const double points = points_a_unit(stage, target);
     add(Term::few_fused_blocks, points * ratio(1, launch.resident_blocks()));
+    add(Term::idle_fused_threads, points * (ratio(launch.threads(), stage.schedule.threads()) - 1));
     // The more of the cache the rings take, the more of them goes through memory after all.
     if (i > 0)
       add(Term::large_rings,
