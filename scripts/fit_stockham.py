@@ -39,8 +39,6 @@ OFFSET_SHARE = 0.15
 FOCUS = 4
 ROUNDS = 8
 FOLDS = 5
-# A term must lower the error on problems left out of the fit by this share.
-LEAST_GAIN = 0.002
 
 
 def problems() -> list[str]:
@@ -186,7 +184,7 @@ def report(paths: list[Path], write: bool) -> None:
         without = fit([each for i, each in enumerate(timed) if i % FOLDS != fold])
         unseen += [each.regret(without) for each in timed[fold::FOLDS]]
     start = np.array(list(today.values()))
-    idle = [n for n, gain in zip(today, gains(timed, weights), strict=True) if gain < LEAST_GAIN]
+    idle = [n for n, gain in zip(today, gains(timed, weights), strict=True) if gain <= 0]
     print(f"{len(timed)} problems, {sum(len(each.times_ns) for each in timed)} plans")
     print("today's weights:", summary([each.regret(start) for each in timed]))
     print("fitted:", summary([each.regret(weights) for each in timed]))

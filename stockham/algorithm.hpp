@@ -23,11 +23,6 @@ struct Work {
 /// Terms of the estimate, each with its amount for one point.
 using PointTerms = std::vector<std::pair<Term, double>>;
 
-/// For an algorithm that waits for tables and shared memory, which only other warps can hide.
-inline double want_of_warps(const Stage& stage, const Schedule& schedule) {
-  return ratio(8, schedule.resident_blocks * schedule.threads() * stage.complex_bytes());
-}
-
 /// How a block turns its lines into their results by means of passes. Each is a file of
 /// algorithms/, and has a line in the table of algorithm.cpp. Only the first three have no default.
 struct Algorithm {

@@ -54,7 +54,8 @@ Work work_of(const Stage& stage, const Schedule& schedule) {
   const Work own = schedule.algorithm->work(
       stage, schedule, {cost, static_cast<double>(schedule.radices.size() - 1), exchange});
   const int stagings = schedule.stages_input + schedule.stages_output;
-  return {own.instructions + exchange * stagings / 2, own.exchanges + stagings, exchange};
+  return {own.instructions + exchange * (schedule.stages_input + schedule.stages_output / 2.0),
+          own.exchanges + stagings, exchange};
 }
 
 /// If all multiprocessors had an equal share.

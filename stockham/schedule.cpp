@@ -86,8 +86,13 @@ bool fit_registers(const Stage& stage, const Target& target, Schedule& schedule)
           schedule.resident_blocks * schedule.warps(target) > unit_warps)) {
     --schedule.resident_blocks;
   }
+  // The butterfly of a large prime needs its inputs until it has made its last output.
+  const std::size_t largest = std::ranges::max(schedule.radices);
+  const bool is_at_limit = schedule.resident_blocks == 1;
+  const std::size_t kept =
+      is_at_limit && largest > 16 && rough_part(largest, 16) > 1 ? largest * point_words / 2 : 0;
   return working + waiting <= target.most_point_registers &&
-         working + waiting + 28 <= schedule.register_limit(target);
+         working + waiting + kept + 28 <= schedule.register_limit(target);
 }
 
 /// Fills in all but radices, threads and lines. Returns false if the device cannot run it.

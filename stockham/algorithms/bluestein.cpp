@@ -86,8 +86,10 @@ Work work(const Stage& stage, const Schedule& schedule, Work passes) {
   return {(4 * passes.instructions + 20) * padding, passes.exchanges * (4 * padding)};
 }
 
+/// It waits for tables and shared memory, which only other warps can hide.
 PointTerms terms(const Stage& stage, const Schedule& schedule, double /*instructions*/) {
-  return {{Term::few_convolving_warps, want_of_warps(stage, schedule)}};
+  return {{Term::few_convolving_warps,
+           ratio(8, schedule.resident_blocks * schedule.threads() * stage.complex_bytes())}};
 }
 
 /// The chirp as [j], and its filter as [half][k].

@@ -81,9 +81,8 @@ Work work(const Stage& /*stage*/, const Schedule& /*schedule*/, Work passes) {
   return {2 * passes.instructions + 8 + passes.exchange_instructions, 2 * passes.exchanges + 3};
 }
 
-PointTerms terms(const Stage& stage, const Schedule& schedule, double instructions) {
-  return {{Term::rader_arithmetic, instructions},
-          {Term::few_round_trip_warps, want_of_warps(stage, schedule)}};
+PointTerms terms(const Stage& /*stage*/, const Schedule& /*schedule*/, double instructions) {
+  return {{Term::rader_arithmetic, instructions}};
 }
 
 /// The powers modulo a prime, from 0 up, of its least generator: every number from 1 to prime - 1.

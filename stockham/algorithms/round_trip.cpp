@@ -32,12 +32,11 @@ std::vector<std::size_t> lengths(const Stage& stage) {
   return {stage.length};
 }
 
-Work work(const Stage& /*stage*/, const Schedule& /*schedule*/, Work passes) {
-  return {2 * passes.instructions + 8, 2 * passes.exchanges};
-}
-
-PointTerms terms(const Stage& stage, const Schedule& schedule, double /*instructions*/) {
-  return {{Term::few_round_trip_warps, want_of_warps(stage, schedule)}};
+/// A long filter comes from L2, and a thread that is short of registers waits for each bin.
+Work work(const Stage& stage, const Schedule& schedule, Work passes) {
+  const double words = ratio(schedule.points_held() * stage.complex_bytes(), 4);
+  const double waiting = stage.writes_across() ? 2 * std::max(words - 32, 0.0) : 0;
+  return {2 * passes.instructions + 8 + waiting, 2 * passes.exchanges};
 }
 
 void add_tables(const Stage& stage, Tables& tables) {
@@ -61,7 +60,6 @@ extern const Algorithm algorithm{.name = " and back",
                                  .source = source,
                                  .transposes = true,
                                  .add_tables = add_tables,
-                                 .work = work,
-                                 .terms = terms};
+                                 .work = work};
 
 }  // namespace stockham::algorithms::round_trip

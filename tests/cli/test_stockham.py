@@ -74,6 +74,13 @@ def test_batches_past_the_cache_whose_last_group_is_short(gpugauge, any_gpu):
     assert_all_pass(gpugauge, any_gpu, problems, processes=6)
 
 
+def test_every_plan_that_is_offered_for_a_grid(gpugauge, any_gpu):
+    """One of these has eight phases, whose twiddles NVIDIA's OpenCL compiler can misalign."""
+    flags = ["--set=n=256x128x128", "--set=batch=1", "--set=kind=r2c", "--impl=stockham"]
+    (result,) = gpugauge.run("fft", *flags, "--device", any_gpu, "--tune", "--rounds=1")["results"]
+    assert {each["status"] for each in result["candidates"]} == {"pass"}
+
+
 def test_long_real_convolutions(gpugauge, any_gpu):
     """Batches past the cache, and a row so long that on OpenCL its way back takes two stages."""
     sizes = [(65536, 301), (100000, 203), (78732, 255), (3 * 2**23, 1)]
@@ -128,7 +135,7 @@ def test_the_fit_learns_the_weights_behind_made_up_times(tmp_path):
     names, today = [name for name, _ in terms], np.array([weight for _, weight in terms], float)
     rng = np.random.default_rng(1)
     truth = today * rng.lognormal(size=len(today))
-    truth[-1] = 0
+    truth[-1] = -today[-1] / 10
     with (tmp_path / "times.tsv").open("w") as file:
         print("problem", "plan", "ns", *names, sep="\t", file=file)
         for plan in range(1000):
