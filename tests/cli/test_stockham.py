@@ -58,6 +58,7 @@ def test_long_lines_with_the_least_padding_or_factored_tables(gpugauge, kernel_d
         for n, kind, precision in [
             (65537, "c2c", "f32"),
             (65537, "r2c", "f32"),
+            (2 * 65537, "c2r", "f32"),
             (2**23, "r2c", "f64"),
         ]
     ]
