@@ -61,18 +61,21 @@ Access access_in_pass(const Stage& stage, std::size_t number, bool across, bool 
   const std::array by_pitch{passes(0, 0), passes(1, 0), passes(0, 1)};
   const Pass& own = by_pitch[0][number];
   const std::size_t rests = own.butterflies / own.done;
-  return access_of(stage.schedule, own.butterflies, across, [&](std::size_t line, std::size_t butterfly) {
-    const std::size_t rest = has_rest_first ? butterfly % rests : butterfly / own.done;
-    Cell cell{line * stage.plane_rows + rest / own.row_rest, 0, rest % own.row_rest};
-    std::size_t done = has_rest_first ? butterfly / rests : butterfly % own.done;
-    for (std::size_t pass = 0; pass < number; done /= by_pitch[0][pass++].radix) {
-      const auto offset = [&](std::size_t pitch) { return by_pitch[pitch][pass].cell_of_leg(done % by_pitch[0][pass].radix); };
-      cell.rest += offset(0);
-      cell.rows += offset(1) - offset(0);
-      cell.digits += offset(2) - offset(0);
-    }
-    return cell;
-  });
+  return access_of(
+      stage.schedule, own.butterflies, across, [&](std::size_t line, std::size_t butterfly) {
+        const std::size_t rest = has_rest_first ? butterfly % rests : butterfly / own.done;
+        Cell cell{line * stage.plane_rows + rest / own.row_rest, 0, rest % own.row_rest};
+        std::size_t done = has_rest_first ? butterfly / rests : butterfly % own.done;
+        for (std::size_t pass = 0; pass < number; done /= by_pitch[0][pass++].radix) {
+          const auto offset = [&](std::size_t pitch) {
+            return by_pitch[pitch][pass].cell_of_leg(done % by_pitch[0][pass].radix);
+          };
+          cell.rest += offset(0);
+          cell.rows += offset(1) - offset(0);
+          cell.digits += offset(2) - offset(0);
+        }
+        return cell;
+      });
 }
 
 /// The accesses of a stage's exchanges, to be tried with many pitches.
@@ -83,11 +86,13 @@ class Exchanges {
     if (last == 0) return;
     ends_ = {access_in_pass(stage, 0, stage.reads_across(), false),
              access_in_pass(stage, last, stage.writes_across(), false)};
-    if (stage.is_round_trip()) ends_.push_back(access_in_pass(stage, 0, stage.writes_across(), false));
+    if (stage.is_round_trip())
+      ends_.push_back(access_in_pass(stage, 0, stage.writes_across(), false));
     for (std::size_t pass = 1; pass < last; ++pass) {
       // In an exchange by halves, a thread must keep to its half.
-      middles_.push_back({access_in_pass(stage, pass, stage.writes_across(), false),
-                          access_in_pass(stage, pass, stage.writes_across(), stage.schedule.exchange_turns < 4)});
+      middles_.push_back(
+          {access_in_pass(stage, pass, stage.writes_across(), false),
+           access_in_pass(stage, pass, stage.writes_across(), stage.schedule.exchange_turns < 4)});
     }
   }
 
@@ -189,10 +194,17 @@ SharedLayout shared_layout(const Stage& stage, const Target& target) {
     if (layout.conflicts < best.conflicts) best = layout;
   }
 
-  const std::size_t final_radix = schedule.algorithm->transposes ? first_radix : schedule.radices.back();
-  const Access natural = access_of(schedule, size / final_radix, stage.writes_across(), [](std::size_t line, std::size_t point) { return Cell{line, 0, point}; });
-  const auto conflicts = [&](const SharedLayout& layout) { return conflicts_in(natural, banks, layout.natural_pitch, 0); };
-  for (SharedLayout layout = best; ++layout.natural_pitch < natural_points + banks && fits(layout);) {
+  const std::size_t final_radix =
+      schedule.algorithm->transposes ? first_radix : schedule.radices.back();
+  const Access natural = access_of(schedule, size / final_radix, stage.writes_across(),
+                                   [](std::size_t line, std::size_t point) {
+                                     return Cell{line, 0, point};
+                                   });
+  const auto conflicts = [&](const SharedLayout& layout) {
+    return conflicts_in(natural, banks, layout.natural_pitch, 0);
+  };
+  for (SharedLayout layout = best;
+       ++layout.natural_pitch < natural_points + banks && fits(layout);) {
     if (conflicts(layout) < conflicts(best)) best = layout;
   }
   return best;

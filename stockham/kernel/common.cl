@@ -91,16 +91,17 @@ INLINE uint narrow(int type, Complex value) {
 #define FOR_POINTS(pass) \
   FOR_BUTTERFLIES(pass) UNROLL for (int leg = 0; leg < OF(RADIX, pass); ++leg)
 #define SLOT(pass) (round * OF(RADIX, pass) + leg)
-#define POINT(pass)                                                            \
-  (PLANE_ROWS == 1          ? BUTTERFLY(pass) + leg * OF(BUTTERFLIES, pass)     \
-   : pass == 0              ? BUTTERFLY(0) % ROW_REST_0 + leg * ROW_REST_0      \
+#define POINT(pass)                                                                              \
+  (PLANE_ROWS == 1          ? BUTTERFLY(pass) + leg * OF(BUTTERFLIES, pass)                      \
+   : pass == 0              ? BUTTERFLY(0) % ROW_REST_0 + leg * ROW_REST_0                       \
    : OF(LEG_ROWS, pass) > 1 ? BUTTERFLY(pass) + leg % OF(ROW_LEGS, pass) * OF(BUTTERFLIES, pass) \
                             : BUTTERFLY(pass) % LINE_LENGTH)
 #define ROW(pass)                              \
   (PLANE_ROWS == 1 ? 0                         \
    : pass == 0     ? BUTTERFLY(0) / ROW_REST_0 \
-   : OF(LEG_ROWS, pass) > 1 ? leg / OF(ROW_LEGS, pass) \
-                   : BUTTERFLY(pass) / LINE_LENGTH + leg * (PLANE_ROWS / OF(RADIX, pass)))
+   : OF(LEG_ROWS, pass) > 1                    \
+       ? leg / OF(ROW_LEGS, pass)              \
+       : BUTTERFLY(pass) / LINE_LENGTH + leg * (PLANE_ROWS / OF(RADIX, pass)))
 
 // A table's entry for POINT. With all that is constant in one sum, a thread's entries share one
 // address.
@@ -108,8 +109,8 @@ INLINE uint narrow(int type, Complex value) {
   load_table(own_tables + (table + round * LINE_THREADS + leg * OF(BUTTERFLIES, pass)))
 
 // Threads go through `count` things of each row of the tile in the order of device memory, with
-// `lanes` of them side by side. A plane's threads keep to it. A thread's things differ by constants,
-// which spares most of the arithmetic for their addresses.
+// `lanes` of them side by side. A plane's threads keep to it. A thread's things differ by
+// constants, which spares most of the arithmetic for their addresses.
 #define TEAM_THREADS (PLANE_ROWS > 1 ? LINE_THREADS : THREADS)
 #define TEAM_ROWS (PLANE_ROWS > 1 ? PLANE_ROWS : TILE_LINES)
 #define GROUPS(lanes) (TEAM_THREADS / (lanes))
@@ -125,9 +126,11 @@ INLINE uint narrow(int type, Complex value) {
 #define TILE_ROW(lanes) (PLANE_ROWS == 1 ? 0 : TEAM_ROW(lanes))
 #define TILE_POINT(lanes) (LANE(lanes) + lane_round * (lanes))
 #define TILE_SLOT(lanes) (lane_round * ROW_ROUNDS(lanes) + row_round)
-#define FOR_TILE(count, lanes)                                                                 \
-  if (TEAM_THREADS % (lanes) == 0 || GROUP(lanes) < GROUPS(lanes))                             \
-  UNROLL for (int row_round = 0; row_round < ROW_ROUNDS(lanes); ++row_round)                   \
-  if ((row_round + 1) * GROUPS(lanes) <= TEAM_ROWS || TEAM_ROW(lanes) < TEAM_ROWS)             \
-  UNROLL for (int lane_round = 0; lane_round < LANE_ROUNDS(count, lanes); ++lane_round)        \
-  if ((lane_round + 1) * (lanes) <= (count) || TILE_POINT(lanes) < (count))
+#define FOR_TILE(count, lanes)                                                 \
+  if (TEAM_THREADS % (lanes) == 0 || GROUP(lanes) < GROUPS(lanes))             \
+  UNROLL for (int row_round = 0; row_round < ROW_ROUNDS(lanes);                \
+              ++row_round) if ((row_round + 1) * GROUPS(lanes) <= TEAM_ROWS || \
+                               TEAM_ROW(lanes) < TEAM_ROWS)                    \
+      UNROLL for (int lane_round = 0; lane_round < LANE_ROUNDS(count, lanes);  \
+                  ++lane_round) if ((lane_round + 1) * (lanes) <= (count) ||   \
+                                    TILE_POINT(lanes) < (count))

@@ -12,9 +12,13 @@ void stockham(GLOBAL const char* UNSHARED in, ulong in_offset_bytes, GLOBAL char
               GLOBAL const char* RESTRICT filter, ulong filter_offset_bytes, GLOBAL char* rings,
               ulong rows) {
   SHARED_ARRAY(shared, SHARED_POINTS);
-  const Job job = {
-      in + in_offset_bytes, out + out_offset_bytes, tables, filter + filter_offset_bytes,
-      (Index)rows,          (Unsigned)(IS_REVERSED ? BLOCKS - 1 - BLOCK : BLOCK),        0};
+  const Job job = {in + in_offset_bytes,
+                   out + out_offset_bytes,
+                   tables,
+                   filter + filter_offset_bytes,
+                   (Index)rows,
+                   (Unsigned)(IS_REVERSED ? BLOCKS - 1 - BLOCK : BLOCK),
+                   0};
 #if LETS_NEXT_START
   LET_NEXT_LAUNCH_START();
 #endif

@@ -72,7 +72,8 @@ INLINE Line partner_of(Line line) {
 
 INLINE Complex table(Job job, Index at) { return load_table(job.tables + at); }
 
-// For a count that is a quotient. Given `entries + x / 8`, NVIDIA's OpenCL compiler may add x bytes.
+// For a count that is a quotient. Given `entries + x / 8`, NVIDIA's OpenCL compiler may add x
+// bytes.
 INLINE GLOBAL const Complex* skipped(GLOBAL const Complex* entries, uint count) {
   return (GLOBAL const Complex*)((GLOBAL const char*)entries + count * (uint)sizeof(Complex));
 }

@@ -8,15 +8,18 @@
 // A butterfly's digits that are transformed already, and its others. Between the first pass and the
 // last, either may be the faster, whichever has fewer bank conflicts.
 INLINE uint OF(done_of, PASS)(uint butterfly) {
-  return OF(HAS_REST_FIRST, PASS) ? butterfly / (OF(BUTTERFLIES, PASS) / OF(DONE, PASS)) : butterfly % OF(DONE, PASS);
+  return OF(HAS_REST_FIRST, PASS) ? butterfly / (OF(BUTTERFLIES, PASS) / OF(DONE, PASS))
+                                  : butterfly % OF(DONE, PASS);
 }
 INLINE uint OF(rest_of, PASS)(uint butterfly) {
-  return OF(HAS_REST_FIRST, PASS) ? butterfly % (OF(BUTTERFLIES, PASS) / OF(DONE, PASS)) : butterfly / OF(DONE, PASS);
+  return OF(HAS_REST_FIRST, PASS) ? butterfly % (OF(BUTTERFLIES, PASS) / OF(DONE, PASS))
+                                  : butterfly / OF(DONE, PASS);
 }
 
 INLINE int OF(cell_of_leg, PASS)(uint leg) {
   if (OF(LEG_ROWS, PASS) == 1) return leg * OF(LEG_PITCH, PASS);
-  return leg % OF(ROW_LEGS, PASS) * OF(LEG_PITCH, PASS) + leg / OF(ROW_LEGS, PASS) * OF(LEG_ROW_PITCH, PASS);
+  return leg % OF(ROW_LEGS, PASS) * OF(LEG_PITCH, PASS) +
+         leg / OF(ROW_LEGS, PASS) * OF(LEG_ROW_PITCH, PASS);
 }
 
 INLINE int OF(reversed_digits, PASS)(uint done_index) {
@@ -81,7 +84,8 @@ INLINE void OF(twiddle, PASS)(Complex* legs, Job job, uint butterfly, int odd_bi
     const Complex twiddle = leg < step        ? fine[leg]
                             : leg % step == 0 ? coarse
                                               : multiply(fine[leg % step], coarse);
-    UNROLL for (int each = leg; each < OF(RADIX, PASS); each += OF(ROW_LEGS, PASS)) legs[each] = multiply(legs[each], twiddle);
+    UNROLL for (int each = leg; each < OF(RADIX, PASS); each += OF(ROW_LEGS, PASS)) legs[each] =
+        multiply(legs[each], twiddle);
   }
 }
 

@@ -24,7 +24,8 @@ void expect_runnable(const Stage& stage, const Target& target) {
   EXPECT_LE(shared_layout(stage, target).bytes, target.block_shared_bytes);
   EXPECT_TRUE(schedule.exchange_turns == 1 || target.splits_exchanges);
   EXPECT_EQ(rough_part(schedule.size()), 1);
-  EXPECT_THAT(schedule.algorithm->lengths(stage), testing::Contains(schedule.size() / stage.plane_rows));
+  EXPECT_THAT(schedule.algorithm->lengths(stage),
+              testing::Contains(schedule.size() / stage.plane_rows));
 }
 
 TEST(Plan, SeededProblemsFitEachDeviceAndTheirStagesJoinUp) {
@@ -75,7 +76,8 @@ TEST(Plan, AGridWhosePlanesOutgrowABlockIsStillTwoStages) {
 
 TEST(Plan, AnAxisThatIsPaddedIsNotShared) {
   EXPECT_GT(ways_to_planes({.shape = {64, 64, 64}}).size(), 1);
-  EXPECT_THAT(ways_to_planes({.shape = {64, 64, 64}, .input_shape = {64, 60, 64}}), testing::IsEmpty());
+  EXPECT_THAT(ways_to_planes({.shape = {64, 64, 64}, .input_shape = {64, 60, 64}}),
+              testing::IsEmpty());
   for (const Planes planes : ways_to_planes({.shape = {64, 64, 64}, .input_shape = {60, 64, 64}})) {
     EXPECT_FALSE(planes.joins_third_axis);
   }
