@@ -279,8 +279,9 @@ std::vector<Planes> ways_to_planes(const Transform& transform) {
   const bool can_join = axes.size() > 2 && axes[2] + 1 == second && is_whole(arrays, axes[2]) &&
                         bins[axes[2]].stride == length * bins[second].stride;
   for (const std::size_t rows : divisors(length)) {
-    if (rows == 1 || rows == length || rows * arrays.lengths[axes[0]] < least_plane_points)
+    if (rows == 1 || rows == length || rows * arrays.lengths[axes[0]] < least_plane_points) {
       continue;
+    }
     ways.push_back({rows});
     if (can_join && length / rows <= largest_radix) ways.push_back({rows, true});
   }

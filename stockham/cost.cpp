@@ -122,8 +122,9 @@ class Estimate {
     }
     add_a_point(Term::overlapped_work, overlapped_work(stays_in_cache ? transfer_ * cached_point_ns
                                                                       : memory * memory_point_ns));
-    if (!is_cached_)
+    if (!is_cached_) {
       add_a_point(Term::exposed_arithmetic, std::max(arithmetic_ - hidden_cost * memory, 0.0));
+    }
     if (stays_in_cache) add_a_point(Term::cached_exchanges, work_.exchanges);
     add_a_point(Term::bank_conflicts, schedule_.bank_conflicts);
     add_a_point(Term::planes, stage_.plane_rows > 1 ? 1 : 0);
@@ -215,9 +216,10 @@ Terms terms_of(const Launch& launch, const Target& target) {
     add(Term::few_fused_blocks, points * ratio(1, launch.resident_blocks()));
     add(Term::idle_fused_threads, points * (ratio(launch.threads(), stage.schedule.threads()) - 1));
     // The more of the cache the rings take, the more of them goes through memory after all.
-    if (i > 0)
+    if (i > 0) {
       add(Term::large_rings,
           points * std::pow(ratio(launch.scratch_bytes(), target.cache_bytes), 2));
+    }
   }
   return sum;
 }

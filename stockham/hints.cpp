@@ -52,16 +52,18 @@ void set_caching(Launch& launch, const Target& target) {
   const bool streams =
       launch.fusion || (target.has_cache_hints && transposes(launch) && launch.prefetch_tiles > 0);
   launch.reading = launch.writing = streams ? Caching::once : Caching::normal;
-  if (!streams && (launch.from == launch.to || launch.starts_early))
+  if (!streams && (launch.from == launch.to || launch.starts_early)) {
     launch.reading = Caching::coherent;
+  }
 }
 
 void keep_in_cache(Launch& first, Launch& last, const Target& target) {
   const Stage& stage = first.stages.front();
   const double share = share_of_cache(stage, target);
   if (share < least_share_crowded) return;
-  if (share < most_share_kept_from_input && stage.in.form != Form::packed_spectrum)
+  if (share < most_share_kept_from_input && stage.in.form != Form::packed_spectrum) {
     first.reading = Caching::once;
+  }
   if (share < most_share_kept_from_output) last.writing = Caching::once;
 }
 
@@ -81,8 +83,9 @@ void add_hints(Recipe& recipe, const Target& target) {
     add_prefetches(launch, target);
     set_caching(launch, target);
   }
-  if (target.has_cache_hints && launches.size() > 1)
+  if (target.has_cache_hints && launches.size() > 1) {
     keep_in_cache(launches.front(), launches.back(), target);
+  }
 }
 
 }  // namespace stockham

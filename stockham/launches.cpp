@@ -107,6 +107,7 @@ std::vector<std::pair<Route, Target>> routes_in_cache(const Transform& transform
   through_memory.meets_in_cache = false;
   if (planes.rows == 1) search(through_memory);
   std::vector<std::pair<Route, Target>> routes;
+  routes.reserve(searches.size());
   for (auto& [route, limits] : searches) routes.emplace_back(route.get(), limits);
   return routes;
 }
@@ -207,6 +208,7 @@ std::vector<Recipe> outlines(const Transform& transform, const Target& target) {
   std::vector<Planes> ways = ways_to_planes(transform);
   ways.insert(ways.begin(), Planes{});
   std::vector<std::future<std::vector<std::vector<Launch>>>> searches;
+  searches.reserve(ways.size());
   for (const Planes planes : ways) {
     searches.push_back(std::async(ways_to_launch, transform, target, planes));
   }

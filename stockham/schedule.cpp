@@ -152,8 +152,9 @@ std::vector<Radices> plane_radix_lists(std::size_t length, std::size_t rows, boo
   for (const std::size_t row_legs : divisors(length)) {
     for (const std::size_t leg_rows : divisors(rows)) {
       if (row_legs > 1 && row_legs < length && leg_rows > 1 &&
-          row_legs * leg_rows <= largest_composite_radix(in_f64))
+          row_legs * leg_rows <= largest_composite_radix(in_f64)) {
         add(row_legs, leg_rows, 0);
+      }
     }
   }
   lists.erase(std::remove_if(lists.begin() + plain_lists, lists.end(),
@@ -164,8 +165,9 @@ std::vector<Radices> plane_radix_lists(std::size_t length, std::size_t rows, boo
 
 std::vector<Radices> radix_lists(const Stage& stage, std::size_t length,
                                  const Algorithm& algorithm) {
-  if (stage.plane_rows > 1)
+  if (stage.plane_rows > 1) {
     return plane_radix_lists(length, stage.plane_rows, stage.computes_in_f64);
+  }
   std::vector<Radices> lists = radix_lists(length, length <= 64 ? 2 : 1, stage.computes_in_f64);
   if (algorithm.has_least_radix_first) {
     for (Radices& radices : lists) std::ranges::reverse(radices);

@@ -86,8 +86,9 @@ class Exchanges {
     if (last == 0) return;
     ends_ = {access_in_pass(stage, 0, stage.reads_across(), false),
              access_in_pass(stage, last, stage.writes_across(), false)};
-    if (stage.is_round_trip())
+    if (stage.is_round_trip()) {
       ends_.push_back(access_in_pass(stage, 0, stage.writes_across(), false));
+    }
     for (std::size_t pass = 1; pass < last; ++pass) {
       // In an exchange by halves, a thread must keep to its half.
       middles_.push_back(

@@ -34,9 +34,6 @@ std::map<std::string, Target> cards() {
 void write_source(const Target& target, const Transform& transform,
                   const std::filesystem::path& folder) {
   const Recipe recipe = outlines(transform, target).front();
-  if (std::getenv("ALL"))
-    for (auto& r : outlines(transform, target))
-      std::cout << int(cost_ns(r, target)) / 100 / 10.0 << " " << describe(r) << '\n';
   std::cout << describe(recipe) << '\n';
   std::filesystem::create_directories(folder);
   for (std::size_t i = 0; i < recipe.launches.size(); ++i) {
