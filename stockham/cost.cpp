@@ -116,9 +116,8 @@ class Estimate {
     if (!is_fused_) {
       add_a_point(is_cached_ ? Term::cached_transfer : Term::memory_transfer,
                   is_cached_ ? transfer_ : memory);
-      const double share =
-          ratio(stage_.written_bytes(), std::max<std::size_t>(target_.cache_bytes, 1));
-      add_a_point(Term::cache_misses, memory * std::clamp(share - 0.3, 0.0, 1.5));
+      add_a_point(Term::cache_misses,
+                  memory * std::clamp(stage_.share_of_cache(target_) - 0.3, 0.0, 1.5));
     }
     add_a_point(Term::overlapped_work, overlapped_work(stays_in_cache ? transfer_ * cached_point_ns
                                                                       : memory * memory_point_ns));

@@ -11,10 +11,6 @@ constexpr double least_share_crowded = 0.45;
 constexpr double most_share_kept_from_input = 1.2;
 constexpr double most_share_kept_from_output = 1.6;
 
-double share_of_cache(const Stage& stage, const Target& target) {
-  return ratio(stage.written_bytes(), std::max<std::size_t>(target.cache_bytes, 1));
-}
-
 bool transposes(const Launch& launch) {
   return std::ranges::any_of(launch.stages,
                              [](const Stage& each) { return each.schedule.algorithm->transposes; });
@@ -28,22 +24,20 @@ void add_prefetches(Launch& launch, const Target& target) {
   const std::size_t resident = target.units * launch.resident_blocks();
   launch.prefetches_tables = target.has_prefetch && !would_stall && launch.blocks() <= 4 * resident;
 
-  const bool has_slow_rows = transposes(launch) && !stage.writes_across() &&
-                             stage.in.rows.size() == 1 &&
-                             stage.in.rows.front().stride <= 2 * stage.in.points;
+  const bool has_rows_end_to_end = !stage.writes_across() && stage.in.rows.size() == 1 &&
+                                   stage.in.rows.front().stride <= 2 * stage.in.points;
+  const bool has_slow_rows = transposes(launch) && has_rows_end_to_end;
   const bool has_large_planes = stage.plane_rows > 1 && launch.resident_blocks() <= 2 &&
                                 stage.in.stride == 1 && !stage.in.extent && !would_stall &&
                                 stage.in.form != Form::half_spectrum &&
-                                share_of_cache(stage, target) > 1;
+                                stage.share_of_cache(target) > 1;
   const bool prefetches =
       target.has_prefetch && !launch.fusion && (has_slow_rows || has_large_planes);
   launch.prefetch_tiles = prefetches ? resident / 2 : 0;
   // To save registers, that compiler waits for some of a half spectrum before it asks for the rest.
   launch.prefetches_own_rows = target.compiler == Compiler::nvidia_opencl && !prefetches &&
                                stage.in.form == Form::packed_spectrum && stage.plane_rows == 1 &&
-                               !stage.writes_across() && stage.in.rows.size() == 1 &&
-                               stage.in.rows.front().stride <= 2 * stage.in.points &&
-                               !stage.in.extent;
+                               has_rows_end_to_end && !stage.in.extent;
 }
 
 void set_caching(Launch& launch, const Target& target) {
@@ -59,7 +53,7 @@ void set_caching(Launch& launch, const Target& target) {
 
 void keep_in_cache(Launch& first, Launch& last, const Target& target) {
   const Stage& stage = first.stages.front();
-  const double share = share_of_cache(stage, target);
+  const double share = stage.share_of_cache(target);
   if (share < least_share_crowded) return;
   if (share < most_share_kept_from_input && stage.in.form != Form::packed_spectrum) {
     first.reading = Caching::once;

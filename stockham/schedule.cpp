@@ -13,6 +13,7 @@ constexpr std::size_t unit_blocks = 16;
 constexpr std::size_t max_passes = 6;
 /// No block holds more, which spares the search.
 constexpr std::size_t longest_line = 1U << 15U;
+/// Beyond those that are wanted, this many schedules have their bank conflicts counted.
 constexpr std::size_t most_recounted = 24;
 /// What the driver may keep of a block's shared memory.
 constexpr std::size_t spare_shared_bytes = 1024;

@@ -220,9 +220,12 @@ struct Stage {
   [[nodiscard]] std::size_t tiles_in(std::size_t row_count) const {
     return divide_up(lines_in(row_count), schedule.tile_lines);
   }
-  /// Roughly.
+  /// For estimates: it counts a point for each that the stage transforms, whatever is cropped.
   [[nodiscard]] std::size_t written_bytes() const {
     return lines_in(rows) * line_points() * out.point_bytes();
+  }
+  [[nodiscard]] double share_of_cache(const Target& target) const {
+    return ratio(written_bytes(), std::max<std::size_t>(target.cache_bytes, 1));
   }
 
   /// Whether neighbours in memory belong to neighbouring lines, and not to one line.

@@ -66,9 +66,9 @@ void add_real_twiddles(const Stage& stage, Tables& tables) {
   const bool joins_columns = stage.in.form == Form::lower_parts;
   std::size_t count = joins ? n / 4 + 1 : 0;
   // The first of several stages makes each from one for its point and one for its line.
-  const bool parts = stage.in.form == Form::packed_spectrum;
-  const std::size_t step = parts ? stage.rest : 1;
-  if (parts) count = divide_up(n / 2, step);
+  const bool reads_bins = stage.in.form == Form::packed_spectrum;
+  const std::size_t step = reads_bins ? stage.rest : 1;
+  if (reads_bins) count = divide_up(n / 2, step);
   tables.append("REAL_OFFSET_TABLE", step > 1 ? step : 0,
                 [&](std::size_t offset) { return root_of_unity(offset, n); });
   if (joins_columns) count = stage.length * stage.rest / 2 + 1;
