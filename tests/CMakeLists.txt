@@ -54,3 +54,6 @@ foreach(folder cli heavy)
 endforeach()
 gpugauge_pytest(gpu.others gpu gpu "${other_files}")
 set_tests_properties(gpu.test_true_times PROPERTIES RUN_SERIAL ON)
+# These compile hundreds of kernels, one after another, so they start first.
+set_tests_properties(gpu.test_stockham gpu.test_stockham_layouts gpu.test_stockham_python
+                     gpu.test_limits PROPERTIES COST 300)
