@@ -34,10 +34,6 @@ void add_prefetches(Launch& launch, const Target& target) {
   const bool prefetches =
       target.has_prefetch && !launch.fusion && (has_slow_rows || has_large_planes);
   launch.prefetch_tiles = prefetches ? resident / 2 : 0;
-  // To save registers, that compiler waits for some of a half spectrum before it asks for the rest.
-  launch.prefetches_own_rows = target.compiler == Compiler::nvidia_opencl && !prefetches &&
-                               stage.in.form == Form::packed_spectrum && stage.plane_rows == 1 &&
-                               has_rows_end_to_end && !stage.in.extent;
 }
 
 void set_caching(Launch& launch, const Target& target) {

@@ -50,7 +50,6 @@ struct Launch {
   bool keeps_tables = false;
   /// How far ahead a block prefetches, or 0.
   std::size_t prefetch_tiles = 0;
-  bool prefetches_own_rows = false;
   /// Where the launch is so short that waiting for a table from device memory would show.
   bool prefetches_tables = false;
   /// Its blocks begin with what the launch before has touched last, which is still in L2.

@@ -291,7 +291,6 @@ Kernel write_kernel(const Launch& launch, const Target& target) {
        {"RESIDENT_BLOCKS", launch.resident_blocks()},
        {"SHARED_POINTS", kernel.shared_bytes / launch.stages.front().complex_bytes()},
        {"KEEPS_TABLES", launch.keeps_tables},
-       {"PREFETCHES_OWN_ROWS", launch.prefetches_own_rows},
        {"PREFETCH_TILES", launch.prefetch_tiles},
        {"PREFETCHED_TABLE_BYTES",
         launch.prefetches_tables ? std::min(kernel.tables.size() - 1, 128 * launch.threads()) : 0},

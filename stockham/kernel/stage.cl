@@ -64,9 +64,9 @@ INLINE void read_directly(Complex* v, Job job) {
 #endif
 }
 
-#if PREFETCH_TILES > 0 || PREFETCHES_OWN_ROWS
+#if PREFETCH_TILES > 0
 // A multiprocessor that holds few blocks would leave memory idle while they compute, so each block
-// calls the rows of a later one into L2; or its own, where it would read them a few at a time.
+// calls the rows of a later one into L2.
 INLINE void prefetch_rows(Job job) {
   job.tile += IS_REVERSED ? -PREFETCH_TILES : PREFETCH_TILES;
   if (job.tile >= lines_in(job.rows) / TILE_LINES) return;
@@ -160,9 +160,6 @@ INLINE void transform_tile(Job job, SHARED Complex* shared) {
   job.tile += (place % 2 == 0 ? place / 2 : REST / TILE_LINES - 1 - place / 2) - (Unsigned)place;
 #endif
 
-#if PREFETCHES_OWN_ROWS
-  prefetch_rows(job);
-#endif
 #if PAIRS_ROWS
   read_row_pair(v, job, cells, scales);
 #elif STAGES_INPUT
