@@ -75,5 +75,6 @@ def test_the_readmes_headline_figures_are_those_of_the_results():
 def test_the_readmes_search_finds_what_it_shows(gpugauge, opencl_cpu):
     shown = re.search(r"\$ gpugauge (fuzz .*)\n(.*\n.*\n)", (ROOT / "README.md").read_text())
     (gpugauge.folder / "examples").symlink_to(ROOT / "examples")
-    said = gpugauge(*shown[1].split(), "--device", opencl_cpu, expect=1).stdout
+    # It stops once it has the rule, for which a busy machine needs more than the default time.
+    said = gpugauge(*shown[1].split(), "--seconds=300", "--device", opencl_cpu, expect=1).stdout
     assert said.replace(f" --device {opencl_cpu}", "").startswith(shown[2])

@@ -32,13 +32,18 @@ def take_log(gpugauge):
 
 
 def test_more_rounds_and_failed_workers_cost_no_more_evaluations(gpugauge):
+    """A stray slow call in the first round brings in further inputs, so each is counted apart."""
     functions = [function("crashes", "os.abort()"), function("mine", "log('mine'); return x + x")]
-    flags = [write_bench(gpugauge.folder, LOGGED, *functions), *sets("n=64,128"), *QUICKLY]
+    logged = LOGGED.replace("log('reference')", "log('reference'); log(x.tobytes().hex())")
+    flags = [write_bench(gpugauge.folder, logged, *functions), *sets("n=64,128"), *QUICKLY]
     gpugauge.run(*flags, "--rounds=1", "--impl=mine")
-    once = take_log(gpugauge)["reference"]
+    once = take_log(gpugauge)
     assert statuses(gpugauge.run(*flags, "--rounds=3", expect=1)) == ["crash", "pass"] * 2
+    lines = (gpugauge.folder / "calls.log").read_text().splitlines()
+    assert set(lines[lines.index(lines[-1]) :]) == {lines[-1]}, "the last round evaluated it"
     calls = take_log(gpugauge)
-    assert len(calls["reference"]) == len(once)
+    inputs = (once.keys() & calls.keys()) - {"reference", "mine"}
+    assert len(inputs) >= 4 and all(len(calls[each]) == len(once[each]) for each in inputs)
     (judge,) = set(calls["reference"])
     assert judge not in calls["mine"] and len(set(calls["mine"])) >= 3
     assert processes_in(gpugauge.folder) == []
