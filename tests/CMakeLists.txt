@@ -57,3 +57,5 @@ set_tests_properties(gpu.test_true_times PROPERTIES RUN_SERIAL ON)
 # These compile hundreds of kernels, one after another, so they start first.
 set_tests_properties(gpu.test_stockham gpu.test_stockham_layouts gpu.test_stockham_python
                      gpu.test_limits PROPERTIES COST 300)
+# np.convolve wakes OpenBLAS's threads for each output, and they spin on the other tests' cores.
+set_property(TEST gpu.test_stockham_python APPEND PROPERTY ENVIRONMENT OPENBLAS_NUM_THREADS=1)
