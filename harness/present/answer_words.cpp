@@ -122,20 +122,22 @@ class DuelWords {
   }
 
   [[nodiscard]] std::string on_transfers() const {
-    if (!lean(Metric::end_to_end) || lean(Metric::end_to_end) == lean(Metric::time) ||
-        is_noisy(duel_.overall, Metric::end_to_end)) {
-      return "";
-    }
-    std::string text = "Kernel time and end to end disagree.";
+    if (!lean(Metric::end_to_end) || is_noisy(duel_.overall, Metric::end_to_end)) return "";
+    const bool agree = lean(Metric::end_to_end) == lean(Metric::time);
+    const bool is_mostly_transfers = duel_.transfer_share > 0.5;
+    // The two may agree by chance, where a faster card is in the machine with the faster link.
+    const bool links_differ = leaning(duel_.transfer_ratio.value_or(1), threshold_) != 0;
+    if (agree && !(is_mostly_transfers && links_differ)) return "";
+    std::string text = agree ? "" : "Kernel time and end to end disagree.";
     if (duel_.transfer_share == 0) return text;
-    text += fmt::format(" Transfers to and from the host take {} of the end-to-end time",
-                        percent_text(duel_.transfer_share));
+    text += fmt::format("{}Transfers to and from the host take {} of the end-to-end time",
+                        agree ? "" : " ", percent_text(duel_.transfer_share));
     if (duel_.transfer_ratio) {
       text += fmt::format(
           ", and are {} with {}. Their speed depends on the machine as much as on the card",
           speed(duel_.transfer_ratio), rival_);
     }
-    const bool is_gain_hidden = lean(Metric::time) == 1 && duel_.transfer_share > 0.5;
+    const bool is_gain_hidden = !agree && lean(Metric::time) == 1 && is_mostly_transfers;
     return text + (is_gain_hidden ? ". The gain is for data that stays on the GPU." : ".");
   }
 

@@ -49,6 +49,15 @@ def test_it_says_where_the_measures_disagree(gpugauge):
     assert answer(gpugauge, old, new)["headline"] == text.splitlines()[0]
 
 
+@pytest.mark.parametrize(("transfers_s", "is_named"), [(0.005, True), (0.0098, False)])
+def test_a_faster_link_is_named_even_where_the_card_is_faster_too(gpugauge, transfers_s, is_named):
+    old = card(gpugauge, "A", [case(scale=4)])
+    new = card(gpugauge, "B", [case(scale=2, transfers_s=transfers_s)])
+    text = gpugauge("diff", old, new).stdout
+    assert "faster end to end" in text and "disagree" not in text
+    assert ("Their speed depends on the machine" in text) == is_named
+
+
 def test_only_the_best_verified_gpu_cases_count_and_each_workload_once(gpugauge):
     copies = [case(n, workload="copy") for n in range(9)]
     old = card(gpugauge, "A", [case(), case(impl="naive", scale=50), case(on="cpu"), *copies])
