@@ -1,5 +1,6 @@
 """Drives the page of `gpugauge html` in headless Chromium."""
 
+import json
 import shutil
 import struct
 import zlib
@@ -113,10 +114,13 @@ def test_long_labels_are_cut_to_what_tells_them_apart(gpugauge, page):
 
 @pytest.mark.parametrize("width", [1280, 360])
 def test_diffs_answer_is_on_the_first_screen(gpugauge, page, width):
-    names = [
-        f"{card}-{suite}.json" for card in ("h100", "h200") for suite in ("classic", "fft-sweep")
-    ]
-    files = [gpugauge.root / "results" / name for name in names]
+    files = []
+    for card in ("h100", "h200"):
+        whole = json.loads((gpugauge.root / f"results/{card}-cards.json").read_text())
+        for is_gemm in (True, False):
+            part = [each for each in whole["results"] if (each["workload"] == "gemm") == is_gemm]
+            files.append(gpugauge.folder / f"{card}-{is_gemm}.json")
+            files[-1].write_text(json.dumps({**whole, "results": part}))
     shown = page(*files, width=width)
     assert texts(shown, "h2")[0] == gpugauge("diff", *files).stdout.splitlines()[0]
     assert shown("document.querySelector('.answer .overall').getBoundingClientRect().bottom") < 600
