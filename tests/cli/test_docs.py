@@ -23,7 +23,7 @@ def test_the_tables_are_what_gpugauge_prints():
 def test_an_edited_figure_is_noticed_and_put_right(tmp_path):
     page = tmp_path / "README.md"
     original = (ROOT / "README.md").read_text()
-    page.write_text(original.replace("1.00×", "0.99×"))
+    page.write_text(original.replace("1.00×", "0.99×", 1))
     assert "out of date" in doc_tables("--check", page).stderr
     assert doc_tables(page).returncode == 0
     assert page.read_text() == original
