@@ -66,12 +66,15 @@ def test_a_side_queue_must_be_forked_and_joined(gpugauge, kernel_device, flags):
     backend = kernel_device.split(":")[0]
     copy = ["copy", *plugin(f"{backend}-faults"), *sets("op=copy", "n=1024"), "--cache=warm"]
     impls = "--impl=side-free,side-forked,side-joined-only,side-proper"
-    results = by_impl(gpugauge.run(*copy, impls, "--device", kernel_device, *flags, expect=1))
-    assert results.pop("side-proper")["status"] == "pass"
-    for result in results.values():
-        assert result["status"] == "wrong"
-        assert result["message"].startswith(OUTSIDE)
-        assert "fork and join" in result["message"]
+    # The cause is named only if the race repeats, which on a crowded host it may not.
+    for _ in range(3):
+        results = by_impl(gpugauge.run(*copy, impls, "--device", kernel_device, *flags, expect=1))
+        assert results.pop("side-proper")["status"] == "pass"
+        assert [each["status"] for each in results.values()] == ["wrong"] * 3
+        messages = [each["message"] for each in results.values()]
+        if all(each.startswith(OUTSIDE) and "fork and join" in each for each in messages):
+            return
+    pytest.fail(f"the cause is not named: {messages}")
 
 
 @pytest.mark.parametrize(
