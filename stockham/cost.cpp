@@ -22,6 +22,8 @@ constexpr double hidden_cost = 90;
 constexpr double instruction_ns = 0.0045;
 constexpr double cached_point_ns = 0.35;
 constexpr double memory_point_ns = 0.7;
+/// A multiprocessor starts at most one block in this time, however little the block does.
+constexpr double block_start_ns = 80;
 constexpr std::size_t sector_bytes = 32;
 constexpr double cache_line_bytes = 128;
 
@@ -64,6 +66,11 @@ double points_a_unit(const Stage& stage, const Target& target) {
                8 * target.units);
 }
 
+/// On the busiest multiprocessor.
+std::size_t blocks_a_unit(const Stage& stage, const Schedule& schedule, const Target& target) {
+  return divide_up(divide_up(stage.lines_in(stage.rows), schedule.tile_lines), target.units);
+}
+
 class Estimate {
  public:
   Estimate(const Stage& stage, const Schedule& schedule, const Target& target, bool is_fused)
@@ -72,8 +79,7 @@ class Estimate {
         target_(target),
         is_fused_(is_fused),
         is_cached_(!is_fused && stage.written_bytes() <= target.cache_bytes * 2 / 3),
-        unit_blocks_(
-            divide_up(divide_up(stage.lines_in(stage.rows), schedule.tile_lines), target.units)),
+        unit_blocks_(blocks_a_unit(stage, schedule, target)),
         // A double is twice the bytes, and keeps the arithmetic units twice as long.
         tile_points_(ratio(schedule.tile_lines * stage.line_points() * stage.complex_bytes(), 8)),
         work_(work_of(stage, schedule)),
@@ -231,8 +237,11 @@ double weighed(const Terms& terms, const Target& target) {
 
 double cost_ns(const Stage& stage, const Schedule& schedule, const Target& target) {
   if (!target.is_cpu) {
-    return weighed(Estimate(stage, schedule, target, target.meets_in_cache).terms, target) +
-           target.weights[static_cast<std::size_t>(Term::launch)];
+    const double work_ns =
+        weighed(Estimate(stage, schedule, target, target.meets_in_cache).terms, target);
+    const double starts_ns =
+        block_start_ns * static_cast<double>(blocks_a_unit(stage, schedule, target));
+    return std::max(work_ns, starts_ns) + target.weights[static_cast<std::size_t>(Term::launch)];
   }
   const double instructions = 150 + work_of(stage, schedule).instructions +
                               ratio(schedule.points_held(), 4) + ratio(16, schedule.threads());

@@ -207,6 +207,18 @@ void add_schedules(const Stage& stage, const Target& target, const Algorithm& al
   }
 }
 
+/// A real row whose first pass is one or two butterflies is staged on its way in and out, and takes
+/// a tenth longer than its estimate. That is worth it only where no schedule reads it directly.
+void drop_thin_first_passes(const Stage& stage, std::vector<Schedule>& schedules) {
+  if (!stage.untangles() || stage.plane_rows > 1 ||
+      std::ranges::all_of(schedules, &Schedule::stages_input)) {
+    return;
+  }
+  std::erase_if(schedules, [&](const Schedule& each) {
+    return each.stages_input && stage.length <= 2 * each.radices.front();
+  });
+}
+
 }  // namespace
 
 std::vector<Schedule> schedules_for(const Stage& stage, const Target& target) {
@@ -215,9 +227,12 @@ std::vector<Schedule> schedules_for(const Stage& stage, const Target& target) {
   for (const Algorithm* algorithm : all_algorithms()) {
     if (algorithm->has_two_axes != (stage.inner_length > 1)) continue;
     for (const std::size_t length : algorithm->lengths(stage)) {
+      std::vector<Schedule> own;
       for (const Radices& radices : radix_lists(stage, length, *algorithm)) {
-        add_schedules(stage, target, *algorithm, radices, found);
+        add_schedules(stage, target, *algorithm, radices, own);
       }
+      drop_thin_first_passes(stage, own);
+      std::ranges::move(own, std::back_inserter(found));
     }
   }
   return found;

@@ -63,6 +63,23 @@ TEST(Plan, TakesAsFewStagesAsTheDeviceAllows) {
   EXPECT_EQ(stages(100003, hopper), 3);
 }
 
+Schedule schedule_of_many_rows(std::size_t length, Kind kind) {
+  return plan_stages({{length}, 1U << 21U, kind}, hopper).front().schedule;
+}
+
+TEST(Plan, ABlockOfShortRowsMovesEnoughToOutlastStartingTheNext) {
+  for (std::size_t length = 2; length <= 130; ++length) {
+    EXPECT_GE(schedule_of_many_rows(length, Kind::c2c).tile_lines * length, 128) << length;
+  }
+}
+
+TEST(Plan, AShortRealRowIsReadDirectlyWhereItsFactorsAllow) {
+  for (const std::size_t length : {32, 64, 80, 104}) {
+    EXPECT_FALSE(schedule_of_many_rows(length, Kind::r2c).stages_input) << length;
+  }
+  EXPECT_THAT(schedule_of_many_rows(68, Kind::r2c).radices, testing::ElementsAre(17, 2));
+}
+
 TEST(Plan, AGridWhosePlanesOutgrowABlockIsStillTwoStages) {
   for (const Kind kind : {Kind::r2c, Kind::c2r}) {
     const Recipe recipe = outlines({{200, 280, 280}, 1, kind}, hopper).front();
