@@ -23,7 +23,8 @@ def test_what_a_copy_of_the_returned_array_has_to_do_is_timed(gpugauge):
 
         @gg.workload
         def transpose(rng):
-            return {"x": rng.random((512, 512), dtype=np.float32)}
+            # Bytes take far longer to transpose than to copy.
+            return {"x": rng.integers(256, size=(1000, 1000), dtype=np.uint8)}
 
         class Lazy(collections.UserDict):
             def __getitem__(self, name):
@@ -39,7 +40,9 @@ def test_what_a_copy_of_the_returned_array_has_to_do_is_timed(gpugauge):
     )
     results = by_impl(gpugauge.run(bench, *QUICKLY))
     assert time_of(results["lazy"]) > 0.005
-    assert min(map(time_of, results.values())) > time_of(results["honest"]) / 3
+    # A busy host can only add time, so the measure is the honest copy's fastest call.
+    transposing = min(map(min, results["honest"]["time"]["rounds"]))
+    assert min(map(time_of, results.values())) > transposing / 3
 
 
 def test_code_that_leaves_the_timed_queue_late_is_wrong(gpugauge, opencl_cpu):
